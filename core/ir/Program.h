@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/ir/SourceIndex.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+namespace tlsp {
+
+/// A statement that MLIR could not read or verify, or that names something we lack.
+/// The rules decide how each is worded.
+struct LoadProblem {
+  enum class Kind : std::uint8_t {
+    Syntax,
+    Invalid,
+    /// A warning from the parser or the verifier.
+    Warning,
+    /// An op name that is not registered. `span` is the name.
+    UnknownOp,
+    /// An attribute or type of a dialect that we lack, in a script. `subject` is its name.
+    UnknownDialect,
+    /// A reference to a sequence that is neither defined nor declared. `subject` is its name.
+    UndefinedSequence,
+    /// An op that cannot stand in its parent. `subject` is the parent's name.
+    Misplaced,
+    /// Libraries that cannot be merged.
+    Link,
+    /// Text beyond one of our limits.
+    Limit,
+  };
+  Kind kind = Kind::Syntax;
+  Span span;
+  std::string message = {};
+  /// The statement and its op name, where the problem lies in one.
+  Range statement = {};
+  std::string opName = {};
+  std::string subject = {};
+  bool inScript = true;
+  /// The script op that stands for the statement now, often a placeholder; may be null.
+  mlir::Operation *op = nullptr;
+  /// MLIR's diagnostic and its notes, if it gave one.
+  std::vector<MlirDiagnostic> upstream = {};
+};
+
+/// One section with its libraries and payload, as far as they could be read. Lives in a job.
+///
+/// Its scripts are safe to analyse: what did not parse or verify is an `OpaqueOp`, every block has
+/// its terminator, and every op in the body of a sequence is a transform op. Annotations on the
+/// arguments of named sequences may be wrong or missing, and includes may be recursive.
+struct Program {
+  Program(mlir::MLIRContext &context, const Inputs &inputs)
+      : context(context), inputs(inputs), source(inputs) {}
+
+  mlir::MLIRContext &context;
+  const Inputs &inputs;
+  SourceIndex source;
+
+  /// The section, with its libraries linked in.
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  /// A separate payload file.
+  mlir::OwningOpRef<mlir::ModuleOp> payloadModule;
+  /// The libraries, if they could not be linked into `module`.
+  mlir::OwningOpRef<mlir::ModuleOp> libraryModule;
+
+  /// The outermost transform ops, named sequences among them, those of libraries too.
+  std::vector<mlir::Operation *> scripts;
+  /// What a run starts with: one named sequence, or the top-level sequences in order, or nothing.
+  std::vector<mlir::Operation *> entries;
+
+  /// Whether there is any op beside scripts and modules.
+  bool hasPayload = false;
+  /// Why the payload cannot be run on; empty if it can.
+  std::string payloadProblem;
+  /// Script ops that a run must stop at, with the reason. Every `OpaqueOp` is one.
+  llvm::DenseMap<mlir::Operation *, std::string> blockers;
+  std::vector<LoadProblem> problems;
+
+  mlir::ModuleOp payload() const { return payloadModule ? *payloadModule : *module; }
+};
+
+/// Reads the section of the main file at `section`. It never fails: see `Program::problems`.
+std::unique_ptr<Program> loadProgram(mlir::MLIRContext &context, const Inputs &inputs,
+                                     Range section);
+
+} // namespace tlsp

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/ir/HandleKind.h"
+
+#include "mlir/IR/Operation.h"
+
+namespace tlsp {
+
+/// Whether the op belongs to a script: a transform op or a placeholder for one.
+bool isScriptOp(mlir::Operation *op);
+
+/// The op's name in the text, which for a placeholder is not its own.
+llvm::StringRef writtenName(mlir::Operation *op);
+
+/// The op as messages name it: `tile_using_for`, or `include @tile`.
+std::string displayName(mlir::Operation *op);
+
+HandleKind handleKind(mlir::Type type);
+
+/// The operands that the op frees on `TransformMappingResource`.
+llvm::SmallVector<mlir::OpOperand *> consumedOperands(mlir::Operation *op);
+
+} // namespace tlsp

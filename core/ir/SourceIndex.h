@@ -1,0 +1,79 @@
+#pragma once
+
+#include "core/project/Inputs.h"
+#include "core/syntax/Lexer.h"
+
+#include "mlir/IR/Location.h"
+#include "mlir/IR/Operation.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace tlsp {
+
+class Excerpt;
+
+/// Leads from MLIR's objects back to the author's text and names.
+class SourceIndex {
+public:
+  explicit SourceIndex(const Inputs &inputs) : inputs(inputs) {}
+
+  const SourceFile &file(FileId id) const { return inputs.files[id]; }
+  std::string_view text(Span span) const { return file(span.file).slice(span.range); }
+  /// "line 11", or "line 11 of lib.mlir" when that is not the file that `from` lies in.
+  std::string describeLine(Span span, Span from) const;
+
+  // Ops and values of the script.
+
+  /// Whether the op was written in a script. An implicit terminator was not.
+  bool isWritten(mlir::Operation *op) const { return ops.contains(op); }
+  /// The op's name; for an op that is not written, that of the nearest parent that is.
+  Span nameSpan(mlir::Operation *op) const;
+  /// The whole statement, from its result names to its last type.
+  Span statementSpan(mlir::Operation *op) const;
+  /// The tokens of the statement, those of its regions among them.
+  std::vector<Token> tokens(mlir::Operation *op) const;
+  /// The first token of the statement with this text, quotes included; else the op's name.
+  Span findToken(mlir::Operation *op, std::string_view spelling) const;
+  /// As the author uses it: `%tile` or `%loops#1`.
+  std::string name(mlir::Value value) const;
+  /// The name where it is defined; the results of one group share it.
+  Span definitionSpan(mlir::Value value) const;
+  Span operandSpan(mlir::OpOperand &operand) const;
+
+  // Anything with a location, payload ops too.
+
+  /// The token that a location points at, if that is in a file that we read.
+  std::optional<Span> span(mlir::Location location) const;
+
+  // Filled while loading.
+
+  struct WrittenOp {
+    Span name;
+    Range statement;
+  };
+  struct WrittenValue {
+    Span definition;
+    /// Its place in a group such as `%loops:2`; negative outside one.
+    int indexInGroup = -1;
+  };
+  void add(mlir::Operation *op, WrittenOp written) { ops[op] = written; }
+  void add(mlir::Value value, WrittenValue written) { values[value] = written; }
+  void add(mlir::Location location, Span span) { pinned.try_emplace(location, span); }
+  /// Returns the name for the buffer, under which its locations can be resolved.
+  std::string add(std::shared_ptr<const Excerpt> excerpt);
+  /// A location that resolves to `span`.
+  mlir::Location locationFor(mlir::MLIRContext *context, Span span);
+  /// Gives the text of `from` and of its results to `to`.
+  void transfer(mlir::Operation *from, mlir::Operation *to);
+
+private:
+  const WrittenOp *nearestWritten(mlir::Operation *op) const;
+
+  const Inputs &inputs;
+  llvm::DenseMap<mlir::Operation *, WrittenOp> ops;
+  llvm::DenseMap<mlir::Value, WrittenValue> values;
+  llvm::DenseMap<mlir::Location, Span> pinned;
+  llvm::StringMap<std::shared_ptr<const Excerpt>> buffers;
+};
+
+} // namespace tlsp

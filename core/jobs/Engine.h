@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/ir/Toolchain.h"
+#include "core/jobs/EventLoop.h"
+#include "core/jobs/Wire.h"
+#include "core/project/Project.h"
+#include "core/query/Analysis.h"
+#include "core/query/Queries.h"
+
+namespace tlsp {
+
+/// Why a job gave no answer.
+struct JobError {
+  /// A whole sentence, such as "tile_using_forall crashed (segmentation fault)".
+  std::string message;
+  /// The op that it was working on.
+  std::optional<Span> at = {};
+  /// Whether the tool is at fault (a plugin that does not load, no processes left), not the input.
+  bool toolFault = false;
+};
+
+template <typename T>
+using JobResult = std::variant<T, JobError>;
+
+struct AnalyseOptions {
+  bool run = true;
+  /// Whether to record the steps and the facts about handles, or findings alone.
+  bool trace = true;
+};
+
+/// The front's way to MLIR: owns the warm process, forks jobs from it and restarts it if it dies.
+/// Callbacks come from the event loop, never from the call that asked. Dropping a task kills its
+/// jobs. Jobs that run a script queue apart from those that do not, so neither waits for the other.
+class Engine {
+public:
+  /// Starts the warm process, and does not wait for it. Up to `parallelism` runs go on at once.
+  Engine(EventLoop &loop, Toolchain toolchain, unsigned parallelism);
+  ~Engine();
+  Engine(const Engine &) = delete;
+  Engine &operator=(const Engine &) = delete;
+
+  /// Analyses every section. A crash or a limit becomes a finding; only a tool fault is an error.
+  [[nodiscard]] Task analyse(std::shared_ptr<const Project> project, AnalyseOptions options,
+                             std::function<void(JobResult<Analysis>)> done);
+
+  template <typename Q>
+  [[nodiscard]] Task ask(std::shared_ptr<const Project> project, Q query,
+                         std::function<void(JobResult<typename Q::Answer>)> done) {
+    return askEncoded(std::move(project), Query(std::move(query)),
+                      [done = std::move(done)](JobResult<std::string> result) {
+                        if (auto *bytes = std::get_if<std::string>(&result))
+                          done(wire::decode<typename Q::Answer>(*bytes));
+                        else
+                          done(std::get<JobError>(std::move(result)));
+                      });
+  }
+
+private:
+  Task askEncoded(std::shared_ptr<const Project> project, Query query,
+                  std::function<void(JobResult<std::string>)> done);
+
+  class Impl;
+  std::unique_ptr<Impl> impl;
+};
+
+} // namespace tlsp

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/findings/Finding.h"
+#include "core/lifetime/HandleFacts.h"
+#include "core/run/Trace.h"
+
+namespace tlsp {
+
+struct SectionAnalysis {
+  Range range;
+  bool hasScript = false;
+  /// Whether a run would start. If not, `run.reason` says why, even when none was asked for.
+  bool runnable = false;
+  std::vector<HandleFacts> handles;
+  RunSummary run;
+  /// Sorted by id, so a parent comes before its children.
+  std::vector<Step> steps;
+  /// All that MLIR itself said, in order, each diagnostic followed by its notes.
+  std::vector<MlirDiagnostic> mlirDiagnostics;
+  /// Whether `mlirDiagnostics` is all that `mlir-opt` would have said.
+  bool matchesUpstream = false;
+};
+
+/// All that is known of one version of one file.
+struct Analysis {
+  /// As the jobs found them, before settings and comments are applied.
+  std::vector<Finding> findings;
+  std::vector<SectionAnalysis> sections;
+};
+
+} // namespace tlsp

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/run/Trace.h"
+
+#include <variant>
+
+/// What a job can be asked. A query and its `Answer` are plain aggregates, which cross the process
+/// boundary field by field. To add one, list it in `Query` and declare its `answer` in Answers.h.
+namespace tlsp {
+
+/// Where one payload op lies in rendered text.
+struct RenderedOp {
+  PayloadId id = 0;
+  Range range;
+  StepId madeBy = kNoStep;
+  std::optional<Span> source;
+};
+
+struct RenderedPayload {
+  std::string text;
+  /// In text order; filled for `RenderStyle::Editor`.
+  std::vector<RenderedOp> ops;
+};
+
+enum class RenderStyle : std::uint8_t {
+  /// Byte for byte what `mlir-opt` prints.
+  MlirOpt,
+  /// Without the script, and with value names that stay the same from step to step.
+  Editor,
+};
+
+struct Rendering {
+  RunSummary run;
+  /// The step shown; kNoStep for the whole script.
+  StepId step = kNoStep;
+  /// `original` is filled on request. After a failure, `after` is the payload as the failure left
+  /// it, or empty if that cannot be printed.
+  RenderedPayload original;
+  RenderedPayload before;
+  RenderedPayload after;
+  /// What the script printed on the way.
+  std::string output;
+};
+
+/// Runs one section again to print its payload.
+struct RenderQuery {
+  using Answer = Rendering;
+  std::uint32_t section = 0;
+  Range range;
+  /// kNoStep for the whole script.
+  StepId step = kNoStep;
+  RenderStyle style = RenderStyle::MlirOpt;
+  bool withBefore = true;
+  bool withOriginal = false;
+  /// Whether to run on an empty payload too, as `mlir-opt` does.
+  bool evenWithoutPayload = false;
+};
+
+/// Analyses one section. Its results are streamed as events, so the answer is empty.
+struct AnalyseQuery {
+  using Answer = std::monostate;
+  std::uint32_t section = 0;
+  Range range;
+  bool run = true;
+  /// Whether to record the steps and the facts about handles, or findings alone.
+  bool trace = true;
+};
+
+using Query = std::variant<AnalyseQuery, RenderQuery>;
+
+} // namespace tlsp

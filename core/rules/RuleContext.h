@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/ir/Program.h"
+#include "core/rules/Rule.h"
+
+namespace tlsp {
+
+struct Lifetimes;
+
+/// What a rule reads, and where its findings go.
+///
+/// One mistake gets one message. So a run stops, without a finding of its own, at an op that has a
+/// static error other than a guess; and a rule that words failures in general asks `hasError` or
+/// `hasFinding` first. A finding with the rule and range of an earlier one is dropped.
+class RuleContext {
+public:
+  RuleContext(const Program &program, const Lifetimes &lifetimes)
+      : program(program), source(program.source), lifetimes(lifetimes) {}
+  virtual ~RuleContext() = default;
+
+  const Program &program;
+  const SourceIndex &source;
+  const Lifetimes &lifetimes;
+
+  /// `op` is the script op at fault; it may be null.
+  virtual void report(mlir::Operation *op, Finding finding) = 0;
+  /// Reports a finding that is withdrawn if a run reaches `op`, since the run knows better.
+  virtual void guess(mlir::Operation *op, Finding finding) = 0;
+
+  /// Whether an error, or any error or warning, stands against `op`.
+  virtual bool hasError(mlir::Operation *op) const = 0;
+  virtual bool hasFinding(mlir::Operation *op) const = 0;
+};
+
+} // namespace tlsp

@@ -1,0 +1,96 @@
+#include "core/source/SourceFile.h"
+
+#include "llvm/Support/ConvertUTF.h"
+
+#include <algorithm>
+
+namespace tlsp {
+namespace {
+
+/// The length in bytes of the character that `text` starts with.
+Offset characterLength(std::string_view text) {
+  if (static_cast<unsigned char>(text.front()) < 0x80)
+    return 1;
+  const auto *bytes = reinterpret_cast<const llvm::UTF8 *>(text.data());
+  return std::max(1U, llvm::getUTF8SequenceSize(bytes, bytes + text.size()));
+}
+
+std::uint32_t columnWidth(Offset length, ColumnUnit unit) {
+  if (unit == ColumnUnit::Byte)
+    return length;
+  return unit == ColumnUnit::Utf16 && length == 4 ? 2 : 1;
+}
+
+} // namespace
+
+SourceFile::SourceFile(std::string path, std::string text)
+    : shared(std::make_shared<Shared>(Shared{std::move(path), std::move(text), {}})) {}
+
+std::string_view SourceFile::slice(Range range) const {
+  return std::string_view(text()).substr(std::min(range.begin, size()), range.size());
+}
+
+const std::vector<Offset> &SourceFile::lineStarts() const {
+  std::vector<Offset> &starts = shared->lineStarts;
+  if (starts.empty()) {
+    starts.push_back(0);
+    const char *bytes = text().c_str();
+    for (Offset at = 0, end = size(); at < end; ++at)
+      if (bytes[at] == '\n' || (bytes[at] == '\r' && bytes[at + 1] != '\n'))
+        starts.push_back(at + 1);
+  }
+  return starts;
+}
+
+std::uint32_t SourceFile::lineCount() const {
+  return static_cast<std::uint32_t>(lineStarts().size());
+}
+
+std::uint32_t SourceFile::lineOf(Offset offset) const {
+  const std::vector<Offset> &starts = lineStarts();
+  return static_cast<std::uint32_t>(std::ranges::upper_bound(starts, offset) - starts.begin() - 1);
+}
+
+Range SourceFile::lineRange(std::uint32_t line) const {
+  const std::vector<Offset> &starts = lineStarts();
+  if (line >= starts.size())
+    return {size(), size()};
+  Range range{starts[line], line + 1 < starts.size() ? starts[line + 1] : size()};
+  while (!range.empty() && (text()[range.end - 1] == '\n' || text()[range.end - 1] == '\r'))
+    --range.end;
+  return range;
+}
+
+std::string_view SourceFile::indentationAt(Offset offset) const {
+  std::string_view line = slice(lineRange(lineOf(offset)));
+  return line.substr(0, line.find_first_not_of(" \t"));
+}
+
+std::string_view SourceFile::lineEnding() const {
+  return lineCount() == 1 ? "\n" : slice({lineRange(0).end, lineStarts()[1]});
+}
+
+LineColumn SourceFile::position(Offset offset, ColumnUnit unit) const {
+  offset = std::min(offset, size());
+  LineColumn result{lineOf(offset), 0};
+  for (Offset at = lineStarts()[result.line]; at < offset;) {
+    Offset length = characterLength(slice({at, size()}));
+    result.column += columnWidth(length, unit);
+    at += length;
+  }
+  return result;
+}
+
+Offset SourceFile::offset(LineColumn position, ColumnUnit unit) const {
+  Range rest = lineRange(position.line);
+  for (std::uint32_t column = 0; !rest.empty();) {
+    Offset length = characterLength(slice(rest));
+    column += columnWidth(length, unit);
+    if (column > position.column)
+      break;
+    rest.begin += length;
+  }
+  return rest.begin;
+}
+
+} // namespace tlsp

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/source/Range.h"
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tlsp {
+
+/// What a column counts.
+enum class ColumnUnit : std::uint8_t { Byte, Utf16, CodePoint };
+
+/// Both count from 0.
+struct LineColumn {
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+  auto operator<=>(const LineColumn &) const = default;
+};
+
+/// A file's path and immutable text. Copies share the text.
+/// Lines end in LF, CRLF or CR. A byte that is not valid UTF-8 counts as one character.
+class SourceFile {
+public:
+  SourceFile() : SourceFile({}, {}) {}
+  SourceFile(std::string path, std::string text);
+
+  const std::string &path() const { return shared->path; }
+  const std::string &text() const { return shared->text; }
+  Offset size() const { return static_cast<Offset>(shared->text.size()); }
+  std::string_view slice(Range range) const;
+
+  std::uint32_t lineCount() const;
+  std::uint32_t lineOf(Offset offset) const;
+  /// The line without its terminator; a line past the end is empty and lies at the end.
+  Range lineRange(std::uint32_t line) const;
+  /// The blanks that start the line holding `offset`.
+  std::string_view indentationAt(Offset offset) const;
+  /// The terminator of the first line, for text that is inserted into this file.
+  std::string_view lineEnding() const;
+
+  LineColumn position(Offset offset, ColumnUnit unit) const;
+  /// A column past the line's end gives that end; one inside a character gives its start.
+  Offset offset(LineColumn position, ColumnUnit unit) const;
+
+private:
+  struct Shared {
+    std::string path;
+    std::string text;
+    /// Filled on first use.
+    mutable std::vector<Offset> lineStarts;
+  };
+  const std::vector<Offset> &lineStarts() const;
+
+  std::shared_ptr<const Shared> shared;
+};
+
+} // namespace tlsp

@@ -1,0 +1,113 @@
+#include "core/syntax/Outline.h"
+
+#include "core/syntax/StatementFinder.h"
+
+#include <algorithm>
+
+namespace tlsp {
+namespace {
+
+bool isRuler(const SourceFile &file, Range comment) {
+  std::string_view text = file.slice(comment);
+  if (!text.starts_with("// -----") || text.find_first_not_of("- \t", 3) != std::string_view::npos)
+    return false;
+  std::size_t before = comment.begin == 0 ? std::string::npos
+                                          : file.text().find_last_not_of(" \t", comment.begin - 1);
+  return before == std::string::npos || file.text()[before] == '\n' || file.text()[before] == '\r';
+}
+
+std::vector<Section> splitSections(const Outline &outline, const std::vector<Range> &rulers,
+                                   Range part) {
+  std::vector<Section> sections{{part, {}}};
+  auto ruler = rulers.begin();
+  Offset covered = part.begin;
+  auto splitBefore = [&](Offset offset) {
+    for (; ruler != rulers.end() && ruler->begin < offset; ++ruler) {
+      if (ruler->begin < covered)
+        continue;
+      sections.back().range.end = ruler->begin;
+      sections.push_back({{ruler->end, part.end}, {}});
+    }
+  };
+  for (StatementId id = 0; id < outline.statements.size(); ++id) {
+    const Statement &statement = outline.statements[id];
+    if (statement.parent != kNoId)
+      continue;
+    splitBefore(statement.range.begin);
+    sections.back().statements.push_back(id);
+    covered = statement.range.end;
+  }
+  splitBefore(part.end);
+  return sections;
+}
+
+} // namespace
+
+Outline::Outline(SourceFile source) : Outline(source, {0, source.size()}) {}
+
+Outline::Outline(SourceFile source, Range part) : file(std::move(source)) {
+  LexedText lexed = lex(file.text(), part);
+  tokens = std::move(lexed.tokens);
+  comments = std::move(lexed.comments);
+  std::vector<Range> rulers;
+  for (Range comment : comments)
+    if (isRuler(file, comment))
+      rulers.push_back(comment);
+  findStatements(*this, rulers);
+  sections = splitSections(*this, rulers, part);
+}
+
+std::string_view Outline::name(const Statement &statement) const {
+  if (statement.nameToken == kNoId)
+    return {};
+  const Token &token = tokens[statement.nameToken];
+  std::string_view spelled = text(token);
+  return token.kind == TokenKind::String ? spelled.substr(1, spelled.size() - 2) : spelled;
+}
+
+Range Outline::nameRange(const Statement &statement) const {
+  return statement.nameToken == kNoId ? statement.range : tokens[statement.nameToken].range;
+}
+
+std::vector<TokenId> Outline::ownTokens(const Statement &statement) const {
+  std::vector<TokenId> own;
+  TokenId next = statement.firstToken;
+  for (RegionId id : statement.regions) {
+    const Region &region = regions[id];
+    while (next <= region.firstToken)
+      own.push_back(next++);
+    next = region.closed ? region.endToken - 1 : region.endToken;
+  }
+  while (next < statement.endToken)
+    own.push_back(next++);
+  return own;
+}
+
+const Statement *Outline::parentOf(const Statement &statement) const {
+  return statement.parent == kNoId ? nullptr : &statements[regions[statement.parent].owner];
+}
+
+std::optional<TokenId> Outline::tokenAt(Offset offset) const {
+  auto after = std::ranges::upper_bound(tokens, offset, {},
+                                        [](const Token &token) { return token.range.begin; });
+  if (after == tokens.begin() || !std::prev(after)->range.touches(offset))
+    return std::nullopt;
+  return static_cast<TokenId>(after - tokens.begin() - 1);
+}
+
+const Statement *Outline::statementAt(Offset offset) const {
+  auto after = std::ranges::upper_bound(
+      statements, offset, {}, [](const Statement &statement) { return statement.range.begin; });
+  const Statement *found = after == statements.begin() ? nullptr : &*std::prev(after);
+  while (found && !found->range.touches(offset))
+    found = parentOf(*found);
+  return found;
+}
+
+std::size_t Outline::sectionAt(Offset offset) const {
+  auto after = std::ranges::upper_bound(sections, offset, {},
+                                        [](const Section &section) { return section.range.begin; });
+  return after == sections.begin() ? 0 : after - sections.begin() - 1;
+}
+
+} // namespace tlsp

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "core/source/SourceFile.h"
+#include "core/syntax/Lexer.h"
+
+#include <limits>
+#include <optional>
+#include <span>
+
+namespace tlsp {
+
+using StatementId = std::uint32_t;
+using RegionId = std::uint32_t;
+using TokenId = std::uint32_t;
+inline constexpr std::uint32_t kNoId = std::numeric_limits<std::uint32_t>::max();
+
+/// One op, block label or alias definition, or text that should be one.
+struct Statement {
+  enum class Kind : std::uint8_t {
+    Op,
+    /// `^bb0(%a: T):`
+    Label,
+    /// `#name = ...` or `!name = ...`
+    Alias,
+    Metadata,
+  };
+  Kind kind = Kind::Op;
+  Range range;
+  /// Its tokens are [firstToken, endToken), those of its regions among them.
+  TokenId firstToken = 0;
+  TokenId endToken = 0;
+  /// The op, label or alias name; kNoId when none is typed yet. Result names lie before it.
+  TokenId nameToken = kNoId;
+  /// kNoId at the top level.
+  RegionId parent = kNoId;
+  std::vector<RegionId> regions;
+  /// The first bracket, other than a region's, that it leaves open; else kNoId.
+  TokenId openBracket = kNoId;
+};
+
+/// Braces that hold statements, as opposed to attributes.
+struct Region {
+  /// From its opening brace to its closing one, or to its last token when that is missing.
+  Range range;
+  TokenId firstToken = 0;
+  TokenId endToken = 0;
+  bool closed = false;
+  StatementId owner = kNoId;
+  std::vector<StatementId> statements;
+};
+
+/// The text between `// -----` rulers that lie outside all brackets.
+struct Section {
+  Range range;
+  std::vector<StatementId> statements;
+};
+
+/// The statements of any text, found without knowing the syntax of any op. Building one never
+/// fails: indentation decides where an unclosed bracket ends. Statements are in source order,
+/// parents first, and there is at least one section.
+class Outline {
+public:
+  /// Outlines the whole file.
+  explicit Outline(SourceFile source);
+  /// Outlines one part of it.
+  Outline(SourceFile source, Range part);
+
+  SourceFile file;
+  std::vector<Token> tokens;
+  std::vector<Range> comments;
+  std::vector<Statement> statements;
+  std::vector<Region> regions;
+  std::vector<Section> sections;
+  /// How deep brackets of any kind nest, and the first token at that depth.
+  std::uint32_t depth = 0;
+  TokenId deepestToken = 0;
+
+  std::string_view text(const Token &token) const { return file.slice(token.range); }
+  /// The statement's name without quotes; empty if it has none.
+  std::string_view name(const Statement &statement) const;
+  /// The range of its name, or of all of it if it has none.
+  Range nameRange(const Statement &statement) const;
+  /// Its tokens, less those between the braces of its regions.
+  std::vector<TokenId> ownTokens(const Statement &statement) const;
+  /// The statement whose region holds this one, or null.
+  const Statement *parentOf(const Statement &statement) const;
+
+  /// The token that holds `offset`, or else the one that ends there.
+  std::optional<TokenId> tokenAt(Offset offset) const;
+  /// The innermost statement that touches `offset`, or null.
+  const Statement *statementAt(Offset offset) const;
+  std::size_t sectionAt(Offset offset) const;
+};
+
+} // namespace tlsp

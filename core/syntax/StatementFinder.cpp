@@ -1,0 +1,377 @@
+#include "core/syntax/StatementFinder.h"
+
+#include "core/syntax/TokenShapes.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace tlsp {
+namespace {
+
+/// Braces that an earlier pass found to have no partner.
+using LoneBraces = std::set<TokenId>;
+
+/// One pass over the tokens. It keeps its own stack, so nesting cannot overflow the real one.
+class Pass {
+public:
+  Pass(Outline &outline, const std::vector<Range> &rulers, const LoneBraces &lone)
+      : outline(outline), shapes(outline), rulers(rulers), lone(lone) {}
+
+  /// Returns the first closing brace that closed nothing, or kNoId.
+  TokenId run() {
+    outline.statements.clear();
+    outline.regions.clear();
+    levels.emplace_back();
+    auto ruler = rulers.begin();
+    for (at = 0; at < outline.tokens.size(); ++at) {
+      afterRuler = false;
+      for (; ruler != rulers.end() && ruler->begin < token().range.begin; ++ruler)
+        afterRuler = true;
+      while (endsLoneRegion())
+        closeRegion(false);
+      take();
+    }
+    while (levels.size() > 1)
+      closeRegion(false);
+    endStatement();
+    return strayBrace;
+  }
+
+private:
+  /// The top level or an open region, with the statement being read in it.
+  struct Level {
+    RegionId region = kNoId;
+    StatementId statement = kNoId;
+    std::vector<TokenId> brackets;
+    bool sawColon = false;
+  };
+
+  const Token &token() const { return outline.tokens[at]; }
+  Level &level() { return levels.back(); }
+  Statement &statement() { return outline.statements[level().statement]; }
+  unsigned indentOf(StatementId id) const {
+    return outline.tokens[outline.statements[id].firstToken].indent;
+  }
+
+  /// A region that lacks its closing brace ends where the indentation returns to its owner's.
+  bool endsLoneRegion() {
+    if (level().region == kNoId || !token().firstOnLine)
+      return false;
+    const Region &region = outline.regions[level().region];
+    if (!lone.contains(region.firstToken))
+      return false;
+    unsigned ownerIndent = indentOf(region.owner);
+    if (token().kind == TokenKind::RBrace)
+      return token().indent < ownerIndent;
+    if (afterRuler && token().indent == 0)
+      return true;
+    // A body written flush with its owner gives no hint.
+    bool flush = !region.statements.empty() &&
+                 (outline.statements[region.statements.front()].kind == Statement::Kind::Label
+                      ? indentOf(region.statements.back())
+                      : indentOf(region.statements.front())) <= ownerIndent;
+    bool emptyModule =
+        region.statements.empty() && outline.name(outline.statements[region.owner]) == "module";
+    return token().kind != TokenKind::Block &&
+           (flush || emptyModule ? token().indent < ownerIndent : token().indent <= ownerIndent);
+  }
+
+  bool closesRegion() {
+    if (level().region == kNoId || lone.contains(at))
+      return false;
+    if (level().statement == kNoId)
+      return true;
+    bool inBraces = std::ranges::any_of(
+        level().brackets, [&](TokenId open) { return shapes.kind(open) == TokenKind::LBrace; });
+    // Attributes that were left open do not get the brace that lines up with the region's owner.
+    return !inBraces || (token().firstOnLine && token().indent < indentOf(level().statement) &&
+                         token().indent <= indentOf(outline.regions[level().region].owner) &&
+                         (at + 1 == outline.tokens.size() || outline.tokens[at + 1].firstOnLine) &&
+                         shapes.kind(at + 1) != TokenKind::Colon && !continuesList(at + 1));
+  }
+
+  bool continuesList(TokenId id) const {
+    TokenKind kind = shapes.kind(id);
+    return kind == TokenKind::Comma || kind == TokenKind::Greater || kind == TokenKind::RParen ||
+           kind == TokenKind::RSquare || kind == TokenKind::Arrow ||
+           (kind == TokenKind::Word && !shapes.isOpName(id));
+  }
+
+  bool startsStatement() {
+    if (level().statement == kNoId)
+      return true;
+    const Statement &current = statement();
+    bool inBrackets = !level().brackets.empty();
+    if (current.kind == Statement::Kind::Metadata || token().kind == TokenKind::Metadata ||
+        lone.contains(current.firstToken) ||
+        (token().kind == TokenKind::RBrace && lone.contains(at)))
+      return true;
+    if (inBrackets)
+      return token().firstOnLine && shapes.isOpStart(at) && !isUnitAttribute();
+    if (afterRuler && level().region == kNoId)
+      return true;
+    TokenKind before = shapes.kind(at - 1);
+    if (current.kind == Statement::Kind::Label && before == TokenKind::Colon)
+      return true;
+    if (at == current.nameToken)
+      return false;
+    if (token().firstOnLine)
+      return startsStatementOnNewLine();
+    if (before == TokenKind::Comma || before == TokenKind::Equal || at == current.nameToken + 1 ||
+        (current.nameToken != kNoId && at < current.nameToken))
+      return shapes.text(at).starts_with("transform.") && at == current.nameToken + 1;
+    return shapes.isOpStart(at) && before != TokenKind::Less && before != TokenKind::Other &&
+           (token().kind != TokenKind::Word || level().sawColon ||
+            shapes.text(at).starts_with("transform."));
+  }
+
+  bool isUnitAttribute() {
+    return shapes.kind(level().brackets.back()) == TokenKind::LBrace &&
+           shapes.kind(at + 1) == TokenKind::RBrace && shapes.text(at) != "transform.yield";
+  }
+
+  bool startsStatementOnNewLine() {
+    const Statement &current = statement();
+    if (current.nameToken != kNoId && at < current.nameToken)
+      return false;
+    if (shapes.isOpStart(at) || shapes.isBareOpName(at))
+      return true;
+    TokenKind before = shapes.kind(at - 1);
+    bool unfinished = before == TokenKind::Comma || before == TokenKind::Equal ||
+                      before == TokenKind::Colon || before == TokenKind::Arrow;
+    if (token().kind == TokenKind::Block)
+      return !unfinished && at != current.nameToken + 1 ? true : isLabel();
+    if (level().region == kNoId && shapes.isAliasStart(at))
+      return true;
+    if (unfinished)
+      return false;
+    if (shapes.skipResults(at) != kNoId)
+      return shapes.kind(shapes.skipResults(at)) != TokenKind::Value || looksFinished();
+    // Perhaps the start of a line that is being typed.
+    return (token().kind == TokenKind::Word || token().kind == TokenKind::Value) &&
+           token().indent <= indentOf(level().statement) && looksFinished();
+  }
+
+  bool isLabel() const {
+    return shapes.kind(at + 1) == TokenKind::Colon ||
+           (shapes.kind(at + 1) == TokenKind::LParen && shapes.kind(at - 1) != TokenKind::Comma);
+  }
+
+  bool looksFinished() {
+    std::string_view name = outline.name(statement());
+    if (!name.starts_with("transform."))
+      return statement().nameToken == kNoId;
+    // These go on after their type.
+    std::string_view word = shapes.text(at);
+    if (word == "attributes" || word == "failures" || word == "to" || word == "with" ||
+        word == "loc" || word == "into")
+      return false;
+    return level().sawColon || name == "transform.yield" ||
+           (shapes.kind(at - 1) == TokenKind::RBrace && !statement().regions.empty());
+  }
+
+  void beginStatement() {
+    endStatement();
+    Statement fresh;
+    fresh.firstToken = at;
+    fresh.parent = level().region;
+    TokenKind kind = token().kind;
+    if (kind == TokenKind::Metadata) {
+      fresh.kind = Statement::Kind::Metadata;
+    } else if (kind == TokenKind::Block || (level().region == kNoId && shapes.isAliasStart(at))) {
+      fresh.kind = kind == TokenKind::Block ? Statement::Kind::Label : Statement::Kind::Alias;
+      fresh.nameToken = at;
+    } else {
+      fresh.nameToken = findOpName();
+    }
+    level().statement = static_cast<StatementId>(outline.statements.size());
+    if (level().region != kNoId)
+      outline.regions[level().region].statements.push_back(level().statement);
+    outline.statements.push_back(std::move(fresh));
+  }
+
+  TokenId findOpName() const {
+    TokenId name = token().kind == TokenKind::Value ? shapes.skipResults(at) : at;
+    if (shapes.kind(name) != TokenKind::Word && shapes.kind(name) != TokenKind::String)
+      return kNoId;
+    // After `%a =` and a line break, a name that is not indented further may be the next op. An op
+    // with results has a `->` or `=` of its own, or is followed by its operand's type alone.
+    const Token &candidate = outline.tokens[name];
+    if (name != at && candidate.firstOnLine && candidate.indent <= token().indent &&
+        !mentionsResultType(name))
+      return kNoId;
+    return name;
+  }
+
+  bool mentionsResultType(TokenId name) const {
+    if (!shapes.text(name).starts_with("transform."))
+      return !shapes.isBareOpName(name);
+    if (shapes.text(name) == "transform.merge_handles" || shapes.text(name) == "transform.cast" ||
+        shapes.text(name) == "transform.replicate" ||
+        shapes.text(name) == "transform.structured.split" ||
+        shapes.text(name) == "transform.structured.bufferize_to_allocation")
+      return true;
+    for (TokenId id = name + 1; id < outline.tokens.size(); ++id) {
+      if (outline.tokens[id].firstOnLine && shapes.isOpStart(id))
+        break;
+      if (shapes.kind(id) == TokenKind::Arrow)
+        return shapes.kind(id + 1) != TokenKind::LParen || shapes.kind(id + 2) != TokenKind::RParen;
+    }
+    return false;
+  }
+
+  void endStatement() {
+    if (level().statement == kNoId)
+      return;
+    Statement &done = statement();
+    done.endToken = at;
+    done.range = {outline.tokens[done.firstToken].range.begin, outline.tokens[at - 1].range.end};
+    if (done.nameToken >= at)
+      done.nameToken = kNoId;
+    if (!level().brackets.empty())
+      done.openBracket = level().brackets.front();
+    depth -= level().brackets.size();
+    level().brackets.clear();
+    level().statement = kNoId;
+    level().sawColon = false;
+  }
+
+  void openRegion() {
+    auto id = static_cast<RegionId>(outline.regions.size());
+    outline.regions.push_back({{}, at, at, false, level().statement, {}});
+    statement().regions.push_back(id);
+    levels.emplace_back().region = id;
+    deepen();
+  }
+
+  void closeRegion(bool closed) {
+    endStatement();
+    Region &region = outline.regions[level().region];
+    region.closed = closed;
+    region.endToken = closed ? at + 1 : at;
+    region.range = {outline.tokens[region.firstToken].range.begin,
+                    outline.tokens[region.endToken - 1].range.end};
+    levels.pop_back();
+    --depth;
+    if (!closed)
+      endStatement();
+  }
+
+  void deepen() {
+    if (++depth > outline.depth) {
+      outline.depth = static_cast<std::uint32_t>(depth);
+      outline.deepestToken = at;
+    }
+  }
+
+  /// Closes the nearest open bracket of this kind, with those left open inside it.
+  bool closeBracket(TokenKind opener) {
+    std::vector<TokenId> &open = level().brackets;
+    constexpr std::size_t kSearched = 8;
+    for (std::size_t count = 1; count <= std::min(open.size(), kSearched); ++count) {
+      if (shapes.kind(open[open.size() - count]) == opener) {
+        open.resize(open.size() - count);
+        depth -= count;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void take() {
+    TokenKind kind = token().kind;
+    if (kind == TokenKind::RBrace && closesRegion())
+      return closeRegion(true);
+    if (startsStatement())
+      beginStatement();
+    bool nested = !level().brackets.empty();
+    if (kind == TokenKind::LBrace && statement().kind == Statement::Kind::Op &&
+        shapes.opensRegion(at, outline.name(statement()), nested)) {
+      openRegion();
+    } else if (kind == TokenKind::LBrace || kind == TokenKind::LParen ||
+               kind == TokenKind::LSquare) {
+      level().brackets.push_back(at);
+      deepen();
+    } else if (kind == TokenKind::RParen || kind == TokenKind::RSquare) {
+      closeBracket(kind == TokenKind::RParen ? TokenKind::LParen : TokenKind::LSquare);
+    } else if (kind == TokenKind::RBrace) {
+      if (!closeBracket(TokenKind::LBrace) && !lone.contains(at))
+        strayBrace = std::min(strayBrace, at);
+    } else if (kind == TokenKind::Colon && !nested && statement().nameToken < at) {
+      level().sawColon = true;
+    }
+  }
+
+  Outline &outline;
+  TokenShapes shapes;
+  const std::vector<Range> &rulers;
+  const LoneBraces &lone;
+  std::vector<Level> levels;
+  TokenId at = 0;
+  TokenId strayBrace = kNoId;
+  std::size_t depth = 0;
+  bool afterRuler = false;
+};
+
+/// How far right of its owner a region's closing brace stands, if it starts a line.
+int closerShift(const Outline &outline, const Region &region) {
+  if (!region.closed)
+    return 0;
+  const Token &closer = outline.tokens[region.endToken - 1];
+  const Token &owner = outline.tokens[outline.statements[region.owner].firstToken];
+  return closer.firstOnLine ? closer.indent - owner.indent : 0;
+}
+
+/// A missing brace makes each enclosing region take its parent's, which stands too far left.
+/// Follows those from `region` down to the one that lacks its own.
+TokenId findUnclosed(const Outline &outline, const Region *region) {
+  for (const Region *inner = region; inner;) {
+    region = std::exchange(inner, nullptr);
+    for (StatementId id : region->statements)
+      for (RegionId child : outline.statements[id].regions)
+        if (closerShift(outline, outline.regions[child]) < 0 &&
+            (!inner || closerShift(outline, outline.regions[child]) < closerShift(outline, *inner)))
+          inner = &outline.regions[child];
+  }
+  return region->firstToken;
+}
+
+/// An extra brace closes a region early, and stands too far right for it.
+TokenId findExtra(const Outline &outline, TokenId stray) {
+  auto last = std::ranges::find_if(
+      outline.regions.rbegin(), outline.regions.rend(), [&](const Region &region) {
+        return region.endToken <= stray && outline.statements[region.owner].parent == kNoId &&
+               closerShift(outline, region) > 0;
+      });
+  if (last == outline.regions.rend())
+    return stray;
+  TokenId extra = last->endToken - 1;
+  for (auto inner = last.base(); inner != outline.regions.end(); ++inner)
+    if (inner->endToken <= extra && closerShift(outline, *inner) > 0)
+      extra = inner->endToken - 1;
+  return extra;
+}
+
+} // namespace
+
+void findStatements(Outline &outline, const std::vector<Range> &rulers) {
+  // Each pass blames one more brace. The bound keeps hopeless text linear.
+  constexpr int kMostPasses = 8;
+  LoneBraces lone;
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    outline.depth = 0;
+    TokenId stray = Pass(outline, rulers, lone).run();
+    auto open = std::ranges::find_if(
+        outline.regions.rbegin(), outline.regions.rend(),
+        [&](const Region &region) { return !region.closed && !lone.contains(region.firstToken); });
+    if (open != outline.regions.rend())
+      lone.insert(findUnclosed(outline, &*open));
+    else if (stray != kNoId)
+      lone.insert(findExtra(outline, stray));
+    else
+      return;
+  }
+}
+
+} // namespace tlsp

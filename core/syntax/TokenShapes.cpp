@@ -1,0 +1,90 @@
+#include "core/syntax/TokenShapes.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tlsp {
+namespace {
+
+constexpr auto kBareOps = std::to_array<std::string_view>(
+    {"module", "return", "call", "call_indirect", "yield", "unrealized_conversion_cast"});
+
+/// Ops whose first braces, unless `attributes` announces them, are always a body.
+constexpr auto kOpsWithBody = std::to_array<std::string_view>(
+    {"module", "builtin.module", "transform.named_sequence", "transform.sequence",
+     "transform.foreach", "transform.apply_patterns", "transform.apply_conversion_patterns",
+     "transform.alternatives", "transform.with_pdl_patterns"});
+
+/// No list of result names is longer; the bound keeps a long operand list linear.
+constexpr TokenId kLongestResultList = 4096;
+
+bool hasDot(std::string_view word) { return word.find('.') != std::string_view::npos; }
+
+} // namespace
+
+TokenId TokenShapes::skipResults(TokenId id) const {
+  for (TokenId limit = id + kLongestResultList; kind(id) == TokenKind::Value && id < limit; ++id) {
+    ++id;
+    if (kind(id) == TokenKind::Colon && kind(id + 1) == TokenKind::Number)
+      id += 2;
+    if (kind(id) == TokenKind::Equal)
+      return id + 1;
+    if (kind(id) != TokenKind::Comma)
+      break;
+  }
+  return kNoId;
+}
+
+bool TokenShapes::isOpName(TokenId id) const {
+  if (kind(id) == TokenKind::String)
+    return kind(id + 1) == TokenKind::LParen && hasDot(text(id));
+  return kind(id) == TokenKind::Word && hasDot(text(id)) && kind(id + 1) != TokenKind::Equal &&
+         kind(id + 1) != TokenKind::Comma;
+}
+
+bool TokenShapes::isBareOpName(TokenId id) const {
+  return kind(id) == TokenKind::Word && kind(id + 1) != TokenKind::Equal &&
+         std::ranges::find(kBareOps, text(id)) != kBareOps.end();
+}
+
+bool TokenShapes::isOpStart(TokenId id) const {
+  return isOpName(kind(id) == TokenKind::Value ? skipResults(id) : id);
+}
+
+bool TokenShapes::isAliasStart(TokenId id) const {
+  return (kind(id) == TokenKind::Hash || kind(id) == TokenKind::Bang) &&
+         kind(id + 1) == TokenKind::Equal;
+}
+
+bool TokenShapes::opensRegion(TokenId brace, std::string_view owner, bool nested) const {
+  TokenId first = brace + 1;
+  TokenKind before = kind(brace - 1);
+  if (before == TokenKind::Less || before == TokenKind::Equal || text(brace - 1) == "attributes")
+    return false;
+  if (kind(first) == TokenKind::Block || skipResults(first) != kNoId)
+    return true;
+  if (kind(first + 1) == TokenKind::Equal || kind(first + 1) == TokenKind::Comma)
+    return kind(first) == TokenKind::Value && !nested && outline.tokens[first].firstOnLine;
+  bool alone = kind(first + 1) == TokenKind::RBrace;
+  if (!nested && before != TokenKind::RBrace &&
+      std::ranges::find(kOpsWithBody, owner) != kOpsWithBody.end())
+    return true;
+  bool regionPlace = !nested || before == TokenKind::LParen || before == TokenKind::Comma;
+  if (kind(first) == TokenKind::RBrace)
+    return regionPlace;
+  if (kind(first) == TokenKind::Value)
+    return regionPlace && outline.tokens[first].firstOnLine;
+  if (kind(first) != TokenKind::Word)
+    return isOpName(first);
+  if (!alone)
+    return regionPlace;
+  // `{ name }` is a unit attribute or an op without operands.
+  std::string_view word = text(first);
+  return regionPlace &&
+         (isBareOpName(first) || word.ends_with(".yield") || word.ends_with(".return") ||
+          word.ends_with(".terminator") || word.starts_with("transform.apply_") ||
+          word.starts_with("transform.type_conversion") ||
+          (hasDot(word) && outline.tokens[first].firstOnLine));
+}
+
+} // namespace tlsp

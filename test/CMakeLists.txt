@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+
+# One program for each folder of tests, so that a change relinks little.
+function(tlsp_add_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE tlsp_test_support GTest::gmock_main)
+  target_precompile_headers(${folder}_tests REUSE_FROM tlsp_test_support)
+  add_test(NAME ${folder} COMMAND ${folder}_tests)
+endfunction()
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(tlsp_test_support STATIC ${support})
+target_link_libraries(tlsp_test_support PUBLIC tlsp_core GTest::gmock)
+target_precompile_headers(tlsp_test_support PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
+set_source_files_properties(
+  support/Paths.cpp
+  PROPERTIES COMPILE_DEFINITIONS
+             "TLSP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TLSP_BINARY_DIR=\"${PROJECT_BINARY_DIR}\""
+             SKIP_PRECOMPILE_HEADERS ON)
+
+foreach(folder IN ITEMS core project lifetime rules ide cli lsp)
+  tlsp_add_tests(${folder})
+endforeach()
