@@ -1,0 +1,29 @@
+#include "core/rules/Rule.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace tlsp {
+
+// Each is defined in the file of its name. Hooks are called in this order, so a rule that words a
+// failure in its own way stands before the general one.
+#define TLSP_FOR_EACH_RULE(X)
+
+#define TLSP_DECLARE(name) extern const Rule k##name##Rule;
+TLSP_FOR_EACH_RULE(TLSP_DECLARE)
+#undef TLSP_DECLARE
+
+std::span<const Rule *const> allRules() {
+#define TLSP_ADDRESS(name) &k##name##Rule,
+  static const std::vector<const Rule *> rules{TLSP_FOR_EACH_RULE(TLSP_ADDRESS)};
+#undef TLSP_ADDRESS
+  return rules;
+}
+
+const Rule *findRule(std::string_view id) {
+  std::span<const Rule *const> rules = allRules();
+  auto found = std::ranges::find(rules, id, &Rule::id);
+  return found == rules.end() ? nullptr : *found;
+}
+
+} // namespace tlsp
