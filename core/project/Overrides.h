@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/findings/Finding.h"
+
+#include <map>
+
+namespace tlsp {
+
+/// What the command line or the editor says; it wins over every other source of settings.
+/// Empty means not said. Relative paths start at the working folder.
+struct Overrides {
+  std::string payload = {};
+  /// Files or folders.
+  std::vector<std::string> libraries = {};
+  std::string entryPoint = {};
+  std::optional<double> timeoutSeconds = {};
+  std::optional<std::uint64_t> memoryMegabytes = {};
+  /// By rule id; no value turns the rule off.
+  std::map<std::string, std::optional<Severity>> severities = {};
+  bool operator==(const Overrides &) const = default;
+};
+
+} // namespace tlsp
