@@ -1,0 +1,48 @@
+#include "server/lsp/Document.h"
+
+namespace tlsp::lsp {
+
+Document::Document(std::string uri, SourceFile source, std::int64_t version, Overlay overlay)
+    : uri(std::move(uri)), version(version), text(std::move(source)), overlay(std::move(overlay)) {
+  known.edit({{}, text.size()}, text);
+}
+
+const std::shared_ptr<const Outline> &Document::outline() const {
+  if (!builtOutline)
+    builtOutline = std::make_shared<Outline>(text);
+  return builtOutline;
+}
+
+const std::shared_ptr<const Project> &Document::project() const {
+  if (!builtProject)
+    builtProject =
+        std::make_shared<Project>(openProject(outline(), editorSettings.overrides, overlay));
+  return builtProject;
+}
+
+bool Document::isMlir() const { return !path().ends_with(".json") && !path().ends_with(".td"); }
+
+bool Document::dependsOn(const std::string &otherPath) const {
+  // A project that is not built yet will read the new text anyway.
+  return builtProject && !otherPath.empty() && otherPath != path() &&
+         builtProject->dependsOn(otherPath);
+}
+
+void Document::replace(Range range, std::string_view replacement) {
+  // Some clients send whole lines or the whole text; what they leave as it was keeps its results.
+  Splice splice = spliceBetween(text.slice(range), replacement);
+  splice.range = {splice.range.begin + range.begin, splice.range.end + range.begin};
+  std::string edited = text.text();
+  edited.replace(range.begin, range.size(), replacement);
+  text = SourceFile(path(), std::move(edited));
+  known.edit(splice, text);
+  builtOutline = nullptr;
+  builtProject = nullptr;
+}
+
+void Document::outdate() {
+  builtProject = nullptr;
+  known.outdate();
+}
+
+} // namespace tlsp::lsp

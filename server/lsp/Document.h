@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/ide/Knowledge.h"
+#include "server/lsp/EditorSettings.h"
+
+namespace tlsp::lsp {
+
+/// An open document. Its outline and project are built when first asked for after a change; hold
+/// their pointers to answer later about the text as it was.
+class Document {
+public:
+  /// `source` has the document's absolute path, or none if it is no file.
+  Document(std::string uri, SourceFile source, std::int64_t version, Overlay overlay);
+
+  const std::string uri;
+  std::int64_t version;
+
+  const SourceFile &source() const { return text; }
+  const std::string &path() const { return text.path(); }
+  const EditorSettings &settings() const { return editorSettings; }
+  const std::shared_ptr<const Outline> &outline() const;
+  const std::shared_ptr<const Project> &project() const;
+  /// The latest results, in the offsets of the current text.
+  const Knowledge &knowledge() const { return known; }
+  Knowledge &knowledge() { return known; }
+
+  /// False for settings and TableGen files, which are open only so that their buffers are used.
+  bool isMlir() const;
+  bool dependsOn(const std::string &otherPath) const;
+
+  void replace(Range range, std::string_view replacement);
+  void configure(EditorSettings settings) { editorSettings = std::move(settings); }
+  /// Forgets the project, since a file or a setting that it was made from has changed.
+  void outdate();
+
+private:
+  SourceFile text;
+  Overlay overlay;
+  EditorSettings editorSettings;
+  Knowledge known;
+  mutable std::shared_ptr<const Outline> builtOutline;
+  mutable std::shared_ptr<const Project> builtProject;
+};
+
+} // namespace tlsp::lsp

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tlsp::lsp {
+
+inline constexpr std::size_t kMaxMessageBytes = std::size_t{256} << 20U;
+inline constexpr std::size_t kMaxJsonDepth = 128;
+
+struct Frame {
+  std::string body;
+  /// Why there is no body; empty if there is one.
+  std::string fault;
+};
+
+/// Cuts a byte stream into the messages of LSP's base protocol. After a fault it skips to the next
+/// `Content-Length` header.
+class FrameReader {
+public:
+  void feed(std::string_view bytes);
+  /// Nothing until a whole frame has been fed.
+  std::optional<Frame> next();
+
+private:
+  std::optional<Frame> readHeader(std::string_view line);
+
+  std::string buffer;
+  std::size_t consumed = 0;
+  std::optional<std::size_t> length;
+  bool inBody = false;
+  bool sawHeader = false;
+  bool skipping = false;
+};
+
+std::string frame(std::string_view body);
+
+struct TamedJson {
+  std::string text;
+  /// Whether values below `kMaxJsonDepth` were replaced by null.
+  bool tooDeep = false;
+};
+
+/// Makes a body safe to parse. Invalid UTF-8 and lone surrogates are replaced by characters of the
+/// same width, so that a document which holds them stays in step with the editor's copy.
+TamedJson tameJson(std::string_view body);
+
+} // namespace tlsp::lsp

@@ -1,0 +1,56 @@
+#include "server/lsp/Session.h"
+
+#include <algorithm>
+
+namespace tlsp::lsp {
+
+Session::Session(EventLoop &loop, Engine &engine, Connection &rpc)
+    : loop(loop), engine(engine), rpc(rpc), scheduler(loop, engine),
+      workspace(rpc, convert, scheduler), diagnostics(rpc, convert, workspace) {
+  scheduler.listen([this](const Document &document, const Progress &progress) {
+    diagnostics.update(document, progress);
+  });
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only running out of memory throws here.
+Session::~Session() {
+  rpc.cancelWhere([](const Json &) { return true; }, "the server is exiting");
+}
+
+const Json &Session::clientCapability(std::string_view path) const {
+  return lookUp(lookUp(client, "capabilities"), path);
+}
+
+bool Session::clientLists(std::string_view path, const Json &item) const {
+  const Json &list = clientCapability(path);
+  return list.is_array() && std::find(list.begin(), list.end(), item) != list.end();
+}
+
+void Session::onDocumentRequest(const std::string &method,
+                                std::function<void(const Request &, Document &)> handler) {
+  rpc.onRequest(method, [this, handler = std::move(handler)](const Request &request) {
+    handler(request,
+            workspace.get(request.params().at("textDocument").at("uri").get<std::string>()));
+  });
+}
+
+void Session::answer(const std::string &method,
+                     std::function<Json(const Json &, Document &)> handler) {
+  onDocumentRequest(method,
+                    [handler = std::move(handler)](const Request &request, Document &document) {
+                      request.reply(handler(request.params(), document));
+                    });
+}
+
+void Session::refreshViews() {
+  refreshing = loop.after(std::chrono::milliseconds(0), [this] {
+    if (workspace.documents().empty())
+      return;
+    for (std::string view : {"inlayHint", "codeLens", "semanticTokens"})
+      if (clientSupports("workspace/" + view + "/refreshSupport") &&
+          capabilities.contains(view + "Provider"))
+        rpc.call("workspace/" + view + "/refresh", nullptr);
+  });
+}
+
+} // namespace tlsp::lsp
