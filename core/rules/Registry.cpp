@@ -7,7 +7,25 @@ namespace tlsp {
 
 // Each is defined in the file of its name. Hooks are called in this order, so a rule that words a
 // failure in its own way stands before the general one.
-#define TLSP_FOR_EACH_RULE(X)
+#define TLSP_FOR_EACH_RULE(X)                                                                      \
+  X(UnknownOp)                                                                                     \
+  X(OpaqueOp)                                                                                      \
+  X(UndefinedSequence)                                                                             \
+  X(MisplacedOp)                                                                                   \
+  X(SyntaxError)                                                                                   \
+  X(InvalidOp)                                                                                     \
+  X(MlirWarning)                                                                                   \
+  X(LinkError)                                                                                     \
+  X(SuppressedFailure)                                                                             \
+  X(StepFailed)                                                                                    \
+  X(InvalidPayload)                                                                                \
+  X(ScriptOutput)                                                                                  \
+  X(Crash)                                                                                         \
+  X(Timeout)                                                                                       \
+  X(LimitExceeded)                                                                                 \
+  X(SandboxDenied)                                                                                 \
+  X(BadSettings)                                                                                   \
+  X(MissingExpected)
 
 #define TLSP_DECLARE(name) extern const Rule k##name##Rule;
 TLSP_FOR_EACH_RULE(TLSP_DECLARE)

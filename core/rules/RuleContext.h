@@ -3,6 +3,8 @@
 #include "core/ir/Program.h"
 #include "core/rules/Rule.h"
 
+#include <set>
+
 namespace tlsp {
 
 struct Lifetimes;
@@ -30,6 +32,22 @@ public:
   /// Whether an error, or any error or warning, stands against `op`.
   virtual bool hasError(mlir::Operation *op) const = 0;
   virtual bool hasFinding(mlir::Operation *op) const = 0;
+
+  /// True on the first call with this key, for findings that are worth making once.
+  bool firstTime(std::string key) { return said.insert(std::move(key)).second; }
+  /// Whether the file is visibly written for another build of MLIR, which may have ops, passes and
+  /// spellings that ours lacks.
+  bool targetsOtherToolchain();
+
+private:
+  std::set<std::string> said;
+  std::optional<bool> otherToolchain;
 };
+
+/// A `Rule::watchRun` for an observer that is made from the context.
+template <typename Observer>
+std::unique_ptr<StepObserver> makeObserver(RuleContext &context) {
+  return std::make_unique<Observer>(context);
+}
 
 } // namespace tlsp

@@ -1,0 +1,22 @@
+#include "core/rules/RuleContext.h"
+
+#include "core/rules/support/OpNames.h"
+
+namespace tlsp {
+
+bool RuleContext::targetsOtherToolchain() {
+  auto isForeign = [&](const LoadProblem &problem) {
+    if (problem.kind == LoadProblem::Kind::UnknownDialect)
+      return true;
+    if (problem.kind != LoadProblem::Kind::UnknownOp)
+      return false;
+    std::string name = fullOpName(program.context, problem);
+    return !findRenamedOp(name) && !nearestOpName(program.context, name);
+  };
+  if (!otherToolchain)
+    otherToolchain =
+        !program.inputs.settings.noRunReason.empty() || llvm::any_of(program.problems, isForeign);
+  return *otherToolchain;
+}
+
+} // namespace tlsp

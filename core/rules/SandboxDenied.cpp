@@ -1,0 +1,15 @@
+#include "core/rules/Rule.h"
+
+namespace tlsp {
+
+// Found by core/jobs, which owns the sandbox.
+extern const Rule kSandboxDeniedRule{
+    .id = rule::kSandboxDenied,
+    .summary = "A step tried to write a file, start a program or open a socket.",
+    .explanation =
+        "Opening a script must be safe, so runs are sandboxed. Passes such as "
+        "`snapshot-op-locations`, and those that call a GPU compiler, cannot run here. Move the "
+        "pass out of the script, or check the file with `--static`.",
+};
+
+} // namespace tlsp

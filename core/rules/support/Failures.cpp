@@ -1,0 +1,84 @@
+#include "core/rules/support/Failures.h"
+
+#include "core/rules/support/Wording.h"
+
+namespace tlsp {
+
+void reportFailure(RuleContext &context, mlir::Operation *op, const Failure &failure,
+                   Finding finding) {
+  if (failure.fate == FailureFate::Rejection)
+    return;
+  if (failure.fate == FailureFate::Fatal) {
+    finding.severity = Severity::Error;
+    finding.upstream = failure.diagnostics;
+  } else {
+    finding.rule = rule::kSuppressedFailure;
+    finding.severity = Severity::Warning;
+    finding.message = "failures(suppress) hides that " + finding.message;
+    if (failure.suppressor) {
+      Span mode = context.source.findToken(failure.suppressor, "suppress");
+      relate(finding, mode, "suppressed here");
+      if (mode.file == finding.span.file && context.source.text(mode) == "suppress")
+        finding.fixes.push_back({"Propagate failures", false, {{mode.range, "propagate"}}});
+    }
+  }
+  context.report(op, std::move(finding));
+}
+
+namespace {
+
+class PredictingObserver : public StepObserver {
+public:
+  PredictingObserver(RuleContext &context, Predictor predict)
+      : context(context), predict(std::move(predict)) {}
+
+  bool beforeStep(const RunningStep &step) override {
+    std::optional<Prediction> prediction = predict(context, step);
+    if (!prediction)
+      return true;
+    if (prediction->effect != Prediction::Effect::Crashes) {
+      pending.try_emplace(step.id, std::move(*prediction));
+      return true;
+    }
+    if (!context.hasError(step.op))
+      context.report(step.op, std::move(prediction->finding));
+    return false;
+  }
+
+  void afterStep(const RunningStep &step, const StepResult &result) override {
+    auto found = pending.find(step.id);
+    if (found == pending.end())
+      return;
+    Prediction prediction = std::move(found->second);
+    pending.erase(found);
+    if (prediction.effect == Prediction::Effect::Misleads) {
+      prediction.finding.severity = Severity::Warning;
+      if (result.outcome == StepOutcome::Success)
+        context.report(step.op, std::move(prediction.finding));
+    } else if (result.failure && !result.failure->repeated && !context.hasError(step.op)) {
+      reportFailure(context, step.op, *result.failure, std::move(prediction.finding));
+    }
+  }
+
+private:
+  RuleContext &context;
+  Predictor predict;
+  std::map<StepId, Prediction> pending;
+};
+
+} // namespace
+
+std::unique_ptr<StepObserver> watchFor(RuleContext &context, Predictor predict) {
+  return std::make_unique<PredictingObserver>(context, std::move(predict));
+}
+
+Prediction predictionAbout(const RuleContext &context, mlir::Operation *target,
+                           Prediction::Effect effect, const char *rule, Span span,
+                           std::string message) {
+  Prediction prediction{effect, {rule, Severity::Error, span, std::move(message)}};
+  relate(prediction.finding, context.source.span(target->getLoc()),
+         concat("the ", target->getName(), " comes from here"));
+  return prediction;
+}
+
+} // namespace tlsp
