@@ -41,5 +41,7 @@ std::string absolutePath(const std::string &path, const std::string &folder = {}
 std::string folderOf(const std::string &path);
 /// Whether both name one file, through links too.
 bool isSameFile(const std::string &left, const std::string &right);
+/// The `.mlir` files directly in a folder, sorted; none if it cannot be listed.
+std::vector<std::string> mlirFilesIn(const std::string &folder);
 
 } // namespace tlsp

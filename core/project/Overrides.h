@@ -13,6 +13,8 @@ struct Overrides {
   /// Files or folders.
   std::vector<std::string> libraries = {};
   std::string entryPoint = {};
+  /// Whether to run the script even if its RUN lines do not, or cannot be reproduced.
+  bool alwaysRun = false;
   std::optional<double> timeoutSeconds = {};
   std::optional<std::uint64_t> memoryMegabytes = {};
   /// By rule id; no value turns the rule off.

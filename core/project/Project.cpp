@@ -1,0 +1,284 @@
+#include "core/project/Project.h"
+
+#include "core/project/Files.h"
+#include "core/project/Placeholders.h"
+#include "core/project/ProjectFile.h"
+#include "core/project/RunLines.h"
+#include "core/project/SequenceNames.h"
+#include "core/project/SettingsComments.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace tlsp {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Neighbours are looked for on every edit, so the search is bounded.
+constexpr std::size_t kMaxNeighbourCandidates = 256;
+constexpr std::uintmax_t kMaxNeighbourBytes = 1U << 20U;
+
+SettingsLayer layerOf(const Overrides &overrides) {
+  SettingsLayer layer;
+  if (!overrides.payload.empty())
+    layer.payload = NamedPath{absolutePath(overrides.payload)};
+  if (!overrides.libraries.empty()) {
+    std::vector<NamedPath> &libraries = layer.libraries.emplace();
+    for (const std::string &path : overrides.libraries)
+      libraries.push_back({absolutePath(path)});
+  }
+  if (const std::string &name = overrides.entryPoint; !name.empty())
+    layer.entryPoint = name.substr(name.starts_with('@') ? 1 : 0);
+  if (overrides.alwaysRun)
+    layer.run = true;
+  layer.timeoutSeconds = overrides.timeoutSeconds;
+  layer.memoryMegabytes = overrides.memoryMegabytes;
+  layer.severities = overrides.severities;
+  return layer;
+}
+
+class ProjectOpener {
+public:
+  ProjectOpener(std::shared_ptr<const Outline> mainOutline, const Overlay &overlay)
+      : outline(*mainOutline), mainPath(outline.file.path()), overlay(overlay) {
+    project.outline = std::move(mainOutline);
+    project.inputs.files.push_back(outline.file);
+  }
+
+  Project open(const Overrides &overrides) && {
+    SettingsLayer layer = mergeLayers(overrides);
+    copyValues(layer);
+    if (layer.payload)
+      addPayload(*layer.payload);
+    for (const NamedPath &library : layer.libraries.value_or(std::vector<NamedPath>{}))
+      addLibrary(library);
+    settings().tablegenFiles = existing(layer.tablegenFiles, /*folders=*/false);
+    settings().tablegenIncludes = existing(layer.tablegenIncludes, /*folders=*/true);
+    if (!mainPath.empty())
+      addNeighbours();
+    placeProjectFileFindings();
+    return std::move(project);
+  }
+
+private:
+  Settings &settings() { return project.inputs.settings; }
+
+  FileId add(SourceFile file) {
+    project.inputs.files.push_back(std::move(file));
+    return static_cast<FileId>(project.inputs.files.size() - 1);
+  }
+
+  void depend(const std::string &path) {
+    if (std::ranges::count(project.dependencies, path) == 0)
+      project.dependencies.push_back(path);
+  }
+
+  void report(std::vector<Finding> findings) {
+    std::ranges::move(findings, std::back_inserter(project.findings));
+  }
+
+  std::optional<SourceFile> buffer(const std::string &path) const {
+    std::optional<SourceFile> open = overlay ? overlay(path) : std::nullopt;
+    return open && open->path() != path ? SourceFile(path, open->text()) : open;
+  }
+
+  ReadResult read(const std::string &path) const {
+    if (std::optional<SourceFile> open = buffer(path))
+      return DecodedFile{*open};
+    return readSourceFile(path);
+  }
+
+  /// A run without the file would only give false errors.
+  std::optional<SourceFile> require(const NamedPath &named, const std::string &role) {
+    depend(named.path);
+    ReadResult result = read(named.path);
+    if (const auto *decoded = std::get_if<DecodedFile>(&result))
+      return decoded->source;
+    std::string message =
+        "cannot read the " + role + " " + named.path + ": " + std::get<ReadError>(result).reason;
+    report({badSettings(named.at, message, named.ifMissing)});
+    settings().noRunReason = message;
+    project.verifiesDiagnostics = false;
+    return std::nullopt;
+  }
+
+  SettingsLayer readNearestProjectFile() {
+    for (fs::path folder = folderOf(mainPath);; folder = folder.parent_path()) {
+      std::string path = folder / kProjectFileName;
+      depend(path);
+      std::error_code ignored;
+      if (buffer(path) || fs::exists(path, ignored)) {
+        projectFile = require({path}, "project file");
+        break;
+      }
+      if (folder == folder.parent_path())
+        break;
+    }
+    if (!projectFile)
+      return {};
+    ProjectFileSettings found = readProjectFile(*projectFile, absolutePath(mainPath));
+    report(std::move(found.findings));
+    return std::move(found.layer);
+  }
+
+  SettingsLayer mergeLayers(const Overrides &overrides) {
+    SettingsLayer merged = mainPath.empty() ? SettingsLayer{} : readNearestProjectFile();
+    RunLineSettings runLines =
+        readRunLines(outline, merged.drivers.value_or(std::vector<std::string>{}));
+    SettingsComments comments = readSettingsComments(outline);
+    report(std::move(comments.findings));
+    project.links = std::move(runLines.links);
+    std::ranges::move(comments.links, std::back_inserter(project.links));
+
+    SettingsLayer stated = comments.layer;
+    stated.overrideWith(layerOf(overrides));
+    // Whoever names a payload wants a run, whatever the RUN line does.
+    bool namesPayload = merged.payload || stated.payload;
+    project.verifiesDiagnostics = runLines.verifiesDiagnostics && !stated.shapesRun();
+    merged.overrideWith(runLines.layer);
+    merged.overrideWith(stated);
+
+    std::optional<Range> placeholder = findPlaceholder(outline, {0, outline.file.size()});
+    settings().isTemplate = merged.isTemplate.value_or(placeholder.has_value());
+    std::string &reason = settings().noRunReason;
+    if (merged.run == false)
+      reason = "the settings turn running off";
+    else if (merged.run == true)
+      return merged;
+    else if (settings().isTemplate)
+      reason = "the file is a template" +
+               (placeholder ? ": it holds " + std::string(outline.file.slice(*placeholder)) : "");
+    else if (!runLines.noRunReason.empty() && !namesPayload)
+      reason =
+          runLines.noRunReason + "; to run the script anyway, add `// transform-lsp: run=true`";
+    return merged;
+  }
+
+  void copyValues(const SettingsLayer &layer) {
+    Settings &to = settings();
+    to.entryPoint = layer.entryPoint.value_or(to.entryPoint);
+    to.rootTag = layer.rootTag.value_or(to.rootTag);
+    to.bindings = layer.bindings.value_or(to.bindings);
+    to.passesBefore = layer.passesBefore.value_or(to.passesBefore);
+    to.allowUnregisteredDialects =
+        layer.allowUnregisteredDialects.value_or(to.allowUnregisteredDialects);
+    to.consumedOperands = layer.consumedOperands;
+    to.severities = layer.severities;
+    to.limits.timeoutSeconds = layer.timeoutSeconds.value_or(to.limits.timeoutSeconds);
+    to.limits.memoryMegabytes = layer.memoryMegabytes.value_or(to.limits.memoryMegabytes);
+  }
+
+  bool isLoaded(const std::string &path) const {
+    return std::ranges::any_of(project.inputs.files, [&](const SourceFile &file) {
+      return isSameFile(file.path(), path);
+    });
+  }
+
+  void addPayload(const NamedPath &payload) {
+    // `%s` in a file without a path resolves to nothing.
+    if (payload.path.empty() || isLoaded(payload.path))
+      return;
+    if (std::optional<SourceFile> file = require(payload, "payload"))
+      project.inputs.payload = add(*file);
+  }
+
+  void addLibrary(const NamedPath &library) {
+    std::error_code ignored;
+    std::vector<std::string> paths{library.path};
+    if (fs::is_directory(library.path, ignored)) {
+      depend(library.path);
+      paths = mlirFilesIn(library.path);
+    }
+    for (const std::string &path : paths) {
+      if (path.empty() || isLoaded(path))
+        continue;
+      if (auto file = require({path, library.at, library.ifMissing}, "library"))
+        project.inputs.libraries.push_back(add(*file));
+    }
+  }
+
+  std::vector<std::string> existing(const std::optional<std::vector<NamedPath>> &paths,
+                                    bool folders) {
+    std::vector<std::string> found;
+    for (const NamedPath &named : paths.value_or(std::vector<NamedPath>{})) {
+      if (!folders)
+        depend(named.path);
+      std::error_code ignored;
+      if (folders ? fs::is_directory(named.path, ignored)
+                  : fs::is_regular_file(named.path, ignored))
+        found.push_back(named.path);
+      else
+        report({badSettings(named.at, std::string("there is no ") +
+                                          (folders ? "include folder " : "TableGen file ") +
+                                          named.path)});
+    }
+    return found;
+  }
+
+  /// Drops the names that `file` defines, and returns whether there were any.
+  static bool dropDefined(std::set<std::string> &missing, const SourceFile &file) {
+    auto isMentioned = [&](const std::string &name) {
+      return file.text().find(name) != std::string::npos;
+    };
+    if (std::ranges::none_of(missing, isMentioned))
+      return false;
+    std::set<std::string> defined = sequenceNamesOf(Outline(file)).defined;
+    return std::erase_if(missing, [&](const auto &name) { return defined.contains(name); }) > 0;
+  }
+
+  void addNeighbours() {
+    SequenceNames own = sequenceNamesOf(outline);
+    std::set<std::string> &missing = own.used;
+    std::erase_if(missing, [&](const auto &name) { return own.defined.contains(name); });
+    for (FileId library : project.inputs.libraries)
+      dropDefined(missing, project.inputs.files[library]);
+    if (missing.empty())
+      return;
+
+    depend(folderOf(mainPath));
+    std::vector<std::string> candidates = mlirFilesIn(folderOf(mainPath));
+    candidates.resize(std::min(candidates.size(), kMaxNeighbourCandidates));
+    for (const std::string &path : candidates) {
+      std::error_code ignored;
+      if (missing.empty() || fs::file_size(path, ignored) > kMaxNeighbourBytes || isLoaded(path))
+        continue;
+      ReadResult result = read(path);
+      const auto *decoded = std::get_if<DecodedFile>(&result);
+      if (decoded && dropDefined(missing, decoded->source))
+        project.inputs.neighbours.push_back(add(decoded->source));
+    }
+  }
+
+  void placeProjectFileFindings() {
+    std::optional<FileId> id;
+    for (Finding &finding : project.findings) {
+      if (finding.span.file != kProjectFileId || !projectFile)
+        continue;
+      if (!id)
+        id = add(*projectFile);
+      finding.span.file = *id;
+    }
+  }
+
+  const Outline &outline;
+  const std::string &mainPath;
+  const Overlay &overlay;
+  std::optional<SourceFile> projectFile;
+  Project project;
+};
+
+} // namespace
+
+bool Project::dependsOn(const std::string &path) const {
+  return std::ranges::any_of(dependencies, [&](const std::string &dependency) {
+    return dependency == path || (path.ends_with(".mlir") && dependency == folderOf(path));
+  });
+}
+
+Project openProject(std::shared_ptr<const Outline> outline, const Overrides &overrides,
+                    const Overlay &overlay) {
+  return ProjectOpener(std::move(outline), overlay).open(overrides);
+}
+
+} // namespace tlsp

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/project/Project.h"
+#include "core/project/SettingsLayer.h"
+
+namespace tlsp {
+
+inline constexpr std::string_view kSettingsCommentMark = "transform-lsp:";
+
+struct IgnoredRule {
+  std::string rule;
+  /// Findings that start here are silenced.
+  Range range;
+};
+
+/// What the `// transform-lsp: key=value ...` comments of one file say.
+struct SettingsComments {
+  SettingsLayer layer;
+  std::vector<IgnoredRule> ignored;
+  std::vector<PathLink> links;
+  std::vector<Finding> findings;
+};
+
+SettingsComments readSettingsComments(const Outline &outline);
+
+} // namespace tlsp

@@ -1,0 +1,152 @@
+#include "core/query/FinalFindings.h"
+
+#include "core/findings/RuleIds.h"
+#include "core/project/Expectations.h"
+#include "core/project/SettingsComments.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+namespace tlsp {
+namespace {
+
+using Kind = MlirDiagnostic::Kind;
+
+/// The comments of one file that bear on its findings.
+struct FileComments {
+  std::shared_ptr<const Outline> outline;
+  std::vector<IgnoredRule> ignored;
+  std::vector<Expectation> expectations;
+};
+
+/// A warning of ours is a likely error, so that an expected error covers it too.
+bool covers(Kind kind, Severity severity) {
+  if (severity == Severity::Error)
+    return kind == Kind::Error;
+  if (severity == Severity::Warning)
+    return kind == Kind::Error || kind == Kind::Warning;
+  return severity == Severity::Info && kind == Kind::Remark;
+}
+
+class CommentFilter {
+public:
+  explicit CommentFilter(const Project &project) : project(project) {}
+
+  bool isIgnored(const Finding &finding) {
+    return std::ranges::any_of(commentsOf(finding.span.file).ignored, [&](const auto &ignored) {
+      return ignored.rule == finding.rule && ignored.range.touches(finding.span.range.begin);
+    });
+  }
+
+  bool isExpected(const Finding &finding) {
+    if (!finding.upstream.empty()) {
+      const MlirDiagnostic &said = finding.upstream.front();
+      FileId file = said.span ? said.span->file : kMainFile;
+      for (const Expectation &expectation : commentsOf(file).expectations)
+        if (isAbout(expectation, file, said) && expectation.acceptsMessage(said.message))
+          return true;
+      if (finding.message == said.message)
+        return false;
+    }
+
+    const FileComments &comments = commentsOf(finding.span.file);
+    if (comments.expectations.empty())
+      return false;
+    // MLIR reports at the op's name, which may be lines above the operand that we underline.
+    const Outline &outline = *comments.outline;
+    std::uint32_t line = outline.file.lineOf(finding.span.range.begin);
+    const Statement *statement = outline.statementAt(finding.span.range.begin);
+    std::uint32_t opLine =
+        statement ? outline.file.lineOf(outline.nameRange(*statement).begin) : line;
+    return std::ranges::any_of(comments.expectations, [&](const Expectation &expectation) {
+      return covers(expectation.kind, finding.severity) &&
+             (expectation.line == line || expectation.line == opLine);
+    });
+  }
+
+  void addMissing(const SectionAnalysis &section, std::vector<Finding> &findings) {
+    for (const Expectation &expectation : commentsOf(kMainFile).expectations) {
+      if (!section.range.contains(expectation.range))
+        continue;
+      Finding missing{rule::kMissingExpected,
+                      Severity::Error,
+                      {kMainFile, expectation.range},
+                      "the expected " + std::string(kindName(expectation.kind)) + " \"" +
+                          expectation.text + "\" was not produced"};
+      bool produced = false;
+      for (const MlirDiagnostic &said : section.mlirDiagnostics) {
+        if (said.kind != expectation.kind)
+          continue;
+        bool here = isAbout(expectation, kMainFile, said);
+        bool accepted = expectation.acceptsMessage(said.message);
+        produced |= here && accepted;
+        if (said.span && (here || accepted) && missing.related.size() < 3)
+          missing.related.push_back(
+              {*said.span, here ? "MLIR says instead: " + said.message : "MLIR reports it here"});
+      }
+      if (!produced)
+        findings.push_back(std::move(missing));
+    }
+  }
+
+private:
+  bool isAbout(const Expectation &expectation, FileId file, const MlirDiagnostic &said) const {
+    if (expectation.kind != said.kind || !said.span)
+      return expectation.kind == said.kind && !expectation.line;
+    return said.span->file == file &&
+           expectation.line == project.inputs.files[file].lineOf(said.span->range.begin);
+  }
+
+  const FileComments &commentsOf(FileId id) {
+    auto [entry, isNew] = byFile.try_emplace(id);
+    FileComments &comments = entry->second;
+    const SourceFile &file = project.inputs.files[id];
+    if (isNew && (file.text().find(kSettingsCommentMark) != std::string::npos ||
+                  file.text().find("expected-") != std::string::npos)) {
+      comments.outline = id == kMainFile ? project.outline : std::make_shared<Outline>(file);
+      comments.ignored = readSettingsComments(*comments.outline).ignored;
+      comments.expectations = readExpectations(*comments.outline);
+    }
+    return comments;
+  }
+
+  const Project &project;
+  std::map<FileId, FileComments> byFile;
+};
+
+auto orderOf(const Finding &finding) {
+  return std::tie(finding.span.file, finding.span.range.begin, finding.severity);
+}
+
+} // namespace
+
+std::vector<Finding> finalFindings(const Project &project, const Analysis &analysis) {
+  CommentFilter filter(project);
+  std::vector<Finding> candidates = project.findings;
+  for (const Finding &finding : analysis.findings)
+    if (!filter.isExpected(finding))
+      candidates.push_back(finding);
+  for (const SectionAnalysis &section : analysis.sections)
+    if (project.verifiesDiagnostics && section.matchesUpstream)
+      filter.addMissing(section, candidates);
+
+  const auto &severities = project.inputs.settings.severities;
+  std::vector<Finding> findings;
+  // Each section reports the mistakes of a library again.
+  std::set<std::tuple<Span, std::string, std::string>> seen;
+  for (Finding &finding : candidates) {
+    auto setting = severities.find(finding.rule);
+    std::optional<Severity> severity =
+        setting == severities.end() ? finding.severity : setting->second;
+    if (!severity || filter.isIgnored(finding) ||
+        !seen.emplace(finding.span, finding.rule, finding.message).second)
+      continue;
+    finding.severity = *severity;
+    findings.push_back(std::move(finding));
+  }
+  std::ranges::stable_sort(findings, {}, orderOf);
+  return findings;
+}
+
+} // namespace tlsp
