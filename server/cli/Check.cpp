@@ -1,0 +1,209 @@
+#include "core/query/FinalFindings.h"
+#include "core/source/Spelling.h"
+#include "server/cli/Commands.h"
+#include "server/cli/Fixer.h"
+#include "server/cli/Progress.h"
+#include "server/cli/ReplaceFile.h"
+#include "server/cli/Report.h"
+#include "server/cli/Session.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace tlsp::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Checker {
+public:
+  explicit Checker(const Options &options) : options(options), session(options) {}
+
+  ExitStatus run() {
+    findFiles();
+    // All are fixed before any is reported, since one may be another's library.
+    if (options.fix)
+      forEachFile("Fixing", &Checker::startFixing);
+    report = Report(paths);
+    forEachFile("Checking", &Checker::startChecking);
+
+    if (options.format == Format::Json)
+      session.out.write(asJson(report));
+    else if (options.format == Format::Sarif)
+      session.out.write(asSarif(report));
+    else
+      session.out.write(summaryOf(report, session.out));
+
+    if (!complaints.empty())
+      return kCannotProceed;
+    bool fails = report.count(Severity::Error) > 0 ||
+                 (options.warningsAreErrors && report.count(Severity::Warning) > 0);
+    return fails ? kInputErrors : kClean;
+  }
+
+private:
+  /// A file that is started and not yet reported.
+  struct Work {
+    Task task;
+    bool done = false;
+    /// Runs when all files before it are reported, so that the output does not depend on timing.
+    std::function<void()> whenItsTurn;
+  };
+  using Analysed =
+      std::function<void(const std::shared_ptr<const Project> &, std::vector<Finding>)>;
+
+  void complain(const std::string &message) {
+    Progress::clear();
+    if (complaints.insert(message).second)
+      session.err.complain(message);
+  }
+
+  /// Hidden folders and links to folders are left out.
+  void walk(const fs::path &folder, std::vector<std::string> &found) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+      std::error_code ignored;
+      if (entry->path().filename().native().starts_with('.'))
+        continue;
+      if (!entry->is_directory(ignored) && entry->path().extension() == ".mlir")
+        found.push_back(entry->path());
+      else if (entry->is_directory(ignored) && !entry->is_symlink(ignored))
+        walk(entry->path(), found);
+    }
+    if (error)
+      complain("cannot read " + folder.string() + ": " + error.message());
+  }
+
+  void findFiles() {
+    std::set<std::string> seen;
+    for (const std::string &operand : options.operands) {
+      std::vector<std::string> found;
+      if (std::error_code ignored; operand != "-" && fs::is_directory(operand, ignored))
+        walk(operand, found);
+      else
+        found.push_back(operand);
+      std::ranges::sort(found);
+      for (std::string &path : found)
+        if (seen.insert(absolutePath(path)).second)
+          paths.push_back(std::move(path));
+    }
+    if (paths.empty())
+      throw Failure("there is no .mlir file in " + options.operands.front() +
+                    (options.operands.size() > 1 ? " or the other folders" : ""));
+  }
+
+  void forEachFile(const std::string &verb, void (Checker::*start)(const std::string &, Work &)) {
+    std::map<std::size_t, Work> started;
+    std::size_t next = 0;
+    Progress progress(session.loop, session.err, [&] {
+      std::size_t first = started.empty() ? 0 : started.begin()->first;
+      return verb + " " + std::to_string(next - running) + "/" + std::to_string(paths.size()) +
+             ": " + paths[first];
+    });
+
+    while (next < paths.size() || !started.empty()) {
+      // Twice as many as can run, so that no job waits while the front reads the next file.
+      for (; next < paths.size() && running < 2 * std::size_t{options.jobs}; ++next) {
+        ++running;
+        Work &work = started[next];
+        guard(work, [&] { (this->*start)(paths[next], work); });
+      }
+      std::size_t before = running;
+      if (!started.begin()->second.done) {
+        session.loop.runUntil([&] { return running < before || toolFault; });
+        if (running == before || toolFault)
+          throw Failure(toolFault.value_or("the analysis ended without an answer"));
+      }
+      for (; !started.empty() && started.begin()->second.done; started.erase(started.begin()))
+        started.begin()->second.whenItsTurn();
+    }
+  }
+
+  void finish(Work &work, std::function<void()> whenItsTurn) {
+    work.done = true;
+    work.whenItsTurn = std::move(whenItsTurn);
+    --running;
+  }
+
+  /// One file that cannot be read or written does not stop the others.
+  void guard(Work &work, const std::function<void()> &action) {
+    try {
+      action();
+    } catch (const Failure &failure) {
+      finish(work, [this, message = std::string(failure.what())] { complain(message); });
+    }
+  }
+
+  void analyse(SourceFile file, Work &work, Analysed then) {
+    std::shared_ptr<const Project> project = session.open(std::move(file));
+    work.task = session.engine.analyse(
+        project, {.run = !options.staticOnly, .trace = false},
+        [this, project, &work, then = std::move(then)](JobResult<Analysis> result) {
+          // Copies, since `then` may replace the task that owns this callback.
+          guard(work, [this, &result, project, then] {
+            if (const auto *error = std::get_if<JobError>(&result))
+              toolFault = error->message;
+            else
+              then(project, finalFindings(*project, std::get<Analysis>(result)));
+          });
+        });
+  }
+
+  void startChecking(const std::string &path, Work &work) {
+    analyse(Session::read(path).source, work, [this, &work](const auto &project, auto findings) {
+      finish(work, [this, project, findings] { print(report.add(*project, findings)); });
+    });
+  }
+
+  void print(const std::vector<Reported> &findings) {
+    if (findings.empty() || options.format == Format::Json || options.format == Format::Sarif)
+      return;
+    std::string text;
+    for (const Reported &reported : findings)
+      text += options.format == Format::Text ? asText(reported, session.out)
+                                             : asGithubAnnotation(reported);
+    Progress::clear();
+    session.out.write(text);
+  }
+
+  void startFixing(const std::string &path, Work &work) {
+    DecodedFile original = Session::read(path);
+    fixRound(original.source, original,
+             std::make_shared<Fixer>(original.source, options.unsafeFixes), work);
+  }
+
+  void fixRound(SourceFile text, const DecodedFile &original, const std::shared_ptr<Fixer> &fixer,
+                Work &work) {
+    analyse(std::move(text), work, [this, original, fixer, &work](const auto &, auto findings) {
+      if (std::optional<SourceFile> next = fixer->advance(std::move(findings))) {
+        fixRound(*next, original, fixer, work);
+        return;
+      }
+      std::size_t count = fixer->appliedCount();
+      // Through a link, the same file may have been fixed already.
+      if (count > 0 && Session::read(original.source.path()).source.text() != fixer->text().text())
+        replaceFile(original, fixer->text().text());
+      finish(work, [this, count, path = original.source.path()] {
+        Progress::clear();
+        if (count > 0)
+          session.err.write("Fixed " + countOf(count, "finding") + " in " + printable(path) +
+                            ".\n");
+      });
+    });
+  }
+
+  const Options &options;
+  Session session;
+  std::vector<std::string> paths;
+  Report report;
+  std::size_t running = 0;
+  std::set<std::string> complaints;
+  std::optional<std::string> toolFault;
+};
+
+} // namespace
+
+ExitStatus runCheck(const Options &options) { return Checker(options).run(); }
+
+} // namespace tlsp::cli

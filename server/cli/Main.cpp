@@ -1,0 +1,56 @@
+#include "transform-lsp/Main.h"
+
+#include "server/cli/Commands.h"
+#include "server/cli/Console.h"
+#include "server/lsp/Server.h"
+
+#include "mlir/IR/DialectRegistry.h"
+#include "llvm/Config/llvm-config.h"
+
+#include <unistd.h>
+
+namespace tlsp {
+
+static int dispatch(const cli::Options &options) {
+  using cli::Command;
+  cli::Console out(STDOUT_FILENO, options.colour);
+  switch (options.command) {
+  case Command::Serve:
+    if (isatty(STDIN_FILENO) != 0)
+      cli::Console(STDERR_FILENO, options.colour)
+          .complain("waiting for an LSP client on standard input; --help lists the other commands");
+    return lsp::serve(options.toolchain);
+  case Command::Check:
+    return cli::runCheck(options);
+  case Command::Preview:
+    return cli::runPreview(options);
+  case Command::Trace:
+    return cli::runTrace(options);
+  case Command::Explain:
+    return cli::runExplain(options);
+  case Command::Version:
+    out.write("transform-lsp " TLSP_VERSION " (MLIR " LLVM_VERSION_STRING ")\n");
+    break;
+  case Command::Help:
+    out.write(cli::helpText());
+    break;
+  }
+  return cli::kClean;
+}
+
+int transformLspMain(int argc, char **argv, const mlir::DialectRegistry &registry) {
+  cli::Console err(STDERR_FILENO, cli::ColourChoice::Auto);
+  try {
+    std::vector<std::string_view> arguments(argv + std::min(argc, 1), argv + argc);
+    cli::Options options = cli::parseOptions(arguments);
+    options.toolchain.addDialects = [&](mlir::DialectRegistry &all) { registry.appendTo(all); };
+    return dispatch(options);
+  } catch (const cli::Failure &failure) {
+    err.complain(failure.what());
+  } catch (const std::exception &error) {
+    err.complain(std::string("internal error: ") + error.what());
+  }
+  return cli::kCannotProceed;
+}
+
+} // namespace tlsp

@@ -1,0 +1,134 @@
+#include "core/ide/Preview.h"
+#include "core/source/Spelling.h"
+#include "server/cli/Commands.h"
+#include "server/cli/Diff.h"
+#include "server/cli/Session.h"
+
+namespace tlsp::cli {
+namespace {
+
+class Previewer {
+public:
+  explicit Previewer(const Options &options)
+      : options(options), session(options), project(session.openToRun()),
+        outline(*project->outline) {}
+
+  ExitStatus run() { return options.line ? previewLine(*options.line) : previewAll(); }
+
+private:
+  RenderQuery queryFor(std::uint32_t section, StepId step) const {
+    return {.section = section,
+            .range = outline.sections[section].range,
+            .step = step,
+            .style = options.diff ? RenderStyle::Editor : RenderStyle::MlirOpt,
+            .withBefore = options.diff,
+            .evenWithoutPayload = true};
+  }
+
+  std::string placeOf(Offset offset) const {
+    return outline.file.path() + ":" + std::to_string(outline.file.lineOf(offset) + 1);
+  }
+
+  void printDiff(const Rendering &rendering, const std::string &label) const {
+    const Console &out = session.out;
+    std::vector<std::string> lines = unifiedDiff(rendering.before.text, rendering.after.text);
+    if (lines.empty()) {
+      session.err.complain(label + " does not change the payload");
+      return;
+    }
+    std::string text = out.styled(Style::Bold, "--- before " + label) + "\n" +
+                       out.styled(Style::Bold, "+++ after " + label) + "\n";
+    for (const std::string &line : lines) {
+      Style style = line.starts_with('@') ? Style::Cyan : Style::Plain;
+      if (line.starts_with('+') || line.starts_with('-'))
+        style = line.starts_with('+') ? Style::Green : Style::Red;
+      text += out.styled(style, line) + "\n";
+    }
+    out.write(text);
+  }
+
+  /// Prints what the script printed and, unless it failed, the payload. Returns why it failed.
+  std::optional<std::string> print(const JobResult<Rendering> &result, const std::string &label) {
+    if (const auto *error = std::get_if<JobError>(&result))
+      return error->message;
+    const auto &rendering = std::get<Rendering>(result);
+    if (!options.diff)
+      session.out.write(rendering.output);
+    bool succeeded = rendering.step == kNoStep ? rendering.run.status == RunStatus::Applied
+                                               : !rendering.after.text.empty();
+    if (!succeeded)
+      return rendering.run.reason;
+    if (options.diff)
+      printDiff(rendering, label);
+    else
+      session.out.write(rendering.after.text);
+    return std::nullopt;
+  }
+
+  ExitStatus fail(const Analysis &analysis, const std::vector<std::string> &reasons) const {
+    session.printProblems(*project, analysis);
+    for (const std::string &reason : reasons)
+      session.err.complain(reason);
+    return kInputErrors;
+  }
+
+  ExitStatus succeed() const { return session.printProblems(*project, {}) ? kInputErrors : kClean; }
+
+  ExitStatus previewAll() {
+    // A heading above the first ruler is no section to speak of.
+    std::vector<RenderQuery> queries;
+    for (std::uint32_t index = 0; index < outline.sections.size(); ++index)
+      if (!outline.sections[index].statements.empty())
+        queries.push_back(queryFor(index, kNoStep));
+    if (queries.empty())
+      queries.push_back(queryFor(0, kNoStep));
+
+    std::vector<JobResult<Rendering>> results = session.render(project, queries);
+    std::vector<std::string> reasons;
+    for (std::size_t index = 0; index < queries.size(); ++index) {
+      if (index > 0 && !options.diff)
+        session.out.write("// -----\n");
+      std::string label =
+          queries.size() == 1 ? outline.file.path() : placeOf(queries[index].range.begin);
+      if (std::optional<std::string> reason = print(results[index], label))
+        reasons.push_back("no preview of " + label + ": " + *reason);
+    }
+    return reasons.empty() ? succeed() : fail(session.analyse(project, {.trace = false}), reasons);
+  }
+
+  ExitStatus previewLine(std::uint32_t line) {
+    const SourceFile &file = outline.file;
+    std::uint32_t lines = file.size() == 0 ? 0 : file.lineOf(file.size() - 1) + 1;
+    if (line > lines)
+      throw Failure("--line " + std::to_string(line) + " is past the end of " + file.path() +
+                    ", which has " + countOf(lines, "line"));
+
+    Analysis analysis = session.analyse(project, {});
+    PreviewTarget target = previewTargetOnLine(outline, analysis, line - 1);
+    std::string label = file.path() + ":" + std::to_string(line);
+    std::string lead = "no preview of " + label + ": ";
+    if (!target.reached) {
+      const std::string &why = analysis.sections[target.section].run.reason;
+      return fail(analysis, {lead + "the run does not reach it" + (why.empty() ? "" : ": " + why)});
+    }
+    if (const Step *step = findStep(analysis, target.step);
+        step && step->outcome != StepOutcome::Success)
+      return fail(analysis, {lead + shortOpName(step->opName) + " did not succeed" +
+                             (step->message.empty() ? "" : ": " + step->message)});
+
+    auto results = session.render(project, {queryFor(target.section, target.step)});
+    std::optional<std::string> reason = print(results.front(), label);
+    return reason ? fail(analysis, {lead + *reason}) : succeed();
+  }
+
+  const Options &options;
+  Session session;
+  std::shared_ptr<const Project> project;
+  const Outline &outline;
+};
+
+} // namespace
+
+ExitStatus runPreview(const Options &options) { return Previewer(options).run(); }
+
+} // namespace tlsp::cli

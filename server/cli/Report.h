@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/project/Project.h"
+#include "server/cli/Console.h"
+
+#include <set>
+
+namespace tlsp::cli {
+
+/// A range in a file, under the path that the report gives it.
+struct Place {
+  std::string path;
+  SourceFile source;
+  Range range;
+
+  /// Both count from 1, the column in Unicode characters.
+  LineColumn at(Offset offset) const;
+  LineColumn start() const { return at(range.begin); }
+  LineColumn end() const { return at(range.end); }
+};
+
+struct Reported {
+  Finding finding;
+  Place place;
+  /// One for each of `finding.related`.
+  std::vector<Place> related;
+};
+
+struct FileReport {
+  std::string path;
+  bool checked = false;
+  std::vector<Reported> findings;
+};
+
+/// The findings of several files, each under the file that it lies in, and only once.
+class Report {
+public:
+  /// The paths as the user gave them.
+  explicit Report(const std::vector<std::string> &paths = {});
+
+  /// Returns those that no earlier file had.
+  std::vector<Reported> add(const Project &project, std::vector<Finding> findings);
+
+  /// The files that were checked, then the libraries, payloads and project files with findings.
+  std::vector<const FileReport *> files() const;
+  std::size_t count(Severity severity) const;
+
+private:
+  FileReport &fileAt(const std::string &path);
+
+  std::vector<FileReport> entries;
+  std::map<std::string, std::size_t> byAbsolutePath;
+  std::set<std::tuple<std::string, Range, std::string, std::string>> seen;
+};
+
+/// With source excerpts.
+std::string asText(const Reported &reported, const Console &console);
+std::string summaryOf(const Report &report, const Console &console);
+/// A workflow command that GitHub Actions shows as an annotation.
+std::string asGithubAnnotation(const Reported &reported);
+std::string asJson(const Report &report);
+std::string asSarif(const Report &report);
+
+} // namespace tlsp::cli

@@ -1,0 +1,93 @@
+#include "server/cli/Session.h"
+
+#include "core/query/FinalFindings.h"
+#include "server/cli/Progress.h"
+#include "server/cli/Report.h"
+
+#include <filesystem>
+#include <unistd.h>
+
+namespace tlsp::cli {
+
+static DecodedFile orThrow(ReadResult result, const std::string &what) {
+  if (const auto *error = std::get_if<ReadError>(&result))
+    throw Failure("cannot read " + what + ": " + error->reason);
+  return std::get<DecodedFile>(std::move(result));
+}
+
+static std::shared_ptr<const Project> openWith(SourceFile file, const Overrides &overrides) {
+  return std::make_shared<Project>(
+      openProject(std::make_shared<Outline>(std::move(file)), overrides));
+}
+
+Session::Session(const Options &options)
+    : options(options), out(STDOUT_FILENO, options.colour), err(STDERR_FILENO, options.colour),
+      engine(loop, options.toolchain, options.jobs) {
+  if (const std::string &payload = options.overrides.payload; !payload.empty())
+    orThrow(readSourceFile(payload), "the payload " + payload);
+  for (const std::string &library : options.overrides.libraries)
+    if (std::error_code ignored; !std::filesystem::is_directory(library, ignored))
+      orThrow(readSourceFile(library), "the library " + library);
+}
+
+DecodedFile Session::read(const std::string &path) {
+  DecodedFile file = path == "-" ? orThrow(readStream(STDIN_FILENO, path), "standard input")
+                                 : orThrow(readSourceFile(path), path);
+  if (isBytecode(file.source.text()))
+    throw Failure(path + " is MLIR bytecode; a script must be text, but --payload takes bytecode");
+  return file;
+}
+
+std::shared_ptr<const Project> Session::open(SourceFile file) const {
+  return openWith(std::move(file), options.overrides);
+}
+
+std::shared_ptr<const Project> Session::openToRun() const {
+  Overrides overrides = options.overrides;
+  overrides.alwaysRun = true;
+  return openWith(read(options.operands.front()).source, overrides);
+}
+
+Analysis Session::analyse(std::shared_ptr<const Project> project, AnalyseOptions how) {
+  Progress progress(loop, err,
+                    [path = project->inputs.main().path()] { return "Running " + path; });
+  std::optional<JobResult<Analysis>> result;
+  Task task = engine.analyse(std::move(project), how,
+                             [&](JobResult<Analysis> answer) { result = std::move(answer); });
+  loop.runUntil([&] { return result.has_value(); });
+  if (!result)
+    throw Failure("the analysis ended without an answer");
+  if (const auto *error = std::get_if<JobError>(&*result))
+    throw Failure(error->message);
+  return std::get<Analysis>(std::move(*result));
+}
+
+std::vector<JobResult<Rendering>> Session::render(const std::shared_ptr<const Project> &project,
+                                                  const std::vector<RenderQuery> &queries) {
+  Progress progress(loop, err, [&] { return "Running " + project->inputs.main().path(); });
+  std::vector<JobResult<Rendering>> results(
+      queries.size(), JobError{"the run ended without an answer", {}, /*toolFault=*/true});
+  std::vector<Task> tasks;
+  tasks.reserve(queries.size());
+  std::size_t answered = 0;
+  for (std::size_t index = 0; index < queries.size(); ++index)
+    tasks.push_back(engine.ask(project, queries[index], [&, index](JobResult<Rendering> answer) {
+      results[index] = std::move(answer);
+      ++answered;
+    }));
+  loop.runUntil([&] { return answered == queries.size(); });
+  for (const JobResult<Rendering> &result : results)
+    if (const auto *error = std::get_if<JobError>(&result); error && error->toolFault)
+      throw Failure(error->message);
+  return results;
+}
+
+bool Session::printProblems(const Project &project, const Analysis &analysis) const {
+  Report report(options.operands);
+  for (const Reported &reported : report.add(project, finalFindings(project, analysis)))
+    if (reported.finding.severity <= Severity::Warning)
+      err.write(asText(reported, err));
+  return report.count(Severity::Error) > 0;
+}
+
+} // namespace tlsp::cli

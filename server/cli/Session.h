@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/jobs/Engine.h"
+#include "core/project/Files.h"
+#include "server/cli/Console.h"
+
+namespace tlsp::cli {
+
+/// What the commands that work on files share.
+class Session {
+public:
+  /// Throws `Failure` if a payload or library of the options cannot be read.
+  explicit Session(const Options &options);
+
+  /// Reads a script; `-` is standard input. Throws `Failure`.
+  static DecodedFile read(const std::string &path);
+  std::shared_ptr<const Project> open(SourceFile file) const;
+  /// Opens the one operand, to be run whatever its RUN lines do.
+  std::shared_ptr<const Project> openToRun() const;
+
+  /// Waits for the analysis. Throws `Failure`.
+  Analysis analyse(std::shared_ptr<const Project> project, AnalyseOptions how);
+  /// Waits for all the answers. Throws `Failure` if the tool is at fault.
+  std::vector<JobResult<Rendering>> render(const std::shared_ptr<const Project> &project,
+                                           const std::vector<RenderQuery> &queries);
+  /// Prints the errors and warnings on standard error, and returns whether there is an error.
+  bool printProblems(const Project &project, const Analysis &analysis) const;
+
+  const Options &options;
+  Console out;
+  Console err;
+  EventLoop loop;
+  Engine engine;
+};
+
+} // namespace tlsp::cli

@@ -1,0 +1,231 @@
+#include "core/source/Spelling.h"
+#include "server/cli/Commands.h"
+#include "server/cli/Json.h"
+#include "server/cli/Session.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <array>
+#include <unordered_map>
+
+namespace tlsp::cli {
+namespace {
+
+constexpr std::array kOutcomeIds{"success", "silenceableFailure", "definiteFailure", "stopped",
+                                 "aborted"};
+constexpr std::array kOutcomeWords{"", "failed silenceably", "failed", "stopped", "aborted"};
+constexpr std::array kStatusNames{"unavailable", "applied", "failed"};
+constexpr std::array kRoleIds{"operand", "result", "argument", "yielded"};
+constexpr std::array kRoleVerbs{"reads   ", "makes   ", "is given", "yields  "};
+constexpr std::array kKindNames{"op", "value", "param"};
+/// A deep recursion would otherwise print mostly blanks.
+constexpr std::size_t kMaxIndentLevels = 20;
+constexpr std::size_t kMaxListed = 6;
+
+template <typename Names, typename Enum>
+const char *nameOf(const Names &names, Enum value) {
+  return names[static_cast<std::size_t>(value)];
+}
+
+double milliseconds(std::uint64_t microseconds) { return static_cast<double>(microseconds) / 1000; }
+
+std::string listOf(std::vector<std::string> items, std::size_t total) {
+  items.resize(std::min(items.size(), kMaxListed));
+  return llvm::join(items, ", ") + (total > items.size() ? ", ..." : "");
+}
+
+std::string listOf(const std::vector<NameCount> &counts) {
+  std::vector<std::string> items;
+  items.reserve(counts.size());
+  for (const NameCount &entry : counts)
+    items.push_back((entry.count > 1 ? std::to_string(entry.count) + " " : "") + entry.name);
+  return listOf(std::move(items), counts.size());
+}
+
+std::string contentsOf(const Holding &holding) {
+  if (holding.count == 0)
+    return "nothing";
+  std::string text = countOf(holding.count, nameOf(kKindNames, holding.kind)) + ": ";
+  if (holding.kind == HandleKind::Op)
+    return text + listOf(holding.byName);
+  std::vector<std::string> items;
+  items.reserve(holding.items.size());
+  for (const PayloadItem &item : holding.items)
+    items.push_back(item.text);
+  return text + listOf(std::move(items), holding.count);
+}
+
+class TraceWriter {
+public:
+  TraceWriter(const Project &project, const Console &out) : project(project), out(out) {}
+
+  void writeText(const Analysis &analysis) const {
+    for (const SectionAnalysis &section : analysis.sections) {
+      if (!section.hasScript && analysis.sections.size() > 1)
+        continue;
+      std::string text;
+      std::unordered_map<StepId, std::size_t> depths;
+      std::unordered_map<StepId, std::uint32_t> iterations;
+      for (const Step &step : section.steps) {
+        std::size_t depth = depths[step.id] = step.parent == kNoStep ? 0 : depths[step.parent] + 1;
+        std::string indent(2 * std::min(depth, kMaxIndentLevels), ' ');
+        if (std::exchange(iterations[step.parent], step.iteration) != step.iteration)
+          text += indent +
+                  out.styled(Style::Dim, "-- round " + std::to_string(step.iteration + 1)) + "\n";
+        text += stepText(step, indent);
+      }
+      out.write(text + summaryOf(section));
+    }
+  }
+
+  void writeJson(const Analysis &analysis) const {
+    Json runs = Json::array();
+    for (const SectionAnalysis &section : analysis.sections) {
+      Json steps = Json::array();
+      for (const Step &step : section.steps)
+        steps.push_back(stepJson(step));
+      runs.push_back({{"range", rangeJson(placeOf({kMainFile, section.range}))},
+                      {"status", nameOf(kStatusNames, section.run.status)},
+                      {"reason", section.run.reason},
+                      {"milliseconds", milliseconds(section.run.microseconds)},
+                      {"steps", std::move(steps)}});
+    }
+    out.write(
+        dump({{"version", 1}, {"path", project.inputs.main().path()}, {"runs", std::move(runs)}}));
+  }
+
+private:
+  Place placeOf(Span span) const {
+    const SourceFile &source = project.inputs.files[span.file];
+    return {span.file == kMainFile ? source.path() : displayPath(source.path()), source,
+            span.range};
+  }
+
+  std::string stepText(const Step &step, const std::string &indent) const {
+    Place place = placeOf(step.nameSpan);
+    std::string where = (step.nameSpan.file == kMainFile ? "line " : place.path + ":") +
+                        std::to_string(place.start().line);
+    std::string name = shortOpName(step.opName);
+    if (step.opName == "transform.named_sequence" && !step.sequence.empty())
+      name = "@" + step.sequence;
+    std::string text =
+        indent + out.styled(Style::Bold, name) +
+        out.styled(
+            Style::Dim,
+            llvm::formatv("  {0}, {1:f2} ms", where, milliseconds(step.microseconds)).str()) +
+        "\n";
+    auto addDetail = [&](Style style, std::string_view label, llvm::StringRef detail) {
+      for (llvm::StringRef line : llvm::split(detail.rtrim(), '\n'))
+        text += indent + "  | " + out.styled(style, label) + " " + printable(line) + "\n";
+    };
+
+    for (const Holding &holding : step.holdings)
+      addDetail(holding.consumed ? Style::Yellow : Style::Cyan,
+                holding.consumed ? "consumes" : nameOf(kRoleVerbs, holding.role),
+                holding.name + " = " + contentsOf(holding));
+    for (const KilledHandle &killed : step.killed)
+      addDetail(Style::Yellow, "kills   ",
+                killed.name + (killed.direct ? "" : ": " + killed.reason));
+    if (!step.added.empty())
+      addDetail(Style::Green, "adds    ", listOf(step.added));
+    if (!step.removed.empty())
+      addDetail(Style::Red, "removes ", listOf(step.removed));
+    if (step.rejections > 0)
+      addDetail(Style::Dim, "rejects ", countOf(step.rejections, "candidate"));
+    if (!step.output.empty())
+      addDetail(Style::Dim, "prints  ", step.output);
+    if (step.outcome != StepOutcome::Success)
+      addDetail(Style::Red,
+                std::string(nameOf(kOutcomeWords, step.outcome)) +
+                    (step.message.empty() ? "" : ":"),
+                step.message);
+    return text;
+  }
+
+  std::string summaryOf(const SectionAnalysis &section) const {
+    const RunSummary &run = section.run;
+    std::string steps = countOf(section.steps.size(), "step");
+    if (run.status == RunStatus::Applied)
+      return out.styled(Style::Green, "Applied") +
+             llvm::formatv(": {0} in {1:f2} ms.\n", steps, milliseconds(run.microseconds)).str();
+    std::string verdict = run.status == RunStatus::Failed ? "Failed" : "Stopped";
+    return out.styled(run.status == RunStatus::Failed ? Style::Red : Style::Yellow,
+                      section.steps.empty() ? "Not run" : verdict + " after " + steps) +
+           ": " + printable(run.reason) + "\n";
+  }
+
+  Json locationJson(Span span) const {
+    Place place = placeOf(span);
+    return {{"path", place.path}, {"range", rangeJson(place)}};
+  }
+
+  static Json countsJson(const std::vector<NameCount> &counts) {
+    Json list = Json::array();
+    for (const NameCount &entry : counts)
+      list.push_back({{"name", entry.name}, {"count", entry.count}});
+    return list;
+  }
+
+  Json holdingJson(const Holding &holding) const {
+    Json items = Json::array();
+    for (const PayloadItem &item : holding.items)
+      items.push_back({{"id", item.id},
+                       {"opName", item.opName},
+                       {"text", item.text},
+                       {"types", item.types},
+                       {"source", item.source ? locationJson(*item.source) : Json()},
+                       {"madeBy", item.madeBy == kNoStep ? Json() : Json(item.madeBy)}});
+    return {{"name", holding.name},
+            {"role", nameOf(kRoleIds, holding.role)},
+            {"kind", nameOf(kKindNames, holding.kind)},
+            {"consumed", holding.consumed},
+            {"count", holding.count},
+            {"byName", countsJson(holding.byName)},
+            {"items", std::move(items)}};
+  }
+
+  Json stepJson(const Step &step) const {
+    Json holdings = Json::array();
+    for (const Holding &holding : step.holdings)
+      holdings.push_back(holdingJson(holding));
+    Json killed = Json::array();
+    for (const KilledHandle &handle : step.killed)
+      killed.push_back(
+          {{"name", handle.name}, {"direct", handle.direct}, {"reason", handle.reason}});
+    return {{"id", step.id},
+            {"parent", step.parent == kNoStep ? Json() : Json(step.parent)},
+            {"opName", step.opName},
+            {"location", locationJson(step.span)},
+            {"sequence", step.sequence},
+            {"iteration", step.iteration},
+            {"outcome", nameOf(kOutcomeIds, step.outcome)},
+            {"message", step.message},
+            {"milliseconds", milliseconds(step.microseconds)},
+            {"holdings", std::move(holdings)},
+            {"killed", std::move(killed)},
+            {"added", countsJson(step.added)},
+            {"removed", countsJson(step.removed)},
+            {"rejections", step.rejections},
+            {"output", step.output}};
+  }
+
+  const Project &project;
+  const Console &out;
+};
+
+} // namespace
+
+ExitStatus runTrace(const Options &options) {
+  Session session(options);
+  std::shared_ptr<const Project> project = session.openToRun();
+  Analysis analysis = session.analyse(project, {});
+  TraceWriter writer(*project, session.out);
+  if (options.format == Format::Json)
+    writer.writeJson(analysis);
+  else
+    writer.writeText(analysis);
+  return session.printProblems(*project, analysis) ? kInputErrors : kClean;
+}
+
+} // namespace tlsp::cli
