@@ -3,11 +3,59 @@
 #include "core/ir/Program.h"
 #include "core/lifetime/HandleFacts.h"
 
+#include "llvm/ADT/MapVector.h"
+
 namespace tlsp {
+
+/// How a handle dies, as far as the script alone tells.
+struct StaticDeath {
+  enum class Cause : std::uint8_t {
+    /// It is the consumed operand.
+    Consumed,
+    /// It shares an op with the consumed operand, or one of the two holds results of the other's.
+    Alias,
+    Nested,
+  };
+  Cause cause = Cause::Consumed;
+  mlir::OpOperand *consumed = nullptr;
+  /// The calls that lead from the handle's own sequence towards the consumer, outermost first.
+  llvm::SmallVector<mlir::Operation *, 1> calls = {};
+  /// Whether the relation follows from how the two handles were made, as opposed to op names.
+  bool derived = true;
+  /// The op whose region holds the consumer and may not run it; else null.
+  mlir::Operation *condition = nullptr;
+  bool certain = false;
+};
+
+/// One step on the way from a stale handle to the consumed one.
+struct StoryLink {
+  enum class Kind : std::uint8_t { Same, Part, Inside, InPlaceOf, Parent };
+  /// `handle`, by its definition, stands in this relation to `other`.
+  Kind kind = Kind::Same;
+  mlir::Value handle;
+  mlir::Value other;
+};
+
+struct StaticStaleUse {
+  StaticDeath death;
+  std::vector<StoryLink> links = {};
+  /// The `foreach` in whose previous iteration the handle died; else null.
+  mlir::Operation *loop = nullptr;
+  /// The call whose operands make the use stale, if it is not so for every call.
+  mlir::Operation *call = nullptr;
+  /// A live handle to what the consumer returned in place of the stale one; may be null.
+  mlir::Value replacement = {};
+  /// The `structured.match` that made the handle, and a live handle to repeat it in; may be null.
+  mlir::Operation *match = nullptr;
+  mlir::Value matchScope = {};
+};
 
 /// What the static analysis found in all the scripts of a program.
 struct Lifetimes {
   std::vector<HandleFacts> handles;
+  llvm::MapVector<mlir::OpOperand *, StaticStaleUse> staleUses;
+  /// Consumed operands that list an op twice unless they are empty, with the op that repeats it.
+  llvm::MapVector<mlir::OpOperand *, mlir::Operation *> repeatedOperands;
 };
 
 Lifetimes analyseLifetimes(const Program &program);

@@ -1,0 +1,230 @@
+#include "core/lifetime/Handles.h"
+
+#include "core/ir/ScriptOps.h"
+
+#include "mlir/Dialect/Transform/IR/TransformTypes.h"
+#include "llvm/ADT/SmallPtrSet.h"
+
+namespace tlsp::lifetime {
+namespace {
+
+using Origin = AbstractOp::Origin;
+using Cause = StaticDeath::Cause;
+
+constexpr std::size_t kMaxOpsInHandle = 128;
+constexpr std::size_t kMaxCalls = 8;
+/// How far a story or a repair follows a chain of handles.
+constexpr unsigned kMaxLinks = 8;
+constexpr unsigned kMaxSuccessors = 256;
+
+bool isBelowChildOf(const AbstractOp *op, const AbstractOp *parent) {
+  return parent->around && descendsFrom(op, parent->around);
+}
+
+bool surelyWithin(const AbstractOp *op, const AbstractOp *outer) {
+  return (liesWithin(op, outer) && op->sureDepth <= outer->depth) ||
+         (isBelowChildOf(op, outer) && op->sureDepth <= outer->around->depth);
+}
+
+/// Adds the links from `op` up to `ancestor`.
+void addLinks(const AbstractOp *op, const AbstractOp *ancestor, std::vector<StoryLink> &links) {
+  for (; op != ancestor && links.size() < kMaxLinks; op = op->parent) {
+    if (!op->name || !op->parent->name || op->name == op->parent->name)
+      continue;
+    const auto kind = op->origin == Origin::Part         ? StoryLink::Kind::Part
+                      : op->origin == Origin::MadeBeside ? StoryLink::Kind::InPlaceOf
+                                                         : StoryLink::Kind::Inside;
+    links.push_back({kind, op->name, op->parent->name});
+  }
+}
+
+void addSameLink(mlir::Value handle, const AbstractOp *op, std::vector<StoryLink> &links) {
+  if (op->name && op->name != handle)
+    links.push_back({StoryLink::Kind::Same, handle, op->name});
+}
+
+mlir::Operation *definingOp(mlir::Value value, llvm::StringRef name) {
+  mlir::Operation *op = value.getDefiningOp();
+  return op && op->getName().getStringRef() == name ? op : nullptr;
+}
+
+} // namespace
+
+bool Contents::append(const Contents &other) {
+  llvm::SmallPtrSet<AbstractOp *, 8> seen(ops.begin(), ops.end());
+  bool repeats = false;
+  truncated = truncated || other.truncated;
+  mayHaveFailed = mayHaveFailed || other.mayHaveFailed;
+  for (AbstractOp *op : other.ops) {
+    if (!seen.insert(op).second)
+      repeats = true;
+    else if (ops.size() < kMaxOpsInHandle)
+      ops.push_back(op);
+    else
+      truncated = true;
+  }
+  return repeats;
+}
+
+void Handles::bind(mlir::Value value, Contents contents) {
+  if (handleKind(value.getType()) == HandleKind::Param)
+    contents.ops.clear();
+  if (auto typed = llvm::dyn_cast<mlir::transform::OperationType>(value.getType()))
+    narrow(contents, model.classes.listed({typed.getOperationName().str()}));
+  const auto id = static_cast<HandleId>(all.size());
+  for (AbstractOp *op : contents.ops) {
+    if (!op->name)
+      op->name = value;
+    index.add(id, op);
+  }
+  all.push_back({value, std::move(contents), static_cast<unsigned>(calls.size())});
+  current[value] = id;
+}
+
+Handle *Handles::find(mlir::Value value) {
+  const auto entry = current.find(value);
+  return entry == current.end() ? nullptr : &all[entry->second];
+}
+
+const Contents &Handles::contents(mlir::Value value) {
+  static const Contents kNothing;
+  const Handle *handle = find(value);
+  return handle ? handle->contents : kNothing;
+}
+
+void Handles::narrow(const Contents &contents, const NameSet *names) {
+  for (AbstractOp *op : contents.ops) {
+    const NameSet *both = model.classes.intersect(op->opClass.names, names);
+    if (!both || both == op->opClass.names)
+      continue;
+    op->opClass.names = both;
+    index.reclassify(op);
+  }
+}
+
+void Handles::consumeHandle(mlir::OpOperand &operand) {
+  const auto entry = current.find(operand.get());
+  if (entry == current.end())
+    return;
+  Handle &handle = all[entry->second];
+  if (handle.death && handle.death->certain)
+    return;
+  if (handle.death && !handle.earlierDeath)
+    handle.earlierDeath = handle.death;
+  handle.death = StaticDeath{.cause = Cause::Consumed, .consumed = &operand, .certain = true};
+  handle.reached = handle.reachedFrom = nullptr;
+  deaths.push_back(entry->second);
+}
+
+bool Handles::certainlyReaches(const Contents &consumed, const Contents &victim) const {
+  const auto each = [](const Contents &inner, const Contents &outer, auto related) {
+    return !inner.truncated && !inner.ops.empty() &&
+           llvm::all_of(inner.ops, [&](const AbstractOp *op) {
+             return llvm::any_of(outer.ops,
+                                 [&](const AbstractOp *other) { return related(op, other); });
+           });
+  };
+  return (isFilled(victim) && !consumed.mayHaveFailed && each(victim, consumed, surelyWithin)) ||
+         (isFilled(consumed) && !victim.mayHaveFailed &&
+          each(consumed, victim, [](const AbstractOp *op, const AbstractOp *outer) {
+            return isPartOf(op, outer) && op->sureDepth <= outer->depth;
+          }));
+}
+
+void Handles::consumeOps(const Contents &consumed, mlir::OpOperand &operand,
+                         llvm::ArrayRef<mlir::Operation *> deeper) {
+  for (AbstractOp *op : consumed.ops) {
+    for (const Victim &victim : index.take(op)) {
+      Handle &handle = all[victim.handle];
+      if (!handle.inScope || handle.death)
+        continue;
+      StaticDeath death{.cause = victim.nested ? Cause::Nested : Cause::Alias,
+                        .consumed = &operand};
+      for (mlir::Operation *call : llvm::concat<mlir::Operation *const>(
+               llvm::ArrayRef(calls).drop_front(handle.frame), deeper))
+        if (death.calls.size() < kMaxCalls)
+          death.calls.push_back(call);
+      death.derived =
+          liesWithin(victim.op, op) || isPartOf(op, victim.op) || isBelowChildOf(victim.op, op);
+      // The interpreter does not look beyond the sequence that it is in, and the ops may survive.
+      death.certain =
+          death.derived && death.calls.empty() && certainlyReaches(consumed, handle.contents);
+      handle.death = std::move(death);
+      handle.reached = victim.op;
+      handle.reachedFrom = op;
+      deaths.push_back(victim.handle);
+    }
+  }
+}
+
+void Handles::revive(HandleId id) {
+  all[id].death.reset();
+  for (AbstractOp *op : all[id].contents.ops)
+    index.add(id, op);
+}
+
+StaticStaleUse Handles::explain(const Handle &handle) const {
+  StaticStaleUse use{.death = handle.death.value_or(StaticDeath())};
+  const AbstractOp *own = handle.reached;
+  const AbstractOp *consumed = handle.reachedFrom;
+  if (!own || !use.death.derived)
+    return use;
+  addSameLink(handle.value, own, use.links);
+  if (liesWithin(own, consumed)) {
+    addLinks(own, consumed, use.links);
+  } else if (isPartOf(consumed, own)) {
+    addLinks(consumed, own, use.links);
+  } else {
+    addLinks(own, consumed->around, use.links);
+    if (consumed->name && consumed->around->name)
+      use.links.push_back({StoryLink::Kind::Parent, consumed->name, consumed->around->name});
+  }
+  addSameLink(use.death.consumed->get(), consumed, use.links);
+  return use;
+}
+
+mlir::Value Handles::liveSuccessor(const AbstractOp *op, mlir::Type type) {
+  for (unsigned steps = 0; op->successor && steps < kMaxSuccessors; ++steps) {
+    op = op->successor;
+    for (const HandleId id : index.holders(op)) {
+      const Handle &holder = all[id];
+      if (holder.inScope && !holder.death && holder.frame == calls.size() &&
+          holder.value.getType() == type)
+        return holder.value;
+    }
+  }
+  return {};
+}
+
+mlir::Value Handles::replacementFor(const Handle &handle) {
+  if (!handle.death || handle.contents.ops.empty() || handle.death->cause == Cause::Nested)
+    return {};
+  // A handle that holds more than the consumed one is not replaced by what became of that.
+  if (handle.reached &&
+      (handle.contents.ops.size() > 1 || handle.reached->opClass != handle.reachedFrom->opClass ||
+       handle.reachedFrom->origin == Origin::Part))
+    return {};
+  return liveSuccessor(handle.reached ? handle.reachedFrom : handle.contents.ops.front(),
+                       handle.value.getType());
+}
+
+void Handles::suggestRepairs(const Handle &handle, StaticStaleUse &use) {
+  constexpr llvm::StringLiteral kMatch = "transform.structured.match";
+  use.replacement = replacementFor(handle);
+  mlir::Operation *match = definingOp(handle.value, kMatch);
+  mlir::Operation *outer = match;
+  for (unsigned steps = 0; outer && steps < kMaxLinks; ++steps) {
+    const Handle *scope = find(outer->getOperand(0));
+    if (!scope)
+      return;
+    const mlir::Value live = scope->death ? replacementFor(*scope) : scope->value;
+    if (live && live.getType() == match->getOperand(0).getType()) {
+      use.match = match;
+      use.matchScope = live;
+      return;
+    }
+    outer = definingOp(scope->value, kMatch);
+  }
+}
+
+} // namespace tlsp::lifetime

@@ -1,0 +1,105 @@
+#include "core/lifetime/Overlap.h"
+
+namespace tlsp::lifetime {
+namespace {
+
+using Origin = AbstractOp::Origin;
+
+bool splitApart(const AbstractOp *a, const AbstractOp *b) {
+  for (; a->origin == Origin::Part && a->split; a = a->parent)
+    for (const AbstractOp *other = b; other->origin == Origin::Part && other->split;
+         other = other->parent)
+      if (a->split == other->split && a->splitIndex != other->splitIndex)
+        return true;
+  return false;
+}
+
+/// One question about two abstract ops, which leads to others about their scopes. Evidence for an
+/// overlap lies near the two, so a search that runs out of fuel answers no.
+class Question {
+public:
+  explicit Question(const PayloadModel &model) : model(model) {}
+
+  bool share(const AbstractOp *a, const AbstractOp *b) {
+    if (a == b)
+      return true;
+    if (a->root != b->root || !spend() || splitApart(a, b))
+      return false;
+    if (a->whole == b->whole)
+      return model.classes.intersect(a->opClass.names, b->opClass.names) != nullptr;
+    if (a->time > b->time)
+      std::swap(a, b);
+    if (b->whole->origin != Origin::Found || b->born > a->time ||
+        !model.classes.likelySame(a->opClass, b->opClass))
+      return false;
+    const AbstractOp *inA = a->whole->around;
+    const AbstractOp *inB = b->whole->around;
+    // Functions are few and loops are many: the loops around different ops are taken to differ.
+    if (inA && inB && a->opClass.names->only(kLoopLevels) && !share(inA, inB))
+      return false;
+    return fitsPlaceOf(a, b->whole) && fitsPlaceOf(b, a->whole);
+  }
+
+  bool enclose(const AbstractOp *outer, const AbstractOp *found) {
+    if (outer->root != found->root || outer->born > found->time || !spend() ||
+        descendsFrom(outer, found) || !model.bodyMayHold(outer, found))
+      return false;
+    if (found->around && descendsFrom(outer, found->around))
+      return false;
+    if (found->opClass.names->only(kLoopLevels) && outer->opClass.names->only(kLoopLevels) &&
+        OpClasses::filteredApart(outer->opClass, found->opClass))
+      return false;
+    const AbstractOp *whole = outer->whole;
+    if (whole->origin == Origin::Found && !holds(whole->parent, found, /*orIs=*/false))
+      return false;
+    return holds(found->parent, outer, /*orIs=*/false);
+  }
+
+private:
+  bool spend() { return fuel > 0 && fuel-- > 0; }
+
+  /// Whether `op` can lie where `other` was looked for.
+  bool fitsPlaceOf(const AbstractOp *op, const AbstractOp *other) {
+    if (other->origin != Origin::Found)
+      return true;
+    return holds(other->parent, op, /*orIs=*/true) &&
+           (!other->around || holds(op, other->around, /*orIs=*/false));
+  }
+
+  /// Whether `scope`, which is known to hold something, may hold `op`.
+  bool holds(const AbstractOp *scope, const AbstractOp *op, bool orIs) {
+    if (liesWithin(op, scope) && (orIs || op->whole != scope->whole))
+      return true;
+    if (const AbstractOp *child = scope->around ? scope->around : scope->whole->around;
+        child && descendsFrom(op, child))
+      return true;
+    const NameSet *names = scope->opClass.names;
+    for (; op && spend(); op = op->whole->parent) {
+      if (orIs && share(scope, op))
+        return true;
+      const AbstractOp *whole = op->whole;
+      if (whole->origin == Origin::Found &&
+          ((names->levels & kUnknownLevel) ||
+           OpClasses::likelyContains(names, op->opClass.names)) &&
+          enclose(scope, whole))
+        return true;
+      orIs = whole->origin != Origin::MadeBeside;
+    }
+    return false;
+  }
+
+  const PayloadModel &model;
+  unsigned fuel = 400;
+};
+
+} // namespace
+
+bool mayShare(const PayloadModel &model, const AbstractOp *a, const AbstractOp *b) {
+  return Question(model).share(a, b);
+}
+
+bool mayEnclose(const PayloadModel &model, const AbstractOp *outer, const AbstractOp *found) {
+  return Question(model).enclose(outer, found);
+}
+
+} // namespace tlsp::lifetime
