@@ -1,0 +1,26 @@
+// Makes transform-lsp.vsix. It holds the built server, unless there is none or --no-server is given.
+import { createVSIX } from "@vscode/vsce";
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { parseArgs } from "node:util";
+import { bundle, DIST } from "./bundle";
+import { BUILT_SERVER, EXTENSION_FOLDER, VSIX } from "./paths";
+
+const { values } = parseArgs({ options: { "no-server": { type: "boolean" } } });
+const withServer = !values["no-server"] && fs.existsSync(BUILT_SERVER);
+
+bundle();
+if (withServer)
+  fs.cpSync(BUILT_SERVER, path.join(DIST, "bin", "transform-lsp"), { dereference: true });
+else console.log("The package holds no server: the extension will look for one on PATH.");
+
+createVSIX({
+  cwd: EXTENSION_FOLDER,
+  packagePath: VSIX,
+  target: withServer ? `${process.platform}-${process.arch}` : undefined,
+  dependencies: false,
+  allowMissingRepository: true,
+}).catch((error: unknown) => {
+  console.error(String(error));
+  process.exitCode = 1;
+});

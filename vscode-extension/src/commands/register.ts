@@ -1,0 +1,38 @@
+import * as vscode from "vscode";
+import type { Location, Position, StepId } from "../model/protocol";
+import { openExample } from "./example";
+import type { Parts } from "./parts";
+import { chooseMode, release, savePreview, showPreview } from "./previewing";
+import { selectEntryPoint, selectPayload } from "./selecting";
+import { goToStep, moveByStep, selectStep, showBesidePreview } from "./stepping";
+
+export function registerCommands(parts: Parts, extensionUri: vscode.Uri): vscode.Disposable {
+  const { connection, focus, stepsView } = parts;
+  const commands: Record<string, (...args: never[]) => unknown> = {
+    restart: () => connection.restart(),
+    showLog: () => connection.log.show(),
+    showPreview: (uri?: unknown, position?: Position) => showPreview(parts, uri, position),
+    choosePreviewMode: () => chooseMode(parts),
+    savePreview: () => savePreview(parts),
+    pin: () => focus.hold({ pinned: true }),
+    unpin: () => release(parts, { pinned: false }),
+    pause: () => focus.hold({ paused: true }),
+    resume: () => release(parts, { paused: false }),
+    nextStep: () => moveByStep(parts, 1),
+    previousStep: () => moveByStep(parts, -1),
+    goToStep: () => goToStep(parts),
+    hideUnchangedSteps: () => stepsView.hideUnchanged(true),
+    showUnchangedSteps: () => stepsView.hideUnchanged(false),
+    selectPayload: () => selectPayload(parts),
+    selectEntryPoint: () => selectEntryPoint(parts),
+    openExample: () => openExample(extensionUri),
+    // For rows and links; not in the palette.
+    selectStep: (id: StepId) => selectStep(parts, id),
+    showLocation: (location: Location) => showBesidePreview(parts, location, true),
+  };
+  return vscode.Disposable.from(
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`transformLsp.${name}`, run),
+    ),
+  );
+}

@@ -1,0 +1,77 @@
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { settings } from "../editor/component";
+import { writeSetting } from "../model/settingsComment";
+import { isServed } from "../server/connection";
+import type { Parts } from "./parts";
+
+function scriptToEdit({ focus }: Parts): vscode.TextDocument | undefined {
+  const active = vscode.window.activeTextEditor?.document;
+  const script = active && isServed(active) ? active : focus.script;
+  if (!script) void vscode.window.showInformationMessage("Open a transform script first.");
+  return script;
+}
+
+async function writeComment(
+  script: vscode.TextDocument,
+  key: string,
+  value: string,
+  strongerSetting: string,
+): Promise<void> {
+  const edit = new vscode.WorkspaceEdit();
+  for (const { start, end, text } of writeSetting(script.getText(), key, value)) {
+    edit.replace(
+      script.uri,
+      new vscode.Range(script.positionAt(start), script.positionAt(end)),
+      text,
+    );
+  }
+  if (!(await vscode.workspace.applyEdit(edit))) {
+    void vscode.window.showErrorMessage(`Cannot write ${key}=${value} into the script.`);
+  } else if (settings(script.uri).get(strongerSetting)) {
+    void vscode.window.showWarningMessage(
+      `The setting transformLsp.${strongerSetting} wins over this comment until you clear it.`,
+    );
+  }
+}
+
+export async function selectPayload(parts: Parts): Promise<void> {
+  const script = scriptToEdit(parts);
+  if (!script) return;
+  const written = ({ fsPath }: vscode.Uri) =>
+    script.isUntitled ? fsPath : path.relative(path.dirname(script.uri.fsPath), fsPath);
+  const depth = (label: string) => label.split(path.sep).length;
+  const files = (await vscode.workspace.findFiles("**/*.mlir", undefined, 5000))
+    .filter((uri) => uri.toString() !== script.uri.toString())
+    .map((uri): vscode.QuickPickItem => ({ label: written(uri) }))
+    .sort((a, b) => depth(a.label) - depth(b.label) || a.label.localeCompare(b.label));
+  const browse = { label: "$(folder-opened) Browse…", alwaysShow: true };
+  const choice = await vscode.window.showQuickPick([...files, browse], {
+    placeHolder: "The file that the script runs on",
+  });
+  const browsed =
+    choice === browse ? await vscode.window.showOpenDialog({ filters: { MLIR: ["mlir"] } }) : [];
+  const file = choice === browse ? browsed?.[0] && written(browsed[0]) : choice?.label;
+  if (file) await writeComment(script, "payload", file, "payload");
+}
+
+export async function selectEntryPoint(parts: Parts): Promise<void> {
+  const script = scriptToEdit(parts);
+  if (!script) return;
+  const answer = await parts.connection.request("transform/entryPoints", script, {});
+  if (!answer?.entryPoints.length) {
+    void vscode.window.showInformationMessage(
+      answer ? "This file defines no transform.named_sequence." : "The server is not running.",
+    );
+    return;
+  }
+  const choice = await vscode.window.showQuickPick(
+    answer.entryPoints.map(({ name, selected }) => ({
+      name,
+      label: `@${name}`,
+      description: selected ? "current" : undefined,
+    })),
+    { placeHolder: "The sequence to run" },
+  );
+  if (choice) await writeComment(script, "entry-point", choice.name, "entryPoint");
+}

@@ -1,0 +1,49 @@
+import * as vscode from "vscode";
+
+/** A part of the extension that owns listeners and other disposables. */
+export class Component implements vscode.Disposable {
+  private readonly owned: vscode.Disposable[] = [];
+
+  protected own<T extends vscode.Disposable>(disposable: T): T {
+    this.owned.push(disposable);
+    return disposable;
+  }
+
+  protected listen<T>(event: vscode.Event<T>, listener: (value: T) => unknown): void {
+    this.own(event(listener));
+  }
+
+  dispose(): void {
+    for (const disposable of this.owned.splice(0).reverse()) disposable.dispose();
+  }
+}
+
+/** Hands out cancellation tokens, of which only the newest is live. */
+export class Latest implements vscode.Disposable {
+  private source: vscode.CancellationTokenSource | undefined;
+
+  next(): vscode.CancellationToken {
+    this.cancel();
+    this.source = new vscode.CancellationTokenSource();
+    return this.source.token;
+  }
+
+  cancel(): void {
+    this.source?.cancel();
+    this.source?.dispose();
+    this.source = undefined;
+  }
+
+  dispose(): void {
+    this.cancel();
+  }
+}
+
+export function settings(scope?: vscode.Uri): vscode.WorkspaceConfiguration {
+  return vscode.workspace.getConfiguration("transformLsp", scope);
+}
+
+/** Sets a key for the `when` clauses in package.json. */
+export function setContext(key: string, value: boolean | string): void {
+  void vscode.commands.executeCommand("setContext", `transformLsp.${key}`, value);
+}

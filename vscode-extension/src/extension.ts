@@ -1,0 +1,41 @@
+import type * as vscode from "vscode";
+import { registerCommands } from "./commands/register";
+import { setContext } from "./editor/component";
+import { PayloadMarks } from "./preview/marks";
+import { registerOriginHover } from "./preview/origins";
+import { Preview } from "./preview/preview";
+import { Connection } from "./server/connection";
+import { watchForDoubledErrors } from "./server/neighbour";
+import { Focus } from "./session/focus";
+import { Session } from "./session/session";
+import { HandlesView } from "./views/handlesView";
+import { ScriptMarks } from "./views/scriptMarks";
+import { StatusItem } from "./views/statusItem";
+import { StepsView } from "./views/stepsView";
+
+let connection: Connection | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  connection = new Connection(context.extensionPath);
+  const focus = new Focus();
+  const session = new Session(connection, focus);
+  const preview = new Preview(connection, focus, session);
+  const stepsView = new StepsView(session);
+  const parts = { connection, focus, session, preview, stepsView };
+  context.subscriptions.push(
+    ...Object.values(parts),
+    new HandlesView(session),
+    new StatusItem(connection, focus),
+    new ScriptMarks(connection, context.extensionUri),
+    new PayloadMarks(session, preview),
+    registerOriginHover(preview, session),
+    registerCommands(parts, context.extensionUri),
+    watchForDoubledErrors(context.globalState),
+  );
+  setContext("active", true);
+  void connection.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await connection?.stop();
+}

@@ -1,0 +1,127 @@
+// The parts of docs/protocol.md that the extension uses.
+
+export interface Position {
+  line: number;
+  character: number;
+}
+export interface Range {
+  start: Position;
+  end: Position;
+}
+export interface Location {
+  uri: string;
+  range: Range;
+}
+
+export type StepId = number;
+export type PayloadId = number;
+export type RunStatus = "applied" | "failed" | "unavailable";
+export type Outcome = "success" | "silenceableFailure" | "definiteFailure" | "stopped" | "aborted";
+
+export interface NameCount {
+  name: string;
+  count: number;
+}
+
+export interface Run {
+  range: Range;
+  status: RunStatus;
+  reason?: string;
+}
+
+export interface PayloadItem {
+  id?: PayloadId;
+  opName: string;
+  text: string;
+  types: string[];
+  source?: Location;
+  madeBy?: StepId;
+}
+
+export interface Holding {
+  count: number;
+  summary: string;
+  items: PayloadItem[];
+  ids: PayloadId[];
+}
+
+export interface Step {
+  id: StepId;
+  opName: string;
+  location: Location;
+  nameRange: Range;
+  sequence: string;
+  iteration: number;
+  outcome: Outcome;
+  message?: string;
+  milliseconds: number;
+  changedPayload: boolean;
+  payloadOps: number;
+  added: NameCount[];
+  removed: NameCount[];
+  rejections: number;
+  output?: string;
+  killed: { name: string; reason: string }[];
+  children: Step[];
+}
+
+export interface Handle {
+  name: string;
+  kind: "op" | "value" | "param";
+  type: string;
+  definition: Location;
+  state: "live" | "consumed" | "invalidated";
+  reason?: string;
+  atCursor: boolean;
+  holding?: Holding;
+}
+
+export interface PreviewOp {
+  id: PayloadId;
+  range: Range;
+  madeBy?: StepId;
+  source?: Location;
+}
+
+export interface PreviewResult {
+  version: number;
+  status: RunStatus;
+  reason?: string;
+  before: string;
+  after: string;
+  original?: string;
+  beforeOps: PreviewOp[];
+  afterOps: PreviewOp[];
+  originalOps?: PreviewOp[];
+  step?: { id: StepId; opName: string; location: Location };
+}
+
+export interface Decorations {
+  version: number;
+  deadHandles: Range[];
+  executed: { range: Range; outcome: Outcome; count: number }[];
+}
+
+export interface Status {
+  uri: string;
+  version: number;
+  run: number;
+  state: "analysing" | "running" | "idle";
+  runs?: Run[];
+  summary?: string;
+}
+
+/** Which step a request is about; with neither field, the whole script. */
+export interface StepQuery {
+  position?: Position;
+  step?: StepId;
+}
+
+/** Each request's parameters, without `textDocument`, and its result. */
+export interface Requests {
+  "transform/preview": [StepQuery & { original: boolean }, PreviewResult];
+  "transform/steps": [{ holdings: boolean }, { version: number; steps: Step[]; runs: Run[] }];
+  "transform/handles": [StepQuery, { version: number; step?: StepId; handles: Handle[] }];
+  "transform/decorations": [object, Decorations];
+  "transform/entryPoints": [object, { entryPoints: { name: string; selected: boolean }[] }];
+}

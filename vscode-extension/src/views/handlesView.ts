@@ -1,0 +1,93 @@
+import * as vscode from "vscode";
+import { Component } from "../editor/component";
+import type { Handle, Location, PayloadItem } from "../model/protocol";
+import { shortOpName } from "../model/wording";
+import type { Session } from "../session/session";
+
+class Row extends vscode.TreeItem {
+  constructor(
+    label: string,
+    readonly children: Row[] = [],
+    open = false,
+  ) {
+    const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+    super(label, children.length === 0 ? None : open ? Expanded : Collapsed);
+  }
+}
+
+const KIND_ICONS = { op: "symbol-variable", value: "symbol-field", param: "symbol-constant" };
+
+function showCommand(location: Location): vscode.Command {
+  return { title: "Show", command: "transformLsp.showLocation", arguments: [location] };
+}
+
+function itemRow(item: PayloadItem): Row {
+  const row = new Row(item.opName || item.text);
+  row.description = item.types.join(", ");
+  row.tooltip = new vscode.MarkdownString().appendCodeblock(item.text, "mlir");
+  if (item.madeBy !== undefined) {
+    row.command = { title: "Select", command: "transformLsp.selectStep", arguments: [item.madeBy] };
+  } else if (item.source) row.command = showCommand(item.source);
+  return row;
+}
+
+function handleRow(handle: Handle, index: number): Row {
+  const { name, holding, state, reason } = handle;
+  const items = holding?.items.map(itemRow) ?? [];
+  if (holding && holding.count > items.length) {
+    items.push(new Row(`and ${holding.count - items.length} more`));
+  }
+  const row = new Row(name, items);
+  row.id = `${index}${name}`;
+  if (state === "live") {
+    row.description = holding?.summary ?? handle.type;
+    row.tooltip = `${name} : ${handle.type}`;
+    row.iconPath = new vscode.ThemeIcon(KIND_ICONS[handle.kind]);
+  } else {
+    row.description = reason ?? state;
+    row.tooltip =
+      `${name} is dead: ${reason ?? state}` + (holding ? `\nIt held: ${holding.summary}` : "");
+    row.iconPath = new vscode.ThemeIcon(
+      "circle-slash",
+      new vscode.ThemeColor("disabledForeground"),
+    );
+  }
+  return row;
+}
+
+/** The live and the dead handles after the step in focus, newest first. */
+export class HandlesView extends Component implements vscode.TreeDataProvider<Row> {
+  private readonly emitter = this.own(new vscode.EventEmitter<undefined>());
+  readonly onDidChangeTreeData = this.emitter.event;
+  private groups: Row[] = [];
+
+  constructor(session: Session) {
+    super();
+    const view = this.own(
+      vscode.window.createTreeView("transformLsp.handles", { treeDataProvider: this }),
+    );
+    this.listen(session.onDidChange, () => {
+      const { handles = [], step } = session.snapshot ?? {};
+      const group = (label: string, live: boolean) => {
+        const rows = handles.flatMap((handle, i) =>
+          (handle.state === "live") === live ? [handleRow(handle, i)] : [],
+        );
+        const row = new Row(label, rows.reverse(), true);
+        row.id = label;
+        row.description = `${rows.length}`;
+        return rows.length > 0 ? [row] : [];
+      };
+      this.groups = [...group("Live", true), ...group("Dead", false)];
+      view.description = step && `after ${shortOpName(step.opName)}`;
+      this.emitter.fire(undefined);
+    });
+  }
+
+  getChildren(row?: Row): Row[] {
+    return row ? row.children : this.groups;
+  }
+
+  getTreeItem(row: Row): Row {
+    return row;
+  }
+}

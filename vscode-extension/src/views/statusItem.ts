@@ -1,0 +1,56 @@
+import * as vscode from "vscode";
+import { Component } from "../editor/component";
+import { describeStatus } from "../model/wording";
+import { PREVIEW_SCHEME } from "../preview/documents";
+import { type Connection, isServed } from "../server/connection";
+import type { Focus } from "../session/focus";
+
+/** Shows how the run of the active script went, or that the server is down. */
+export class StatusItem extends Component {
+  private readonly item = this.own(
+    vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left),
+  );
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly focus: Focus,
+  ) {
+    super();
+    this.item.name = "Transform Script Run";
+    const update = () => {
+      this.update();
+    };
+    this.listen(connection.onStatus, update);
+    this.listen(connection.onDidChangeState, update);
+    this.listen(vscode.window.onDidChangeActiveTextEditor, update);
+  }
+
+  private update(): void {
+    const active = vscode.window.activeTextEditor?.document;
+    const document = active?.uri.scheme === PREVIEW_SCHEME ? this.focus.script : active;
+    const { state } = this.connection;
+    if (!document || !isServed(document)) this.item.hide();
+    else if (state === "stopped") {
+      this.show("$(debug-disconnect) transform-lsp stopped", "Restart the server", "restart", true);
+    } else if (state === "starting") {
+      this.show("$(loading~spin) transform-lsp", "Show the server's log", "showLog", false);
+    } else {
+      const status = this.connection.statusOf(document);
+      const look = status && describeStatus(status);
+      if (look)
+        this.show(look.text, look.tooltip || "Open the preview", "showPreview", look.failed);
+      else this.item.hide();
+    }
+  }
+
+  private show(text: string, tooltip: string, command: string, failed: boolean): void {
+    const { item } = this;
+    item.text = text;
+    item.tooltip = tooltip;
+    item.command = `transformLsp.${command}`;
+    item.backgroundColor = failed
+      ? new vscode.ThemeColor("statusBarItem.errorBackground")
+      : undefined;
+    item.show();
+  }
+}

@@ -1,0 +1,79 @@
+import { EXAMPLE, expect, lineOf, test } from "../support/fixtures";
+
+test("a dead handle is flagged, struck through, explained and mended", async ({ code }) => {
+  const text = EXAMPLE.replace("vectorize %inner", "vectorize %fused");
+  const editor = await code.open("stale.mlir", text);
+  await expect(editor.locator(".squiggly-error")).toHaveCount(1);
+  await expect(code.status).toContainText(`failed at line ${lineOf(text, "vectorize %fused")}`);
+  await expect.poll(() => code.struckThrough(editor)).toBe("%fused");
+  await expect.poll(() => code.gutterMarks(editor, "ran")).toBeGreaterThanOrEqual(5);
+  await expect.poll(() => code.gutterMarks(editor, "failed")).toBeGreaterThanOrEqual(1);
+
+  await code.goTo(text, "fused : !op");
+  await code.run("Show or Focus Hover");
+  await expect(editor.locator(".monaco-hover:visible")).toContainText("use-after-consume");
+  await code.page.keyboard.press("Escape");
+
+  await code.page.keyboard.press("Control+.");
+  await expect(code.page.locator(".action-widget .focused")).toContainText("%inner");
+  await code.page.keyboard.press("Enter");
+  await expect(editor).toContainText("vectorize %inner");
+  await expect(code.status).toContainText(/applied \d+ steps/);
+  await expect(editor.locator(".squiggly-error")).toHaveCount(0);
+  await expect.poll(() => code.struckThrough(editor)).toBe("");
+  await expect.poll(() => code.gutterMarks(editor, "failed")).toBe(0);
+});
+
+test("hovering over a handle shows its payload", async ({ code }) => {
+  const editor = await code.open("hover.mlir", EXAMPLE);
+  await expect(code.status).toContainText("applied");
+  await code.goTo(EXAMPLE, "grid =");
+  await code.run("Show or Focus Hover");
+  await expect(editor.locator(".monaco-hover:visible")).toContainText("scf.forall");
+});
+
+test("a script that crashes the interpreter leaves the editor working", async ({ code }) => {
+  const text = EXAMPLE.replace("[8, 32]", "[0, 0]");
+  const editor = await code.open("crash.mlir", text);
+  await expect(code.status).toContainText(`failed at line ${lineOf(text, "%tile, %grid")}`);
+  await expect(editor.locator(".squiggly-error").first()).toBeVisible();
+
+  await code.goTo(text, "0, 0]");
+  await code.run("Transform: Open Payload Preview");
+  await expect(code.preview).toContainText("// Failed:");
+  await code.overtype(1, "2");
+  await expect(code.status).toContainText("applied");
+  await expect(code.preview).toContainText("tensor<2x128xf32>");
+});
+
+test("Select Payload and Select Entry Point write the settings comment", async ({ code }) => {
+  const split = EXAMPLE.indexOf("!op =");
+  code.write("my models/layer.mlir", EXAMPLE.slice(0, split));
+  await code.open("bare.mlir", EXAMPLE.slice(split).replace("__transform_main", "schedule"));
+  await expect(code.status).toBeVisible();
+
+  await code.run("Transform: Select Entry Point");
+  await code.pick("@schedule");
+  await expect(code.status).toContainText("no payload");
+  await code.run("Transform: Select Payload");
+  await code.pick("my models/layer.mlir");
+  await expect(code.status).toContainText("applied");
+  await code.page.keyboard.press("Control+s");
+  await expect
+    .poll(() => code.read("bare.mlir").split("\n")[0])
+    .toBe('// transform-lsp: entry-point=schedule payload="my models/layer.mlir"');
+});
+
+test("the settings file is checked against its schema", async ({ code }) => {
+  const editor = await code.open("settings/.transform-lsp.json", '{ "timeout": "long" }');
+  await expect(editor.locator(".squiggly-warning")).toHaveCount(1);
+});
+
+test("the walkthrough's example runs unsaved", async ({ code }) => {
+  await code.run("Transform: Open Example Script");
+  await expect(code.status).toContainText("applied");
+  await code.run("Transform: Open Payload Preview");
+  await expect(code.preview).toContainText("vector.transfer_read");
+  await code.run("View: Revert and Close Editor");
+  await expect(code.preview).toContainText("Out of date: the script is closed");
+});

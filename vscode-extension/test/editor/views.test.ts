@@ -1,0 +1,75 @@
+import { EXAMPLE, expect, fixture, lineOf, test } from "../support/fixtures";
+
+test("the Steps view picks an iteration, and hides steps that changed nothing", async ({
+  code,
+}) => {
+  const text = fixture("loop.mlir");
+  await code.open("loop.mlir", text);
+  await code.run("Transform: Open Payload Preview");
+  await code.run("Transform: Focus on Steps View");
+  await expect(code.rows("Steps")).toHaveText([
+    /@__transform_main/,
+    /match/,
+    /foreach.*\+\d+ −2.*s$/,
+  ]);
+
+  await code.rows("Steps", "foreach").locator(".monaco-tl-twistie").click();
+  await code.rows("Steps", "Iteration 2").locator(".monaco-tl-twistie").click();
+  await expect(code.rows("Steps", "include @mark")).toHaveCount(1);
+  await code.rows("Steps", "tile_using_for").click();
+  await expect(code.preview).toContainText(`loop.mlir:${lineOf(text, "%tile,")}, run 2 of 2`);
+  await expect(code.preview).toContainText("tensor<4x16xf32>");
+  await expect(code.rows("Handles", "%tile").first()).toContainText("linalg.exp");
+
+  // The iteration stays chosen through an edit of its statement.
+  await code.run("View: Focus First Editor Group");
+  await code.goTo(text, "4]");
+  await code.overtype(1, "2");
+  await expect(code.preview).toContainText("tensor<2x16xf32>");
+  await expect(code.preview).toContainText("run 2 of 2");
+
+  await code.run("Transform: Hide Steps That Changed Nothing");
+  await expect(code.rows("Steps", "match")).toHaveCount(0);
+  await expect(code.rows("Steps", "foreach")).toHaveCount(1);
+  await code.run("Transform: Show Steps That Changed Nothing");
+  await expect(code.rows("Steps", "match")).toHaveCount(1);
+});
+
+test("the Handles view lists live and dead handles, down to their payload", async ({ code }) => {
+  await code.open("handles.mlir", EXAMPLE);
+  await code.goTo(EXAMPLE, "tile_using_forall");
+  await code.run("Transform: Focus on Handles View");
+  await expect(code.rows("Handles")).toHaveText([
+    /^Live/,
+    /^%grid.*scf\.forall/,
+    /^%tile.*linalg\.max/,
+    /^%matmul.*linalg\.matmul/,
+    /^%root/,
+    /^Dead/,
+    /^%max.*consumed/,
+  ]);
+  await code.rows("Handles", /^%matmul/).click();
+  await code.rows("Handles", /^linalg\.matmul.*tensor<64x128xf32>/).click();
+  await code.expectCursor(lineOf(EXAMPLE, "%product ="));
+});
+
+test("the cursor in a library shows that step of the script's run", async ({ code }) => {
+  const text = fixture("loop.mlir");
+  const [start, end] = [
+    text.indexOf("  transform.named_sequence @mark"),
+    text.indexOf("  transform.named_sequence @__"),
+  ];
+  const library = `${text.slice(text.indexOf("!op ="), end)}}\n`;
+  const declaration = "  transform.named_sequence private @mark(!op {transform.readonly})\n";
+  code.write("marks (v2).mlir", library);
+  const comment = '// transform-lsp: library="marks (v2).mlir"\n';
+  await code.open("caller.mlir", comment + text.slice(0, start) + declaration + text.slice(end));
+  await code.run("Transform: Open Payload Preview");
+  await expect(code.preview).toContainText("After all of caller.mlir");
+
+  await code.open("marks (v2).mlir");
+  await code.goTo(library, 'marked"');
+  await expect(code.preview).toContainText("After annotate (marks (v2).mlir:4, run 1 of 2)");
+  await code.page.keyboard.type("re");
+  await expect(code.preview).toContainText("{remarked}");
+});
