@@ -5,8 +5,9 @@
 namespace tlsp {
 namespace {
 
-/// Moves every range of the main file through some splices.
+/// Moves every range of one file through some splices.
 struct Mover {
+  FileId file;
   std::span<const Splice> splices;
 
   void operator()(Range &range) const {
@@ -14,7 +15,7 @@ struct Mover {
       range = mapThrough(range, splice);
   }
   void operator()(Span &span) const {
-    if (span.file == kMainFile)
+    if (span.file == file)
       (*this)(span.range);
   }
   void operator()(std::optional<Span> &span) const {
@@ -41,7 +42,8 @@ struct Mover {
       (*this)(killed.definition);
   }
   void operator()(SectionAnalysis &section) const {
-    (*this)(section.range);
+    if (file == kMainFile)
+      (*this)(section.range);
     (*this)(section.run.entry);
     (*this)(section.run.stoppedAt);
     std::ranges::for_each(section.handles, *this);
@@ -98,15 +100,34 @@ void Knowledge::outdate() {
 
 const Analysis &Knowledge::analysis() const {
   if (!unapplied.empty())
-    std::ranges::for_each(known.sections, Mover{unapplied});
+    std::ranges::for_each(known.sections, Mover{kMainFile, unapplied});
   unapplied.clear();
   return known;
+}
+
+std::optional<FileId> Knowledge::idOf(const SourceFile &wanted) const {
+  for (FileId id = 0; id < files.size(); ++id)
+    if (files[id].path() == wanted.path() && files[id].text() == wanted.text())
+      return id;
+  return std::nullopt;
+}
+
+bool Knowledge::hasSteps() const {
+  return std::ranges::any_of(known.sections,
+                             [](const SectionAnalysis &section) { return !section.steps.empty(); });
 }
 
 void Knowledge::learn(const Project &project, Analysis fresh, bool isFinal) {
   bool comparable =
       analysis().sections.size() == fresh.sections.size() &&
       std::ranges::equal(files, project.inputs.files, {}, &SourceFile::path, &SourceFile::path);
+  for (FileId id = kMainFile + 1; comparable && id < files.size(); ++id) {
+    const std::string &now = project.inputs.files[id].text();
+    if (files[id].text() != now) {
+      Splice splice = spliceBetween(files[id].text(), now);
+      std::ranges::for_each(known.sections, Mover{id, {&splice, 1}});
+    }
+  }
   bool keptSteps = false;
   for (std::size_t index = 0; comparable && index < fresh.sections.size(); ++index) {
     SectionAnalysis &section = fresh.sections[index];

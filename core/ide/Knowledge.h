@@ -31,6 +31,9 @@ public:
   const Analysis &analysis() const;
   /// The file that a span of `analysis()` lies in.
   const SourceFile &file(FileId id) const { return files[id < files.size() ? id : kMainFile]; }
+  /// Which of those files has this path and text.
+  std::optional<FileId> idOf(const SourceFile &wanted) const;
+  bool hasSteps() const;
   /// The hull of the text that changed since the trace was made; absent if it is current.
   const std::optional<Range> &changedSinceTrace() const { return changed; }
   /// Whether the sections with no steps may yet get some.

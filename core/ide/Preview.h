@@ -26,6 +26,8 @@ PreviewTarget wholeScriptTarget(const Analysis &analysis);
 
 /// Null if no section has that step.
 const Step *findStep(const Analysis &analysis, StepId id);
+/// The last step to finish before the job died in `aborted`; null if there was none.
+const Step *lastFinishedStep(const Analysis &analysis, const Step &aborted);
 /// Whether this is a transform op or lies inside one.
 bool isInScript(const Outline &outline, const Statement &statement);
 

@@ -20,6 +20,10 @@ const std::shared_ptr<const Project> &Document::project() const {
   return builtProject;
 }
 
+const Names &Document::names() const {
+  return builtNames ? *builtNames : builtNames.emplace(*outline());
+}
+
 bool Document::isMlir() const { return !path().ends_with(".json") && !path().ends_with(".td"); }
 
 bool Document::dependsOn(const std::string &otherPath) const {
@@ -36,6 +40,7 @@ void Document::replace(Range range, std::string_view replacement) {
   edited.replace(range.begin, range.size(), replacement);
   text = SourceFile(path(), std::move(edited));
   known.edit(splice, text);
+  builtNames.reset();
   builtOutline = nullptr;
   builtProject = nullptr;
 }

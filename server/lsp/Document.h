@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ide/Knowledge.h"
+#include "core/syntax/Names.h"
 #include "server/lsp/EditorSettings.h"
 
 namespace tlsp::lsp {
@@ -20,6 +21,8 @@ public:
   const EditorSettings &settings() const { return editorSettings; }
   const std::shared_ptr<const Outline> &outline() const;
   const std::shared_ptr<const Project> &project() const;
+  /// Valid until the next edit.
+  const Names &names() const;
   /// The latest results, in the offsets of the current text.
   const Knowledge &knowledge() const { return known; }
   Knowledge &knowledge() { return known; }
@@ -39,6 +42,7 @@ private:
   EditorSettings editorSettings;
   Knowledge known;
   mutable std::shared_ptr<const Outline> builtOutline;
+  mutable std::optional<Names> builtNames;
   mutable std::shared_ptr<const Project> builtProject;
 };
 

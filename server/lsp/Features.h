@@ -9,10 +9,26 @@ class Session;
 /// Each is defined by the file of its name in features/.
 void addTextSync(Session &session);
 void addConfiguration(Session &session);
+void addStatus(Session &session);
+void addPreview(Session &session);
+void addRunRequests(Session &session);
+void addInlayHints(Session &session);
+void addCodeActions(Session &session);
+void addCodeLens(Session &session);
+void addImplementation(Session &session);
 
+// clang-format off
 inline constexpr std::array kFeatures = {
     addTextSync,
     addConfiguration,
+    addStatus,
+    addPreview,
+    addRunRequests,
+    addInlayHints,
+    addCodeActions,
+    addCodeLens,
+    addImplementation,
 };
+// clang-format on
 
 } // namespace tlsp::lsp

@@ -47,7 +47,7 @@ void Scheduler::restart(Document &document, Cause cause) {
   RunWhen when = document.settings().run;
   bool awaited = std::ranges::any_of(work.waiters, [](const std::weak_ptr<Waiter> &weak) {
     std::shared_ptr<Waiter> waiter = weak.lock();
-    return waiter && waiter->need == Need::Settled;
+    return waiter && waiter->demandsRun;
   });
   work.progress = {State::Analysing, ++runs, nullptr};
   work.wantsRun =
@@ -182,11 +182,15 @@ void Scheduler::whenTraced(const Request &request, Document &document,
 }
 
 void Scheduler::whenSettled(const Request &request, Document &document,
-                            std::function<void(std::shared_ptr<const Outcome>)> callback) {
-  demandRun(document);
-  wait(document, {Need::Settled, request, [this, &document, callback = std::move(callback)] {
+                            std::function<void(std::shared_ptr<const Outcome>)> callback,
+                            bool demandsRun) {
+  if (demandsRun)
+    demandRun(document);
+  wait(document, {Need::Settled, request,
+                  [this, &document, callback = std::move(callback)] {
                     callback(works.at(&document).progress.outcome);
-                  }});
+                  },
+                  demandsRun});
 }
 
 } // namespace tlsp::lsp

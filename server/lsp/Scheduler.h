@@ -54,9 +54,11 @@ public:
   void whenAnalysed(const Request &request, Document &document, std::function<void()> callback);
   /// The same for the trace, but it waits a few seconds at most.
   void whenTraced(const Request &request, Document &document, std::function<void()> callback);
-  /// Calls back when the latest version has run, however many edits come first.
+  /// Calls back when the latest version has run, however many edits come first. With `demandsRun`
+  /// it runs even if the settings would wait for a save.
   void whenSettled(const Request &request, Document &document,
-                   std::function<void(std::shared_ptr<const Outcome>)> callback);
+                   std::function<void(std::shared_ptr<const Outcome>)> callback,
+                   bool demandsRun = true);
 
 private:
   enum class Need : std::uint8_t { Facts, Trace, Settled };
@@ -64,6 +66,7 @@ private:
     Need need;
     Request request;
     std::function<void()> callback;
+    bool demandsRun = false;
   };
   struct Work {
     Progress progress;

@@ -47,6 +47,16 @@ Overlay Workspace::overlay() const {
   };
 }
 
+Viewpoint Workspace::viewpoint(const Document &document) const {
+  const Knowledge &own = document.knowledge();
+  if (!own.hasSteps() && !document.path().empty())
+    for (const auto &[uri, user] : open)
+      if (user.knowledge().hasSteps())
+        if (std::optional<FileId> file = user.knowledge().idOf(document.source()))
+          return {document.names(), own, user.knowledge(), *file};
+  return {document.names(), own, own};
+}
+
 Document &Workspace::add(const std::string &uri, std::string text, std::int64_t version) {
   if (find(uri))
     close(uri);

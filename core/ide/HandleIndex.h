@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/ide/Viewpoint.h"
+
+#include <map>
+
+namespace tlsp {
+
+/// One time that the run saw a handle.
+struct Sighting {
+  const Step *step;
+  const Holding *holding;
+};
+
+/// A statement that ends a handle's life.
+struct Demise {
+  /// The name of the op, in the handle's own sequence.
+  Range consumer;
+  /// Completes "%h is dead: ".
+  std::string reason;
+  bool direct = false;
+  bool certain = false;
+};
+
+/// The static facts and the trace of one handle, joined.
+struct HandleRecord {
+  std::string name;
+  Range definition;
+  HandleKind kind = HandleKind::Op;
+  /// Null if only the trace knows it.
+  const HandleFacts *facts = nullptr;
+  /// In the order of the steps.
+  std::vector<Sighting> sightings;
+  /// In text order. Where a run reached an op, its verdict has replaced the static guess.
+  std::vector<Demise> deaths;
+};
+
+/// The handles that one file defines. It points into the viewpoint's knowledge.
+class HandleIndex {
+public:
+  explicit HandleIndex(const Viewpoint &view);
+
+  /// By the offset of the definition; a group `%loops:2` has a record for each result.
+  const std::map<Offset, std::vector<HandleRecord>> &byDefinition() const { return records; }
+  /// The handle that a mention means, or all of a group at its definition.
+  std::vector<const HandleRecord *> recordsOf(const Mention &mention) const;
+  /// Why the handle is dead for an operand at `offset`; null if it is alive there.
+  const Demise *deathAtUse(const HandleRecord &record, Offset offset) const;
+  /// The sightings at this very mention, one for each execution.
+  std::vector<Sighting> sightingsAt(const HandleRecord &record, Offset offset) const;
+
+private:
+  HandleRecord *recordFor(Range definition, const std::string &name, HandleKind kind);
+  void addStep(const Step &step);
+  Range placeInSequenceOf(const Step &step, Offset definition) const;
+
+  Viewpoint view;
+  std::map<Offset, std::vector<HandleRecord>> records;
+};
+
+} // namespace tlsp

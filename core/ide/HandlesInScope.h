@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/ide/HandleIndex.h"
+
+namespace tlsp {
+
+/// A handle as it stands after some step.
+struct HandleState {
+  const HandleRecord *record;
+  /// Null while it lives.
+  const Demise *death;
+  /// What it held when last seen; null without a run.
+  const Holding *holding;
+};
+
+/// The handles in scope after the statement at `offset`, in source order. If `step` is given, it is
+/// the execution of that statement to look at.
+std::vector<HandleState> handlesAfter(const Viewpoint &view, const HandleIndex &index,
+                                      Offset offset, const Step *step);
+
+/// The source payload that the handle at `offset` holds there, or that its payload was made from.
+/// The spans are those of the viewpoint's trace.
+std::vector<Span> payloadSourcesAt(const Viewpoint &view, Offset offset);
+
+/// The last sighting of the handle at a place above `offset`.
+std::optional<Sighting> lastSightingAbove(const HandleRecord &record, Offset offset);
+
+} // namespace tlsp

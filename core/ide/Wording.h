@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/run/Trace.h"
+
+#include <span>
+
+/// Short texts about a run, shared by hover, hints, lenses and the status.
+namespace tlsp {
+
+/// "2 × linalg.generic, scf.for": the first `limit` names, then how many are left out.
+std::string listCounts(std::span<const NameCount> counts, std::size_t limit);
+/// "%a, %b and 3 more".
+std::string listNames(std::span<const std::string> names, std::size_t limit);
+/// "2 × linalg.generic", "empty" or "= 32".
+std::string summarise(const Holding &holding);
+/// "3 ops", "1 value", "2 parameters".
+std::string countOfKind(std::size_t count, HandleKind kind);
+/// "0.4 ms", "90 ms" or "1.2 s".
+std::string formatDuration(std::uint64_t microseconds);
+
+/// The parts of a tensor, memref or vector type.
+struct ShapedType {
+  /// "4 × ? × 8", "scalar" or "unranked".
+  std::string shape;
+  std::string element;
+  /// For a memref both are filled, with "identity" and "default" if the type has none.
+  std::string layout;
+  std::string memorySpace;
+  std::string encoding;
+};
+std::optional<ShapedType> splitShapedType(std::string_view type);
+
+} // namespace tlsp

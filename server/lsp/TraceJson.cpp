@@ -1,0 +1,171 @@
+#include "server/lsp/TraceJson.h"
+
+#include "core/ide/RunReport.h"
+#include "core/ide/Wording.h"
+
+#include <array>
+
+namespace tlsp::lsp {
+namespace {
+
+/// Steps that lie deeper are listed beside their parents: writing JSON takes stack for each level.
+constexpr std::size_t kMaxStepDepth = 50;
+
+Json countsOf(const std::vector<NameCount> &counts) {
+  Json result = Json::array();
+  for (const NameCount &entry : counts)
+    result.push_back({{"name", entry.name}, {"count", entry.count}});
+  return result;
+}
+
+double millisecondsOf(std::uint64_t microseconds) {
+  return static_cast<double>(microseconds) / 1000;
+}
+
+const char *nameOf(Holding::Role role) {
+  return std::array{"operand", "result", "argument", "yielded"}.at(static_cast<std::size_t>(role));
+}
+
+} // namespace
+
+const char *nameOf(RunStatus status) {
+  return std::array{"unavailable", "applied", "failed"}.at(static_cast<std::size_t>(status));
+}
+
+const char *nameOf(StepOutcome outcome) {
+  return std::array{"success", "silenceableFailure", "definiteFailure", "stopped", "aborted"}.at(
+      static_cast<std::size_t>(outcome));
+}
+
+const char *nameOf(HandleKind kind) {
+  return std::array{"op", "value", "param"}.at(static_cast<std::size_t>(kind));
+}
+
+std::optional<StepId> stepIn(const Json &params) {
+  const Json &step = lookUp(params, "step");
+  if (step.is_null())
+    return std::nullopt;
+  if (!step.is_number_unsigned())
+    throw RpcError(ErrorCode::InvalidParams, "step must be an id from transform/steps");
+  return step.get<StepId>();
+}
+
+Json TraceJson::location(Span span) const {
+  return convert.location(files.at(span.file), span.range, documentUri);
+}
+
+Json TraceJson::holding(const Holding &holding) const {
+  Json items = Json::array();
+  for (const PayloadItem &item : holding.items) {
+    Json entry = {{"opName", item.opName}, {"text", item.text}, {"types", item.types}};
+    if (item.id != 0)
+      entry["id"] = item.id;
+    if (item.source)
+      entry["source"] = location(*item.source);
+    if (item.madeBy != kNoStep)
+      entry["madeBy"] = item.madeBy;
+    items.push_back(std::move(entry));
+  }
+  return {{"role", nameOf(holding.role)},
+          {"name", holding.name},
+          {"kind", nameOf(holding.kind)},
+          {"location", location(holding.at)},
+          {"consumed", holding.consumed},
+          {"count", holding.count},
+          {"summary", summarise(holding)},
+          {"items", std::move(items)},
+          {"ids", holding.ids},
+          {"byName", countsOf(holding.byName)}};
+}
+
+Json TraceJson::runs(const Analysis &analysis) const {
+  Json result = Json::array();
+  for (const SectionAnalysis &section : analysis.sections) {
+    if (!section.hasScript)
+      continue;
+    const RunSummary &run = section.run;
+    Json entry = {{"range", convert.range(files.at(kMainFile), section.range)},
+                  {"status", nameOf(run.status)},
+                  {"steps", countSteps(section)},
+                  {"milliseconds", millisecondsOf(run.microseconds)}};
+    if (run.status != RunStatus::Applied)
+      entry["reason"] = run.reason;
+    if (run.entry)
+      entry["entry"] = location(*run.entry);
+    if (run.stoppedAt)
+      entry["stoppedAt"] = location(*run.stoppedAt);
+    result.push_back(std::move(entry));
+  }
+  return result;
+}
+
+Json TraceJson::step(const Step &step, bool withHoldings) const {
+  Json result = {{"id", step.id},
+                 {"opName", step.opName},
+                 {"location", location(step.span)},
+                 {"nameRange", convert.range(files.at(step.nameSpan.file), step.nameSpan.range)},
+                 {"sequence", step.sequence},
+                 {"iteration", step.iteration},
+                 {"outcome", nameOf(step.outcome)},
+                 {"milliseconds", millisecondsOf(step.microseconds)},
+                 {"changedPayload", step.changedPayload},
+                 {"payloadOps", step.payloadOps},
+                 {"added", countsOf(step.added)},
+                 {"removed", countsOf(step.removed)},
+                 {"rejections", step.rejections},
+                 {"holdings", Json::array()},
+                 {"killed", Json::array()},
+                 {"children", Json::array()}};
+  if (!step.message.empty())
+    result["message"] = step.message;
+  if (!step.output.empty())
+    result["output"] = step.output;
+  if (withHoldings)
+    for (const Holding &held : step.holdings)
+      result["holdings"].push_back(holding(held));
+  for (const KilledHandle &killed : step.killed)
+    result["killed"].push_back(
+        {{"name", killed.name}, {"direct", killed.direct}, {"reason", killed.reason}});
+  return result;
+}
+
+Json TraceJson::steps(const Analysis &analysis, bool withHoldings) const {
+  struct Place {
+    /// An array lives on the heap, so it stays put when its owner moves.
+    Json::array_t *children;
+    std::size_t depth;
+  };
+  Json roots = Json::array();
+  std::map<StepId, Place> places;
+  for (const SectionAnalysis &section : analysis.sections) {
+    for (const Step &current : section.steps) {
+      auto parent = places.find(current.parent);
+      Place place =
+          parent == places.end() ? Place{roots.get_ptr<Json::array_t *>(), 0} : parent->second;
+      Json &added = place.children->emplace_back(step(current, withHoldings));
+      places[current.id] =
+          place.depth < kMaxStepDepth
+              ? Place{added["children"].get_ptr<Json::array_t *>(), place.depth + 1}
+              : place;
+    }
+  }
+  return roots;
+}
+
+Json TraceJson::ops(const RenderedPayload &payload) const {
+  SourceFile text({}, payload.text);
+  Json result = Json::array();
+  for (const RenderedOp &op : payload.ops) {
+    Json entry;
+    entry["id"] = op.id;
+    entry["range"] = convert.range(text, op.range);
+    if (op.madeBy != kNoStep)
+      entry["madeBy"] = op.madeBy;
+    if (op.source)
+      entry["source"] = location(*op.source);
+    result.push_back(std::move(entry));
+  }
+  return result;
+}
+
+} // namespace tlsp::lsp

@@ -1,0 +1,96 @@
+#include "core/ide/Preview.h"
+#include "core/project/CommentFixes.h"
+#include "server/lsp/Features.h"
+#include "server/lsp/features/Preview.h"
+
+namespace tlsp::lsp {
+namespace {
+
+constexpr const char *kQuickFix = "quickfix";
+constexpr const char *kPreviewKind = "source.showPayload";
+
+/// Whether `context.only` lets this kind through.
+bool isAskedFor(const Json &params, const std::string &kind) {
+  const Json &only = lookUp(params, "context/only");
+  return !only.is_array() || std::ranges::any_of(only, [&](const Json &prefix) {
+    return (kind + ".").starts_with(prefix.get<std::string>() + ".");
+  });
+}
+
+Json workspaceEdit(const Session &session, const Document &document, const Fix &fix) {
+  Json edits = session.convert.edits(document.source(), fix.edits);
+  if (!session.clientSupports("workspace/workspaceEdit/documentChanges"))
+    return {{"changes", {{document.uri, std::move(edits)}}}};
+  // With its version, the client refuses the edit if the text has changed since.
+  Json change = {{"textDocument", {{"uri", document.uri}, {"version", document.version}}},
+                 {"edits", std::move(edits)}};
+  return {{"documentChanges", Json::array({std::move(change)})}};
+}
+
+void addFixes(Json &actions, const Session &session, const Document &document, Range range) {
+  std::vector<Json> comments;
+  for (const PlacedFinding *placed : session.diagnostics.findingsIn(document.uri)) {
+    const Finding &finding = placed->finding;
+    if (finding.span.range.end < range.begin || range.end < finding.span.range.begin)
+      continue;
+    auto encode = [&](const Fix &fix, bool preferred) {
+      return Json{{"title", fix.title},
+                  {"kind", kQuickFix},
+                  {"isPreferred", preferred},
+                  {"diagnostics", Json::array({session.diagnostics.encode(*placed)})},
+                  {"edit", workspaceEdit(session, document, fix)}};
+    };
+    for (const Fix &fix : finding.fixes)
+      actions.push_back(encode(fix, &fix == &finding.fixes.front()));
+    if (std::optional<Fix> expect = expectDiagnosticFix(*document.outline(), finding))
+      comments.push_back(encode(*expect, false));
+    comments.push_back(encode(ignoreRuleFix(*document.outline(), finding), false));
+  }
+  // Repairs come before ways to silence a finding.
+  for (Json &comment : comments)
+    if (std::ranges::none_of(actions,
+                             [&](const Json &other) { return other["edit"] == comment["edit"]; }))
+      actions.push_back(std::move(comment));
+}
+
+Json actionsFor(const Session &session, const Json &params, const Document &document, Range range) {
+  Json actions = Json::array();
+  if (isAskedFor(params, kQuickFix))
+    addFixes(actions, session, document, range);
+
+  const Outline &outline = *document.outline();
+  const Statement *statement = outline.statementAt(range.begin);
+  const std::vector<SectionAnalysis> &sections = document.knowledge().analysis().sections;
+  std::size_t section = outline.sectionAt(range.begin);
+  if (!isAskedFor(params, kPreviewKind) || !statement || !isInScript(outline, *statement) ||
+      section >= sections.size() || !sections[section].runnable)
+    return actions;
+  const std::string title = "Show the payload after this step";
+  if (std::optional<Json> command = previewCommand(session, document, range.begin, title))
+    actions.push_back({{"title", title}, {"kind", kPreviewKind}, {"command", *command}});
+  return actions;
+}
+
+} // namespace
+
+void addCodeActions(Session &session) {
+  session.capabilities["codeActionProvider"] = true;
+  if (!session.clientCapability("textDocument/codeAction/codeActionLiteralSupport").is_null())
+    session.capabilities["codeActionProvider"] = {
+        {"codeActionKinds", Json::array({kQuickFix, kPreviewKind})}};
+  session.onDocumentRequest(
+      "textDocument/codeAction", [&](const Request &request, Document &document) {
+        Range range = session.convert.offsets(document.source(), request.params().at("range"));
+        auto reply = [&session, &document, request, range] {
+          request.reply(actionsFor(session, request.params(), document, range));
+        };
+        // A diagnostic that the client still shows may be one that only the run finds again.
+        if (lookUp(request.params(), "context/diagnostics").size() >
+            session.diagnostics.findingsIn(document.uri).size())
+          session.scheduler.whenTraced(request, document, reply);
+        else
+          session.scheduler.whenAnalysed(request, document, reply);
+      });
+}
+
+} // namespace tlsp::lsp

@@ -1,0 +1,196 @@
+#include "server/lsp/features/Preview.h"
+
+#include "core/ide/Preview.h"
+#include "server/lsp/Features.h"
+#include "server/lsp/ScratchFiles.h"
+#include "server/lsp/TraceJson.h"
+
+#include "llvm/Support/Path.h"
+
+namespace tlsp::lsp {
+namespace {
+
+constexpr const char *kShowPayload = "transform-lsp.showPayload";
+
+struct Wish {
+  std::optional<StepId> step;
+  Json position;
+  bool original = false;
+};
+
+using Shown = std::function<void(const Outcome &, const Step *, Rendering)>;
+
+Rendering withoutText(RunStatus status, std::string reason) {
+  return {.run = {status, std::move(reason)}};
+}
+
+PreviewTarget targetOf(const Session &session, const Outcome &outcome, const Wish &wish) {
+  if (wish.step) {
+    if (!findStep(outcome.analysis, *wish.step))
+      return {wholeScriptTarget(outcome.analysis).section, kNoStep, false};
+    return {static_cast<std::uint32_t>(sectionOfStep(*wish.step)), *wish.step};
+  }
+  if (wish.position.is_null())
+    return wholeScriptTarget(outcome.analysis);
+  const Outline &outline = *outcome.project->outline;
+  return previewTargetAt(outline, outcome.analysis,
+                         session.convert.offset(outline.file, wish.position));
+}
+
+/// Why there is nothing to render, if that is so.
+std::optional<Rendering> refusal(const Analysis &analysis, PreviewTarget target, const Wish &wish) {
+  if (target.section >= analysis.sections.size() || !analysis.sections[target.section].hasScript)
+    return withoutText(RunStatus::Unavailable, "there is no transform script here");
+  const SectionAnalysis &section = analysis.sections[target.section];
+  if (section.run.status != RunStatus::Applied && (section.steps.empty() || !target.reached))
+    return withoutText(section.run.status, section.run.reason);
+  if (!target.reached)
+    return withoutText(RunStatus::Unavailable,
+                       wish.step
+                           ? "the run of this version has no step " + std::to_string(*wish.step)
+                           : "the run did not execute this statement");
+  return std::nullopt;
+}
+
+void render(Session &session, const Request &request, const std::shared_ptr<const Outcome> &outcome,
+            const Wish &wish, const Shown &done) {
+  const Analysis &analysis = outcome->analysis;
+  PreviewTarget target = targetOf(session, *outcome, wish);
+  if (std::optional<Rendering> refused = refusal(analysis, target, wish))
+    return done(*outcome, nullptr, std::move(*refused));
+
+  const SectionAnalysis &section = analysis.sections[target.section];
+  const Step *step = findStep(analysis, target.step);
+  RenderQuery query{.section = target.section,
+                    .range = section.range,
+                    .step = target.step,
+                    .style = RenderStyle::Editor,
+                    .withOriginal = wish.original};
+  // Running it again would only crash or hang again, so show how far the run got.
+  const Step *widest = step || section.steps.empty() ? step : &section.steps.front();
+  bool aborted = widest && widest->outcome == StepOutcome::Aborted;
+  if (aborted) {
+    const Step *last = lastFinishedStep(analysis, *widest);
+    if (!last)
+      return done(*outcome, step, withoutText(RunStatus::Failed, section.run.reason));
+    query.step = last->id;
+    query.withBefore = false;
+  }
+
+  session.ask(request, outcome->project, query,
+              [outcome, step, aborted, done, &section](JobResult<Rendering> result) {
+                if (auto *error = std::get_if<JobError>(&result))
+                  return done(*outcome, step, withoutText(RunStatus::Failed, error->message));
+                auto &rendering = std::get<Rendering>(result);
+                if (aborted) {
+                  rendering.before = std::exchange(rendering.after, {});
+                  rendering.run = section.run;
+                }
+                done(*outcome, step, std::move(rendering));
+              });
+}
+
+void renderWhenSettled(Session &session, const Request &request, Document &document, Wish wish,
+                       Shown done) {
+  if (!wish.position.is_null())
+    session.convert.offset(document.source(), wish.position);
+  session.scheduler.whenSettled(
+      request, document,
+      [&session, request, wish = std::move(wish), done = std::move(done)](const auto &outcome) {
+        render(session, request, outcome, wish, done);
+      });
+}
+
+Json encodeStep(const TraceJson &json, const Analysis &analysis, const Step &step) {
+  Json result = {{"id", step.id}, {"opName", step.opName}, {"location", json.location(step.span)}};
+  const std::vector<Step> &steps = analysis.sections[sectionOfStep(step.id)].steps;
+  if (&step != &steps.front())
+    result["previous"] = std::prev(&step)->id;
+  if (&step != &steps.back())
+    result["next"] = std::next(&step)->id;
+  return result;
+}
+
+void preview(Session &session, const Request &request, Document &document) {
+  const Json &params = request.params();
+  Wish wish{stepIn(params), lookUp(params, "position"), lookUp(params, "original") == true};
+  renderWhenSettled(session, request, document, wish,
+                    [&session, &document, request, original = wish.original](
+                        const Outcome &outcome, const Step *step, const Rendering &rendering) {
+                      TraceJson json{session.convert, outcome.project->inputs.files, document.uri};
+                      Json result = {{"version", outcome.version},
+                                     {"status", nameOf(rendering.run.status)},
+                                     {"before", rendering.before.text},
+                                     {"after", rendering.after.text},
+                                     {"beforeOps", json.ops(rendering.before)},
+                                     {"afterOps", json.ops(rendering.after)},
+                                     {"output", rendering.output}};
+                      if (rendering.run.status != RunStatus::Applied)
+                        result["reason"] = rendering.run.reason;
+                      if (original) {
+                        result["original"] = rendering.original.text;
+                        result["originalOps"] = json.ops(rendering.original);
+                      }
+                      if (step)
+                        result["step"] = encodeStep(json, outcome.analysis, *step);
+                      request.reply(std::move(result));
+                    });
+}
+
+std::string fileNameFor(const Project &project, const Step *step) {
+  const std::string &path = project.inputs.main().path();
+  std::string stem = path.empty() ? "untitled" : llvm::sys::path::stem(path).str();
+  if (!step || step->parent == kNoStep)
+    return stem + ".result.mlir";
+  unsigned line = project.inputs.files.at(step->span.file).lineOf(step->span.range.begin) + 1;
+  return stem + ".after-line-" + std::to_string(line) + ".mlir";
+}
+
+void showPayload(Session &session, const Request &request, ScratchFiles &scratch) {
+  auto command = request.params().at("command").get<std::string>();
+  if (command != kShowPayload)
+    throw RpcError(ErrorCode::InvalidParams, "unknown command " + command);
+  const Json &arguments = request.params().at("arguments");
+  Document &document = session.workspace.get(arguments.at(0).get<std::string>());
+  renderWhenSettled(
+      session, request, document, {.position = arguments.size() > 1 ? arguments.at(1) : Json()},
+      [&session, &scratch, request](const Outcome &outcome, const Step *step,
+                                    const Rendering &rendering) {
+        if (rendering.run.status != RunStatus::Applied) {
+          if (rendering.after.text.empty())
+            throw RpcError(ErrorCode::RequestFailed, "no payload to show: " + rendering.run.reason);
+          session.rpc.warn("this is the payload as a failure left it: " + rendering.run.reason);
+        }
+        std::string uri =
+            uriOfPath(scratch.write(fileNameFor(*outcome.project, step), rendering.after.text));
+        if (session.clientSupports("window/showDocument/support"))
+          session.rpc.call("window/showDocument", {{"uri", uri}, {"takeFocus", true}});
+        request.reply(uri);
+      });
+}
+
+} // namespace
+
+std::optional<Json> previewCommand(const Session &session, const Document &document, Offset offset,
+                                   const std::string &title) {
+  const Json &own = lookUp(session.client, "initializationOptions/previewCommand");
+  if (!own.is_string() && !session.clientSupports("window/showDocument/support"))
+    return std::nullopt;
+  Json position = session.convert.position(document.source(), offset);
+  return Json{{"title", title},
+              {"command", own.is_string() ? own : Json(kShowPayload)},
+              {"arguments", Json::array({document.uri, position})}};
+}
+
+void addPreview(Session &session) {
+  session.onDocumentRequest("transform/preview", [&](const Request &request, Document &document) {
+    preview(session, request, document);
+  });
+  session.capabilities["executeCommandProvider"]["commands"] = Json::array({kShowPayload});
+  session.rpc.onRequest("workspace/executeCommand",
+                        [&, scratch = std::make_shared<ScratchFiles>()](const Request &request) {
+                          showPayload(session, request, *scratch);
+                        });
+}
+
+} // namespace tlsp::lsp

@@ -1,0 +1,141 @@
+#include "core/ide/HandlesInScope.h"
+#include "core/ide/Preview.h"
+#include "core/ide/RunReport.h"
+#include "server/lsp/Features.h"
+#include "server/lsp/Session.h"
+#include "server/lsp/TraceJson.h"
+
+namespace tlsp::lsp {
+namespace {
+
+using Answer = Json (*)(const Session &, const Json &params, const Document &, const Outcome &);
+
+/// What the run of this version gave, without steps that hover keeps from earlier ones.
+Knowledge exactly(const Outcome &outcome) {
+  Knowledge knowledge;
+  knowledge.learn(*outcome.project, outcome.analysis, true);
+  return knowledge;
+}
+
+Json steps(const Session &session, const Json &params, const Document &document,
+           const Outcome &outcome) {
+  TraceJson json{session.convert, outcome.project->inputs.files, document.uri};
+  return {{"steps", json.steps(outcome.analysis, lookUp(params, "holdings") != false)},
+          {"runs", json.runs(outcome.analysis)}};
+}
+
+Json encodeHandle(const TraceJson &json, FileId file, const HandleState &state, bool atCursor) {
+  const HandleRecord &record = *state.record;
+  Json result = {{"name", record.name},
+                 {"kind", nameOf(record.kind)},
+                 {"type", record.facts ? record.facts->type : ""},
+                 {"definition", json.location({file, record.definition})},
+                 {"state", "live"},
+                 {"atCursor", atCursor}};
+  if (state.death) {
+    result["state"] = state.death->direct ? "consumed" : "invalidated";
+    result["reason"] = state.death->reason;
+    result["killedAt"] = json.location({file, state.death->consumer});
+  }
+  if (state.holding)
+    result["holding"] = json.holding(*state.holding);
+  return result;
+}
+
+Json handles(const Session &session, const Json &params, const Document &document,
+             const Outcome &outcome) {
+  const Analysis &analysis = outcome.analysis;
+  std::optional<StepId> id = stepIn(params);
+  std::optional<Offset> cursor;
+  if (!lookUp(params, "position").is_null())
+    cursor = session.cursor(params, document);
+  const Step *step = findStep(
+      analysis,
+      id.value_or(cursor ? previewTargetAt(*document.outline(), analysis, *cursor).step : kNoStep));
+  Json result = {{"handles", Json::array()}};
+  if (!step && (id || !cursor))
+    return result;
+  if (step)
+    result["step"] = step->id;
+
+  // In the body of an included sequence the step may be its caller, whose scope is another.
+  bool atStep = step && (id || !cursor || step->span.file != kMainFile ||
+                         document.names().regionAt(*cursor) ==
+                             document.names().regionAt(step->nameSpan.range.begin));
+  Span place = atStep && (id || step->span.file == kMainFile)
+                   ? step->nameSpan
+                   : Span{kMainFile, {cursor.value_or(0), cursor.value_or(0)}};
+  const std::vector<SourceFile> &files = outcome.project->inputs.files;
+  std::optional<Outline> library;
+  std::optional<Names> libraryNames;
+  if (place.file != kMainFile)
+    libraryNames.emplace(library.emplace(files.at(place.file)));
+  Knowledge known = exactly(outcome);
+  Knowledge nothing;
+  Viewpoint view{libraryNames ? *libraryNames : document.names(), libraryNames ? nothing : known,
+                 known, place.file};
+
+  HandleIndex index(view);
+  std::vector<const HandleRecord *> pointedAt;
+  if (cursor && !libraryNames)
+    if (std::optional<Mention> mention = view.names.mentionAt(*cursor))
+      pointedAt = index.recordsOf(*mention);
+  TraceJson json{session.convert, files, document.uri};
+  for (const HandleState &state : handlesAfter(view, index, place.range.begin, step))
+    result["handles"].push_back(encodeHandle(
+        json, place.file, state, std::ranges::find(pointedAt, state.record) != pointedAt.end()));
+  return result;
+}
+
+Json decorate(const Session &session, const Json &, const Document &document,
+              const Outcome &outcome) {
+  Knowledge known = exactly(outcome);
+  Decorations marks = decorations({document.names(), known, known});
+  auto encode = [&](Range range) { return session.convert.range(document.source(), range); };
+  Json result = {
+      {"deadHandles", Json::array()}, {"consumed", Json::array()}, {"executed", Json::array()}};
+  for (Range range : marks.deadHandles)
+    result["deadHandles"].push_back(encode(range));
+  for (Range range : marks.consumed)
+    result["consumed"].push_back(encode(range));
+  for (const Decorations::Executed &entry : marks.executed)
+    result["executed"].push_back({{"range", encode(entry.range)},
+                                  {"outcome", nameOf(entry.outcome)},
+                                  {"count", entry.count}});
+  return result;
+}
+
+/// `demandsRun` is false for what a client asks for unprompted after each edit.
+void answerWhenSettled(Session &session, const std::string &method, Answer answer,
+                       bool demandsRun) {
+  session.onDocumentRequest(
+      method, [&session, answer, demandsRun](const Request &request, Document &document) {
+        session.scheduler.whenSettled(
+            request, document,
+            [&session, &document, request, answer](const auto &outcome) {
+              Json result = answer(session, request.params(), document, *outcome);
+              result["version"] = outcome->version;
+              request.reply(std::move(result));
+            },
+            demandsRun);
+      });
+}
+
+} // namespace
+
+void addRunRequests(Session &session) {
+  answerWhenSettled(session, "transform/steps", steps, true);
+  answerWhenSettled(session, "transform/handles", handles, true);
+  answerWhenSettled(session, "transform/decorations", decorate, false);
+  session.answer("transform/entryPoints", [&](const Json &, Document &document) {
+    Json list = Json::array();
+    for (const EntryPoint &entry :
+         entryPoints(document.names(), document.project()->inputs.settings.entryPoint))
+      list.push_back({{"name", entry.name},
+                      {"range", session.convert.range(document.source(), entry.range)},
+                      {"selected", entry.selected}});
+    return Json{{"version", document.version}, {"entryPoints", std::move(list)}};
+  });
+}
+
+} // namespace tlsp::lsp
