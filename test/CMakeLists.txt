@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 
+# The tests spend their time in jobs, so optimising them would only slow the build.
+add_compile_options(-O0)
+
 # One program for each folder of tests, so that a change relinks little.
 function(tlsp_add_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)

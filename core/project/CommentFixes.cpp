@@ -20,8 +20,9 @@ Fix ignoreRuleFix(const Outline &outline, const Finding &finding) {
   std::uint32_t line = file.lineOf(statement ? statement->range.begin : finding.span.range.begin);
   // An expectation counts lines, so nothing may come between it and its statement.
   std::vector<Expectation> expectations = readExpectations(outline);
-  for (auto at = expectations.rbegin(); at != expectations.rend(); ++at) {
-    Offset comment = at->range.begin;
+  std::ranges::reverse(expectations);
+  for (const Expectation &expectation : expectations) {
+    Offset comment = expectation.range.begin;
     if (file.lineOf(comment) + 1 == line &&
         file.slice(file.lineRange(line - 1)).substr(file.indentationAt(comment).size(), 2) == "//")
       --line;

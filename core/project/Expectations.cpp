@@ -72,8 +72,8 @@ bool place(Parsed &parsed, std::int64_t firstLine, std::int64_t lastLine) {
 /// stall the front process.
 bool isCheapRegex(StringRef pattern) {
   constexpr std::size_t kMaxLength = 1000;
-  for (std::size_t at = 0; at + 1 < pattern.size(); ++at)
-    if (pattern[at] == '\\' && llvm::isDigit(pattern[++at]))
+  for (std::size_t at = 0; at + 1 < pattern.size(); at += pattern[at] == '\\' ? 2 : 1)
+    if (pattern[at] == '\\' && llvm::isDigit(pattern[at + 1]))
       return false;
   return pattern.size() <= kMaxLength && pattern.count('{') <= 1;
 }
