@@ -20,6 +20,8 @@ createVSIX({
   target: withServer ? `${process.platform}-${process.arch}` : undefined,
   dependencies: false,
   allowMissingRepository: true,
+  // It is in dist/, where vsce does not look.
+  skipLicense: true,
 }).catch((error: unknown) => {
   console.error(String(error));
   process.exitCode = 1;
