@@ -8,14 +8,34 @@ namespace tlsp {
 // Each is defined in the file of its name. Hooks are called in this order, so a rule that words a
 // failure in its own way stands before the general one.
 #define TLSP_FOR_EACH_RULE(X)                                                                      \
+  X(OldSyntax)                                                                                     \
   X(UnknownOp)                                                                                     \
   X(OpaqueOp)                                                                                      \
   X(UndefinedSequence)                                                                             \
   X(MisplacedOp)                                                                                   \
+  X(ZeroTileSizes)                                                                                 \
+  X(ResultCount)                                                                                   \
+  X(BadInterchange)                                                                                \
+  X(UnknownOpName)                                                                                 \
+  X(UnknownAttribute)                                                                              \
+  X(TransformsItself)                                                                              \
+  X(EntryPoint)                                                                                    \
+  X(Recursion)                                                                                     \
+  X(UnusedSequence)                                                                                \
   X(SyntaxError)                                                                                   \
   X(InvalidOp)                                                                                     \
   X(MlirWarning)                                                                                   \
   X(LinkError)                                                                                     \
+  X(WrongTarget)                                                                                   \
+  X(TooManyTileSizes)                                                                              \
+  X(SplitCount)                                                                                    \
+  X(VectorTooSmall)                                                                                \
+  X(NotVectorized)                                                                                 \
+  X(FillInReduction)                                                                               \
+  X(HugeVector)                                                                                    \
+  X(EmptyHandle)                                                                                   \
+  X(ErasedPayload)                                                                                 \
+  X(UnmatchedMatcher)                                                                              \
   X(SuppressedFailure)                                                                             \
   X(StepFailed)                                                                                    \
   X(InvalidPayload)                                                                                \

@@ -1,5 +1,6 @@
 #include "core/rules/support/Failures.h"
 
+#include "core/rules/support/Scripts.h"
 #include "core/rules/support/Wording.h"
 
 namespace tlsp {
@@ -70,6 +71,13 @@ private:
 
 std::unique_ptr<StepObserver> watchFor(RuleContext &context, Predictor predict) {
   return std::make_unique<PredictingObserver>(context, std::move(predict));
+}
+
+void guessFrom(RuleContext &context, mlir::Operation *op, Prediction prediction) {
+  prediction.finding.severity = prediction.effect == Prediction::Effect::Misleads
+                                    ? Severity::Warning
+                                    : severityIfReached(context.program, op);
+  context.guess(op, std::move(prediction.finding));
 }
 
 Prediction predictionAbout(const RuleContext &context, mlir::Operation *target,

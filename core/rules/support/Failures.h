@@ -29,6 +29,9 @@ using Predictor = std::function<std::optional<Prediction>(RuleContext &, const R
 /// An observer that asks `predict` before each step and reports what comes true.
 std::unique_ptr<StepObserver> watchFor(RuleContext &context, Predictor predict);
 
+/// Reports what is predicted from the script alone. It stands unless a run reaches `op`.
+void guessFrom(RuleContext &context, mlir::Operation *op, Prediction prediction);
+
 /// A prediction about a payload op, which it links.
 Prediction predictionAbout(const RuleContext &context, mlir::Operation *target,
                            Prediction::Effect effect, const char *rule, Span span,

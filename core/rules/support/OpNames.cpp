@@ -124,4 +124,16 @@ std::optional<std::string> nearestOpName(mlir::MLIRContext &context, llvm::Strin
   return nearest.best();
 }
 
+Fix renameOpEverywhere(const SourceFile &file, std::string_view oldName, std::string_view newName) {
+  Fix fix{"Change to " + std::string(newName), false, {}};
+  std::string quoted = '"' + std::string(oldName) + '"';
+  for (std::size_t at = 0; (at = file.text().find(quoted, at)) != std::string::npos;
+       at += quoted.size()) {
+    auto begin = static_cast<Offset>(at + 1);
+    fix.edits.push_back(
+        {{begin, begin + static_cast<Offset>(oldName.size())}, std::string(newName)});
+  }
+  return fix;
+}
+
 } // namespace tlsp

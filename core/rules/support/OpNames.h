@@ -20,4 +20,7 @@ std::string fullOpName(mlir::MLIRContext &context, const LoadProblem &problem);
 /// The registered op that `name` is most likely a misspelling of.
 std::optional<std::string> nearestOpName(mlir::MLIRContext &context, llvm::StringRef name);
 
+/// Changes every string in the file that names the op: a handle's type is repeated at each use.
+Fix renameOpEverywhere(const SourceFile &file, std::string_view oldName, std::string_view newName);
+
 } // namespace tlsp

@@ -1,5 +1,7 @@
 #include "core/rules/support/StatementText.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace tlsp {
 
 /// 1 for an opening bracket, -1 for a closing one.

@@ -1,7 +1,5 @@
 #include "core/rules/support/Wording.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 namespace tlsp {
 
 std::string listOf(llvm::ArrayRef<std::string> items, std::size_t limit) {

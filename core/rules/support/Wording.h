@@ -2,6 +2,7 @@
 
 #include "core/rules/RuleContext.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace tlsp {
