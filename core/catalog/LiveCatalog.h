@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/catalog/Catalog.h"
+
+namespace mlir {
+class MLIRContext;
+} // namespace mlir
+
+namespace tlsp {
+
+/// Adds the ops that the context has and the catalog lacks, and asks each transform op for its
+/// effects. The passes become those that are registered. For jobs only.
+void addRegistered(Catalog &catalog, mlir::MLIRContext &context);
+
+} // namespace tlsp
