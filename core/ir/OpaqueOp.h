@@ -38,6 +38,7 @@ public:
   // A run stops at the parent before it could ask for these.
   void populatePatterns(mlir::RewritePatternSet &) {}
   void populatePatterns(mlir::TypeConverter &, mlir::RewritePatternSet &) {}
+  std::unique_ptr<mlir::TypeConverter> getTypeConverter() { return nullptr; }
 };
 
 void registerOpaqueOp(mlir::DialectRegistry &registry);

@@ -2,8 +2,10 @@
 
 #include "core/ir/SourceIndex.h"
 
+#include "mlir/IR/AsmState.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace tlsp {
 
@@ -54,6 +56,8 @@ struct Program {
   mlir::MLIRContext &context;
   const Inputs &inputs;
   SourceIndex source;
+  /// File metadata that no dialect claims, which `mlir-opt` prints back.
+  mutable mlir::FallbackAsmResourceMap resources;
 
   /// The section, with its libraries linked in.
   mlir::OwningOpRef<mlir::ModuleOp> module;
@@ -74,8 +78,17 @@ struct Program {
   /// Script ops that a run must stop at, with the reason. Every `OpaqueOp` is one.
   llvm::DenseMap<mlir::Operation *, std::string> blockers;
   std::vector<LoadProblem> problems;
+  /// Named sequences whose first line is broken; naming one is no further mistake.
+  llvm::StringSet<> brokenSequences;
+  /// Ops that were read with a stand-in for a foreign type or a template's placeholder, or hold a
+  /// foreign attribute. They may not verify, and their attributes are not to be judged.
+  llvm::DenseSet<mlir::Operation *> tolerated;
+  /// Whether a script op was kept although the verifier rejects it, with no problem to say so.
+  bool unverified = false;
 
   mlir::ModuleOp payload() const { return payloadModule ? *payloadModule : *module; }
+  /// Whether all of it was read, so that `mlir-opt` would accept it.
+  bool isWhole() const;
 };
 
 /// Reads the section of the main file at `section`. It never fails: see `Program::problems`.

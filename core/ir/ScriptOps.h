@@ -15,6 +15,9 @@ llvm::StringRef writtenName(mlir::Operation *op);
 /// The op as messages name it: `tile_using_for`, or `include @tile`.
 std::string displayName(mlir::Operation *op);
 
+/// Whether the interpreter executes the children of `op` one by one.
+bool runsItsBody(mlir::Operation *op);
+
 HandleKind handleKind(mlir::Type type);
 
 /// The operands that the op frees on `TransformMappingResource`.

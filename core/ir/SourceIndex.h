@@ -6,6 +6,7 @@
 #include "mlir/IR/Location.h"
 #include "mlir/IR/Operation.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace tlsp {
@@ -34,6 +35,8 @@ public:
   std::vector<Token> tokens(mlir::Operation *op) const;
   /// The first token of the statement with this text, quotes included; else the op's name.
   Span findToken(mlir::Operation *op, std::string_view spelling) const;
+  /// An unused result need not have one.
+  bool hasName(mlir::Value value) const { return values.contains(value); }
   /// As the author uses it: `%tile` or `%loops#1`.
   std::string name(mlir::Value value) const;
   /// The name where it is defined; the results of one group share it.
@@ -65,9 +68,12 @@ public:
   mlir::Location locationFor(mlir::MLIRContext *context, Span span);
   /// Gives the text of `from` and of its results to `to`.
   void transfer(mlir::Operation *from, mlir::Operation *to);
+  /// Forgets the ops that are gone, since their addresses will be reused.
+  void keepOnly(const llvm::DenseSet<mlir::Operation *> &alive);
 
 private:
   const WrittenOp *nearestWritten(mlir::Operation *op) const;
+  Span tokenAt(FileId id, Offset offset) const;
 
   const Inputs &inputs;
   llvm::DenseMap<mlir::Operation *, WrittenOp> ops;

@@ -1,0 +1,53 @@
+#include "core/ir/Context.h"
+
+#include "core/ir/OpaqueOp.h"
+
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/InitAllPasses.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
+#include "mlir/Tools/Plugins/PassPlugin.h"
+
+namespace tlsp {
+
+static llvm::Error pluginError(llvm::StringRef kind, const std::string &path, llvm::Error cause) {
+  return llvm::createStringError("cannot load the " + kind + " plugin " + path + ": " +
+                                 llvm::toString(std::move(cause)));
+}
+
+/// The dynamic loader looks a bare file name up in its own folders, not in the current one.
+static std::string asPath(const std::string &file) {
+  return file.find('/') == std::string::npos ? "./" + file : file;
+}
+
+llvm::Expected<std::unique_ptr<mlir::MLIRContext>> createContext(const Toolchain &toolchain) {
+  mlir::DialectRegistry registry;
+  mlir::registerAllDialects(registry);
+  mlir::registerAllExtensions(registry);
+  mlir::registerAllPasses();
+  registerOpaqueOp(registry);
+  if (toolchain.addDialects)
+    toolchain.addDialects(registry);
+  for (const std::string &path : toolchain.dialectPlugins) {
+    auto plugin = mlir::DialectPlugin::load(asPath(path));
+    if (!plugin)
+      return pluginError("dialect", path, plugin.takeError());
+    plugin->registerDialectRegistryCallbacks(registry);
+  }
+  for (const std::string &path : toolchain.passPlugins) {
+    auto plugin = mlir::PassPlugin::load(asPath(path));
+    if (!plugin)
+      return pluginError("pass", path, plugin.takeError());
+    plugin->registerPassRegistryCallbacks();
+  }
+
+  auto context =
+      std::make_unique<mlir::MLIRContext>(registry, mlir::MLIRContext::Threading::DISABLED);
+  context->loadAllAvailableDialects();
+  // What we lack is told from the outline; MLIR only has to carry such attributes and types.
+  context->allowUnregisteredDialects();
+  context->printOpOnDiagnostic(false);
+  return context;
+}
+
+} // namespace tlsp

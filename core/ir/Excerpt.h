@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/source/SourceFile.h"
+
+namespace tlsp {
+
+/// Text for MLIR's parser, made of pieces of one file and of our own, with the way back to the
+/// file.
+class Excerpt {
+public:
+  Excerpt(FileId file, SourceFile source) : fileId(file), source(std::move(source)) {}
+
+  /// Copies from the file. A lone CR and a byte order mark, which MLIR cannot read, become blanks.
+  void copy(Range range);
+  /// Adds our own text, all of which leads back to `anchor`.
+  void insert(std::string_view text, Offset anchor);
+  /// Adds only the line breaks of `range`, so that later lines keep their numbers.
+  void skip(Range range);
+
+  FileId file() const { return fileId; }
+  const std::string &text() const { return buffer; }
+  Offset toSource(Offset offset) const;
+  /// Whether the byte at `offset` is the author's.
+  bool isCopied(Offset offset) const;
+  /// For a line and a byte column that count from 1, as in MLIR's locations.
+  Offset offsetOf(unsigned line, unsigned column) const;
+
+private:
+  struct Piece {
+    Offset begin;
+    Offset origin;
+    bool copied;
+  };
+  const Piece &pieceAt(Offset offset) const;
+
+  FileId fileId;
+  SourceFile source;
+  std::string buffer;
+  std::vector<Piece> pieces{{0, 0, false}};
+  mutable std::vector<Offset> lineStarts;
+};
+
+} // namespace tlsp

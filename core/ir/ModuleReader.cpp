@@ -1,0 +1,378 @@
+#include "core/ir/ModuleReader.h"
+
+#include "core/ir/Activity.h"
+#include "core/ir/Diagnostics.h"
+#include "core/ir/OpaqueOp.h"
+#include "core/ir/ScriptOps.h"
+#include "core/ir/ScriptReader.h"
+#include "core/ir/TokenGuesses.h"
+
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+#include <map>
+
+namespace tlsp {
+namespace {
+
+using Kind = LoadProblem::Kind;
+
+constexpr llvm::StringLiteral kScriptMark = "script";
+constexpr llvm::StringLiteral kHoldsSequences =
+    mlir::transform::TransformDialect::kWithNamedSequenceAttrName;
+
+mlir::OwningOpRef<mlir::ModuleOp> moduleOf(mlir::Block &block, mlir::MLIRContext &context) {
+  return mlir::detail::constructContainerOpForParserIfNecessary<mlir::ModuleOp>(
+      &block, &context, mlir::UnknownLoc::get(&context));
+}
+
+class ModuleReader {
+public:
+  ModuleReader(Program &program, FileId file, Range part)
+      : reader(program, file, part), program(program), outline(reader.outline) {}
+
+  ReadModule read() {
+    if (refuseDeepNesting())
+      return {mlir::ModuleOp::create(mlir::UnknownLoc::get(&program.context)), false,
+              "the text nests too deeply"};
+    classify();
+    // The outline only guesses; before we blame the author's brackets, MLIR has its say.
+    if (unbalanced && result.payloadProblem.empty() && unknownOps.empty() && readWhole())
+      return std::move(result);
+
+    reportStructure();
+    std::unique_ptr<mlir::Block> block;
+    if (result.payloadProblem.empty())
+      block = parsePayload();
+    if (block) {
+      result.module = moduleOf(*block, program.context);
+      verifyPayload();
+    } else {
+      result.module = buildSkeleton();
+    }
+    readScripts();
+    return std::move(result);
+  }
+
+private:
+  bool refuseDeepNesting() {
+    constexpr std::uint32_t kDeepest = 1000;
+    if (outline.depth <= kDeepest)
+      return false;
+    program.problems.push_back({.kind = Kind::Limit,
+                                .span = {reader.file, outline.tokens[outline.deepestToken].range},
+                                .message = "brackets nest " + std::to_string(outline.depth) +
+                                           " deep here; the limit is " + std::to_string(kDeepest)});
+    return true;
+  }
+
+  bool isModule(const Statement &statement) const {
+    return outline.name(statement) == "module" || outline.name(statement) == "builtin.module";
+  }
+
+  bool isScript(const Statement &statement) const {
+    const Statement *parent = outline.parentOf(statement);
+    std::string_view name = outline.name(statement);
+    return name.starts_with("transform.") && (!parent || isModule(*parent)) &&
+           (!statement.regions.empty() || statement.nameToken == statement.firstToken);
+  }
+
+  /// Finds the scripts, and what in the rest we lack.
+  void classify() {
+    for (std::size_t id = 0; id < outline.statements.size(); ++id) {
+      const Statement &statement = outline.statements[id];
+      if (isScript(statement)) {
+        scripts.push_back(&statement);
+        replaced[statement.range] = "\"tlsp.opaque\"() {" + kScriptMark.str() + " = " +
+                                    std::to_string(scripts.size() - 1) + "} : () -> ()";
+        id += reader.subtree(statement).size() - 1;
+        continue;
+      }
+      rest.push_back(&statement);
+      if (statement.kind == Statement::Kind::Op && !isModule(statement) &&
+          statement.nameToken != kNoId) {
+        result.hasPayload = true;
+        checkOpName(statement);
+      }
+    }
+    unbalanced =
+        llvm::any_of(outline.regions, [](const Region &region) { return !region.closed; }) ||
+        llvm::any_of(rest, [&](const Statement *statement) { return isStray(*statement); });
+    if (result.payloadProblem.empty() && !program.inputs.settings.allowUnregisteredDialects)
+      checkAttributesAndTypes();
+  }
+
+  bool isStray(const Statement &statement) const {
+    return outline.tokens[statement.firstToken].kind == TokenKind::RBrace;
+  }
+
+  void needsDialect(llvm::StringRef name, Range where) {
+    if (result.payloadProblem.empty())
+      result.payloadProblem = "the payload needs the " + name.split('.').first.str() +
+                              " dialect (" + lineOf(where) + "), which is not loaded";
+  }
+
+  std::string lineOf(Range range) const {
+    return program.source.describeLine({reader.file, range}, {});
+  }
+
+  void checkOpName(const Statement &statement) {
+    llvm::StringRef name = outline.name(statement);
+    if (!name.contains('.') || reader.isKnownOp(name))
+      return;
+    bool generic = outline.tokens[statement.nameToken].kind == TokenKind::String;
+    mlir::Dialect *dialect = program.context.getLoadedDialect(name.split('.').first);
+    if (generic && (dialect ? dialect->allowsUnknownOperations()
+                            : program.inputs.settings.allowUnregisteredDialects))
+      return;
+    if (dialect)
+      unknownOps.push_back(&statement);
+    else
+      needsDialect(name, statement.range);
+  }
+
+  void checkAttributesAndTypes() {
+    auto script = scripts.begin();
+    for (TokenId id = 0; id < outline.tokens.size(); ++id) {
+      if (script != scripts.end() && id == (*script)->firstToken)
+        id = (*script++)->endToken - 1;
+      else if (reader.isForeign(id))
+        return needsDialect(outline.text(outline.tokens[id]).substr(1), outline.tokens[id].range);
+    }
+  }
+
+  bool readWhole() {
+    Excerpt excerpt = reader.newExcerpt();
+    excerpt.copy(reader.part);
+    ParsedExcerpt parsed = reader.parse(std::move(excerpt), /*withNames=*/true);
+    if (!parsed.block)
+      return false;
+    result.module = moduleOf(*parsed.block, program.context);
+    verifyPayload();
+    return true;
+  }
+
+  /// Reports, and mends for the parser, what the outline knows to be wrong outside the scripts.
+  void reportStructure() {
+    bool foreign = !result.payloadProblem.empty();
+    for (const Statement *statement : rest) {
+      if (isStray(*statement)) {
+        reader.report(Kind::Syntax, *statement, outline.tokens[statement->firstToken].range,
+                      "this '}' closes nothing", false);
+        replaced[statement->range] = "";
+      }
+      for (RegionId id : statement->regions) {
+        const Region &region = outline.regions[id];
+        if (region.closed || (foreign && !isModule(*statement)))
+          continue;
+        reader.report(Kind::Syntax, *statement, outline.tokens[region.firstToken].range,
+                      "this '{' is never closed", false);
+        replaced[{region.range.end, region.range.end}] += "\n}";
+      }
+    }
+    // Beside dialects that we lack, an unknown op is likely from the same other toolchain.
+    if (foreign)
+      return;
+    for (const Statement *statement : unknownOps) {
+      std::string name(outline.name(*statement));
+      reader.report(Kind::UnknownOp, *statement, outline.nameRange(*statement),
+                    "custom op '" + name + "' is unknown", false);
+      leaveOut(*statement, "the payload uses " + name + " (" + lineOf(statement->range) +
+                               "), which we do not know");
+    }
+  }
+
+  void leaveOut(const Statement &statement, std::string reason) {
+    replaced[statement.range] = "";
+    if (firstLeftOut.empty())
+      firstLeftOut = std::move(reason);
+  }
+
+  Excerpt payloadText() const {
+    Excerpt excerpt = reader.newExcerpt();
+    Offset copied = reader.part.begin;
+    for (const auto &[range, text] : replaced) {
+      if (range.begin < copied)
+        continue;
+      excerpt.copy({copied, range.begin});
+      excerpt.insert(text, range.begin);
+      excerpt.skip(range);
+      copied = range.end;
+    }
+    excerpt.copy({copied, reader.part.end});
+    return excerpt;
+  }
+
+  static bool namesSomethingLeftOut(llvm::StringRef message) {
+    return message.starts_with("use of undeclared SSA value") ||
+           message.starts_with("undefined symbol alias") ||
+           message.starts_with("reference to an undefined block") ||
+           message.contains("expected non-empty function body");
+  }
+
+  /// MLIR stops at the first error, so each failed statement is left out and the rest parsed again.
+  std::unique_ptr<mlir::Block> parsePayload() {
+    constexpr std::size_t kMostBytesParsed = 16U << 20U;
+    constexpr std::size_t kMostAttempts = 50;
+    bool withNames = outline.file.slice(reader.part).find("loc(") != std::string_view::npos;
+    std::size_t attempts =
+        std::clamp<std::size_t>(kMostBytesParsed / (reader.part.size() + 1), 1, kMostAttempts);
+    while (attempts-- > 0) {
+      ParsedExcerpt parsed = reader.parse(payloadText(), withNames);
+      if (parsed.block && firstLeftOut.empty())
+        return std::move(parsed.block);
+      if (parsed.block || !reportAndLeaveOut(parsed.diagnostics))
+        break;
+    }
+    result.payloadProblem = firstLeftOut.empty() ? "the payload does not parse" : firstLeftOut;
+    return nullptr;
+  }
+
+  /// Returns whether parsing again can find more.
+  bool reportAndLeaveOut(llvm::ArrayRef<MlirDiagnostic> diagnostics) {
+    bool mayFollowOn = !firstLeftOut.empty();
+    auto errors = groupsOf(diagnostics, MlirDiagnostic::Kind::Error);
+    // Undeclared names come last and all at once; otherwise later errors restate the first.
+    bool last = errors.empty() || errors[0][0].message.starts_with("use of undeclared SSA value");
+    if (!last)
+      errors.resize(1);
+    for (std::vector<MlirDiagnostic> &error : errors) {
+      const std::optional<Span> &at = error.front().span;
+      const Statement *statement = at ? outline.statementAt(at->range.begin) : nullptr;
+      if (statement && statement->kind == Statement::Kind::Label && outline.parentOf(*statement))
+        statement = outline.parentOf(*statement);
+      if (!statement || replaced.contains(statement->range)) {
+        last = true;
+        statement = statement ? statement : &outline.statements.back();
+      }
+      bool isTemplate = program.inputs.settings.isTemplate &&
+                        !findTemplateHoles(outline, outline.ownTokens(*statement)).empty();
+      if (!isTemplate && !(mayFollowOn && (last || namesSomethingLeftOut(error.front().message))))
+        reader.report(Kind::Syntax, *statement, std::move(error), false);
+      leaveOut(*statement, isTemplate
+                               ? "the payload is a template"
+                               : "the payload does not parse (" + lineOf(statement->range) + ")");
+    }
+    return !last;
+  }
+
+  /// Verifies each function on its own, so that each can have its error.
+  bool verifyEach(mlir::Operation *op) {
+    bool childrenValid = true;
+    if (auto module = llvm::dyn_cast<mlir::ModuleOp>(op))
+      for (mlir::Operation &child : module.getOps())
+        childrenValid &= isScriptOp(&child) || verifyEach(&child);
+    if (!childrenValid)
+      return false;
+    DiagnosticCapture capture(program.context, program.source);
+    if (mlir::succeeded(mlir::verify(op)))
+      return true;
+    for (auto &error : groupsOf(capture.take(), MlirDiagnostic::Kind::Error)) {
+      const std::optional<Span> &at = error.front().span;
+      const Statement *statement = at ? outline.statementAt(at->range.begin) : nullptr;
+      if (statement && llvm::any_of(scripts, [&](const Statement *script) {
+            return script->range.contains(statement->range);
+          }))
+        continue;
+      if (result.payloadProblem.empty())
+        result.payloadProblem = "the payload is not valid: " + error.front().message;
+      reader.report(Kind::Invalid, statement ? *statement : outline.statements.front(),
+                    std::move(error), false);
+    }
+    return result.payloadProblem.empty();
+  }
+
+  void verifyPayload() {
+    Activity::current().phase = Activity::Phase::Verifying;
+    DiagnosticCapture capture(program.context, program.source);
+    if (mlir::failed(mlir::verify(*result.module)))
+      verifyEach(*result.module);
+    Activity::current().phase = Activity::Phase::Reading;
+  }
+
+  /// The modules that hold scripts, each with the marks of its scripts.
+  mlir::OwningOpRef<mlir::ModuleOp> buildSkeleton() {
+    mlir::Builder builder(&program.context);
+    auto newModule = [&] {
+      auto module = mlir::ModuleOp::create(builder.getUnknownLoc());
+      module->setAttr(kHoldsSequences, builder.getUnitAttr());
+      return module;
+    };
+    mlir::Block top;
+    std::map<RegionId, mlir::Block *> bodies{{kNoId, &top}};
+    for (auto [index, script] : llvm::enumerate(scripts)) {
+      mlir::Block *&body = bodies[script->parent];
+      if (!body) {
+        mlir::ModuleOp module = newModule();
+        top.push_back(module);
+        body = module.getBody();
+      }
+      OpaqueOp mark = OpaqueOp::create(builder.getUnknownLoc(), "", {}, {}, 0);
+      mark->setAttr(kScriptMark, builder.getI64IntegerAttr(static_cast<std::int64_t>(index)));
+      body->push_back(mark);
+    }
+    mlir::OwningOpRef<mlir::ModuleOp> root = moduleOf(top, program.context);
+    root.get()->setAttr(kHoldsSequences, builder.getUnitAttr());
+    return root;
+  }
+
+  void readScripts() {
+    if (scripts.empty())
+      return;
+    llvm::SmallVector<OpaqueOp> marks;
+    result.module->walk([&](OpaqueOp op) { marks.push_back(op); });
+    for (OpaqueOp mark : marks) {
+      auto index = mark->getAttrOfType<mlir::IntegerAttr>(kScriptMark);
+      if (!index || index.getValue().uge(scripts.size()))
+        continue;
+      const Statement &script = *scripts[index.getInt()];
+      // A file of bare named sequences is a library, to be spliced into some module.
+      if (script.parent == kNoId && !result.hasPayload &&
+          outline.name(script) == "transform.named_sequence")
+        result.module.get()->setAttr(kHoldsSequences, mlir::UnitAttr::get(&program.context));
+      readScript(reader, script, mark);
+      mark->erase();
+    }
+  }
+
+  FileReader reader;
+  Program &program;
+  const Outline &outline;
+  ReadModule result;
+
+  std::vector<const Statement *> scripts;
+  /// The statements outside scripts, and those of them whose dialect lacks their op.
+  std::vector<const Statement *> rest;
+  std::vector<const Statement *> unknownOps;
+  bool unbalanced = false;
+  /// What the payload's parser gets in place of parts of the text.
+  std::map<Range, std::string> replaced;
+  std::string firstLeftOut;
+};
+
+ReadModule readBytecode(Program &program, FileId file, llvm::MemoryBufferRef bytes) {
+  DiagnosticCapture capture(program.context, program.source);
+  mlir::Block block;
+  mlir::ParserConfig config(&program.context, /*verifyAfterParse=*/true, &program.resources);
+  if (mlir::succeeded(mlir::readBytecodeFile(bytes, &block, config)))
+    return {moduleOf(block, program.context), true, ""};
+  std::vector<MlirDiagnostic> errors = capture.take();
+  return {mlir::ModuleOp::create(mlir::UnknownLoc::get(&program.context)), true,
+          "the bytecode in " + program.inputs.files[file].path() + " cannot be read" +
+              (errors.empty() ? "" : ": " + errors.front().message)};
+}
+
+} // namespace
+
+ReadModule readModule(Program &program, FileId file, Range part) {
+  const SourceFile &source = program.inputs.files[file];
+  llvm::MemoryBufferRef bytes(source.text(), source.path());
+  if (mlir::isBytecode(bytes))
+    return readBytecode(program, file, bytes);
+  return ModuleReader(program, file, part).read();
+}
+
+} // namespace tlsp

@@ -1,0 +1,537 @@
+#include "core/ir/ScriptReader.h"
+
+#include "core/ir/Activity.h"
+#include "core/ir/Diagnostics.h"
+#include "core/ir/OpaqueOp.h"
+#include "core/ir/ScriptOps.h"
+#include "core/ir/TokenGuesses.h"
+#include "core/syntax/TokenShapes.h"
+
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/Dialect/Transform/IR/TransformTypes.h"
+
+namespace tlsp {
+namespace {
+
+using Kind = LoadProblem::Kind;
+using Group = llvm::SmallVector<mlir::Value, 1>;
+
+constexpr llvm::StringLiteral kRegionMark = "region";
+
+/// Where the next op goes.
+struct Position {
+  mlir::Block *block;
+  mlir::Block::iterator before;
+
+  void insert(mlir::Operation *op) const { block->getOperations().insert(before, op); }
+};
+
+class ScriptReader {
+public:
+  explicit ScriptReader(FileReader &reader)
+      : reader(reader), program(reader.program), outline(reader.outline), shapes(outline) {}
+
+  void read(const Statement &statement, Position position) {
+    ActivityScope activity(spanOf(outline.nameRange(statement)), spanOf(statement.range),
+                           outline.name(statement));
+    if (statement.nameToken == kNoId || statement.kind != Statement::Kind::Op)
+      return addBroken(statement, position, reportNameless(statement));
+    if (!isKnown(statement))
+      return addUnknown(statement, position);
+
+    if (!statement.regions.empty() && isPlain(statement)) {
+      Attempt whole = parse(statement, statement.endToken, /*withBodies=*/true);
+      if (whole.parsed.block) {
+        adopt(whole, position);
+        return;
+      }
+    }
+    Attempt header = parse(statement, statement.endToken, /*withBodies=*/false);
+    if (!header.parsed.block) {
+      defineUndeclared(header.parsed.diagnostics, position);
+      return addBroken(statement, position, reportUnparsed(statement, header));
+    }
+    reportOpenRegion(statement);
+    for (mlir::Operation *op : adopt(header, position, &statement))
+      noteSubstitutions(statement, op);
+  }
+
+private:
+  struct Attempt {
+    ParsedExcerpt parsed;
+    /// The values that the first ops of the parsed block stand in for.
+    std::vector<Group> standIns;
+  };
+
+  Span spanOf(Range range) const { return {reader.file, range}; }
+  const Token &token(TokenId id) const { return outline.tokens[id]; }
+
+  // Names in scope.
+
+  const Group *lookup(llvm::StringRef name) const {
+    for (const auto &scope : llvm::reverse(scopes))
+      if (auto found = scope.find(name); found != scope.end())
+        return &found->second;
+    return nullptr;
+  }
+
+  /// The value that `%name` or `%name#1` at this token means, or null.
+  mlir::Value valueAt(TokenId id) const {
+    const Group *group = lookup(shapes.text(id));
+    unsigned index = 0;
+    if (shapes.kind(id + 1) == TokenKind::Hash &&
+        token(id + 1).range.begin == token(id).range.end &&
+        llvm::StringRef(shapes.text(id + 1)).drop_front().getAsInteger(10, index))
+      return nullptr;
+    return group && index < group->size() ? (*group)[index] : nullptr;
+  }
+
+  void define(mlir::ValueRange values) {
+    std::optional<Span> previous;
+    for (mlir::Value value : values) {
+      Span definition = program.source.definitionSpan(value);
+      llvm::StringRef name = program.source.text(definition);
+      if (!name.starts_with("%"))
+        continue;
+      Group &group = scopes.back()[name];
+      if (std::exchange(previous, definition) != definition)
+        group.clear();
+      group.push_back(value);
+    }
+  }
+
+  /// Names values whose types are only guessed.
+  void defineGuessed(TokenId name, mlir::ValueRange values) {
+    for (auto [index, value] : llvm::enumerate(values)) {
+      program.source.add(
+          value, {spanOf(token(name).range), values.size() > 1 ? static_cast<int>(index) : -1});
+      guessed.insert(value);
+    }
+    define(values);
+  }
+
+  /// Gives each undeclared name a value, so that only its first use is an error.
+  void defineUndeclared(llvm::ArrayRef<MlirDiagnostic> diagnostics, Position position) {
+    for (const MlirDiagnostic &diagnostic : diagnostics) {
+      std::optional<TokenId> use = tokenOf(diagnostic);
+      if (!use || !diagnostic.message.starts_with("use of undeclared SSA value") ||
+          lookup(shapes.text(*use)))
+        continue;
+      OpaqueOp op = OpaqueOp::create(locationOf(token(*use).range), "", {},
+                                     mlir::transform::AnyOpType::get(&program.context), 0);
+      position.insert(op);
+      block(op, "uses a name that is not defined");
+      defineGuessed(*use, op->getResults());
+    }
+  }
+
+  // Parsing one statement.
+
+  std::string fullName(const Statement &statement) const {
+    std::string name(outline.name(statement));
+    // Some script ops let their children leave the dialect out.
+    return name.find('.') == std::string::npos && reader.isKnownOp("transform." + name)
+               ? "transform." + name
+               : name;
+  }
+
+  bool isKnown(const Statement &statement) const { return reader.isKnownOp(fullName(statement)); }
+
+  /// Whether MLIR can be expected to read the statement with all that lies in it.
+  bool isPlain(const Statement &statement) const {
+    return llvm::all_of(reader.subtree(statement), [&](const Statement &inner) {
+      bool unknown = inner.kind == Statement::Kind::Op &&
+                     outline.name(inner).find('.') != std::string_view::npos && !isKnown(inner);
+      return !unknown && !reader.findForeign(outline.ownTokens(inner));
+    });
+  }
+
+  std::vector<Range> templateHoles(llvm::ArrayRef<TokenId> tokens) const {
+    return program.inputs.settings.isTemplate ? findTemplateHoles(outline, tokens)
+                                              : std::vector<Range>();
+  }
+
+  /// What to put in place of parts of the statement, in text order.
+  std::vector<TextEdit> substitutions(const Statement &statement, bool withBodies) const {
+    std::vector<TextEdit> edits;
+    if (std::string name = fullName(statement); name != outline.name(statement))
+      edits.push_back({outline.nameRange(statement), name});
+    if (withBodies)
+      return edits;
+    std::vector<TokenId> tokens = outline.ownTokens(statement);
+    for (auto [index, id] : llvm::enumerate(statement.regions)) {
+      const Region &region = outline.regions[id];
+      Range body{region.range.begin + 1, region.range.end - (region.closed ? 1 : 0)};
+      if (const Statement *label = labelOf(region)) {
+        body.begin = label->range.end;
+        llvm::append_range(tokens, outline.ownTokens(*label));
+      }
+      edits.push_back({body, "\n\"tlsp.opaque\"() {" + kRegionMark.str() + " = " +
+                                 std::to_string(index) + "} : () -> ()\n" +
+                                 (region.closed ? "" : "}")});
+    }
+    for (Range hole : templateHoles(tokens))
+      edits.push_back({hole, "1"});
+    TokenId resume = 0;
+    llvm::sort(tokens);
+    for (TokenId id : tokens) {
+      if (id < resume || (shapes.kind(id) != TokenKind::Bang && shapes.kind(id) != TokenKind::Hash))
+        continue;
+      resume = skipNameAndBody(outline, id, statement.endToken);
+      if (shapes.kind(id) == TokenKind::Bang && reader.findForeign(id))
+        edits.push_back(
+            {{token(id).range.begin, token(resume - 1).range.end}, "!transform.any_op"});
+    }
+    llvm::sort(edits, [](const TextEdit &a, const TextEdit &b) { return a.range < b.range; });
+    return edits;
+  }
+
+  const Statement *labelOf(const Region &region) const {
+    if (region.statements.empty())
+      return nullptr;
+    const Statement &first = outline.statements[region.statements.front()];
+    return first.kind == Statement::Kind::Label ? &first : nullptr;
+  }
+
+  Attempt parseOnce(const Statement &statement, TokenId end, bool withBodies) {
+    std::vector<TokenId> tokens;
+    if (withBodies) {
+      llvm::append_range(tokens, llvm::seq(statement.firstToken, end));
+    } else {
+      tokens = outline.ownTokens(statement);
+      for (RegionId id : statement.regions)
+        if (const Statement *label = labelOf(outline.regions[id]))
+          llvm::append_range(tokens, outline.ownTokens(*label));
+    }
+    Excerpt excerpt = reader.newExcerpt();
+    reader.copyAliases(excerpt, tokens);
+
+    Attempt attempt;
+    llvm::StringSet<> seen;
+    for (TokenId id : tokens) {
+      const Group *group = shapes.kind(id) == TokenKind::Value ? lookup(shapes.text(id)) : nullptr;
+      if (!group || !seen.insert(shapes.text(id)).second)
+        continue;
+      std::string standIn;
+      llvm::raw_string_ostream text(standIn);
+      text << shapes.text(id) << ":" << group->size() << " = \"tlsp.opaque\"() : () -> (";
+      llvm::interleaveComma(mlir::ValueRange(*group).getTypes(), text);
+      text << ")\n";
+      excerpt.insert(standIn, program.source.definitionSpan(group->front()).range.begin);
+      attempt.standIns.push_back(*group);
+    }
+
+    Offset copied = statement.range.begin;
+    for (const TextEdit &edit : substitutions(statement, withBodies)) {
+      if (edit.range.begin < copied)
+        continue;
+      excerpt.copy({copied, edit.range.begin});
+      excerpt.insert(edit.text, edit.range.begin);
+      copied = edit.range.end;
+    }
+    excerpt.copy({copied, std::max(copied, token(end - 1).range.end)});
+    attempt.parsed = reader.parse(std::move(excerpt), /*withNames=*/true);
+    return attempt;
+  }
+
+  Attempt parse(const Statement &statement, TokenId end, bool withBodies) {
+    Attempt attempt = parseOnce(statement, end, withBodies);
+    while (!attempt.parsed.block && correctGuess(attempt.parsed.diagnostics))
+      attempt = parseOnce(statement, end, withBodies);
+    return attempt;
+  }
+
+  std::optional<TokenId> tokenOf(const MlirDiagnostic &diagnostic) const {
+    return diagnostic.span && diagnostic.span->file == reader.file
+               ? outline.tokenAt(diagnostic.span->range.begin)
+               : std::nullopt;
+  }
+
+  /// If the error is that a use disagrees with a guessed type, the use is believed.
+  bool correctGuess(llvm::ArrayRef<MlirDiagnostic> diagnostics) {
+    if (diagnostics.empty())
+      return false;
+    std::optional<TokenId> use = tokenOf(diagnostics.front());
+    llvm::StringRef wanted = llvm::StringRef(diagnostics.front().message)
+                                 .split("expects different type than prior uses: '")
+                                 .second.split("' vs '")
+                                 .first;
+    mlir::Value value = use && !wanted.empty() ? valueAt(*use) : nullptr;
+    if (!value || !guessed.erase(value))
+      return false;
+    DiagnosticCapture silence(program.context, program.source);
+    mlir::Type type = mlir::parseType(wanted, &program.context);
+    if (type)
+      value.setType(type);
+    return static_cast<bool>(type);
+  }
+
+  /// Moves the parsed ops into place. With `withoutBodies`, then reads that statement's regions.
+  llvm::SmallVector<mlir::Operation *, 1> adopt(Attempt &attempt, Position position,
+                                                const Statement *withoutBodies = nullptr) {
+    mlir::Block &parsed = *attempt.parsed.block;
+    for (const Group &group : attempt.standIns) {
+      parsed.front().replaceAllUsesWith(mlir::ValueRange(group));
+      parsed.front().erase();
+    }
+    llvm::SmallVector<mlir::Operation *, 1> ops(llvm::make_pointer_range(parsed));
+    for (mlir::Operation *op : ops) {
+      op->moveBefore(position.block, position.before);
+      if (withoutBodies)
+        readBodies(*withoutBodies, op);
+      define(op->getResults());
+    }
+    if (withoutBodies && ops.size() == 1)
+      program.source.add(ops.front(),
+                         {spanOf(outline.nameRange(*withoutBodies)), withoutBodies->range});
+    return ops;
+  }
+
+  void readBodies(const Statement &statement, mlir::Operation *op) {
+    for (mlir::Region &region : op->getRegions()) {
+      if (region.empty() || region.front().empty())
+        continue;
+      mlir::Block &body = region.front();
+      auto mark = body.front().getAttrOfType<mlir::IntegerAttr>(kRegionMark);
+      if (!mark || !llvm::isa<OpaqueOp>(body.front()))
+        continue;
+      body.front().erase();
+      mlir::Operation *implicitTerminator = body.empty() ? nullptr : &body.back();
+      scopes.emplace_back();
+      define(body.getArguments());
+      readRegion(outline.regions[statement.regions[mark.getInt()]], {&body, body.begin()});
+      scopes.pop_back();
+      if (implicitTerminator && implicitTerminator->getPrevNode() &&
+          writtenName(implicitTerminator->getPrevNode()).ends_with("yield"))
+        implicitTerminator->erase();
+    }
+  }
+
+  void readRegion(const Region &region, Position position) {
+    llvm::ArrayRef<StatementId> rest = region.statements;
+    if (labelOf(region))
+      rest = rest.drop_front();
+    while (!rest.empty()) {
+      const Statement &statement = outline.statements[rest.consume_front()];
+      if (!rest.empty() && readJoined(statement, outline.statements[rest.front()], position))
+        rest = rest.drop_front();
+      else
+        read(statement, position);
+    }
+  }
+
+  /// What the outline took for a half-typed line may be the rest of the statement before it.
+  bool readJoined(const Statement &first, const Statement &second, Position position) {
+    if (shapes.isOpStart(second.firstToken) || isKnown(second) || !isKnown(first))
+      return false;
+    Attempt joined = parse(first, second.endToken, /*withBodies=*/true);
+    if (joined.parsed.block)
+      adopt(joined, position);
+    return joined.parsed.block != nullptr;
+  }
+
+  // Statements that MLIR cannot read.
+
+  mlir::Location locationOf(Range range) {
+    return program.source.locationFor(&program.context, spanOf(range));
+  }
+
+  void block(mlir::Operation *op, const std::string &why) {
+    Span at = program.source.span(op->getLoc()).value_or(Span{});
+    program.blockers.try_emplace(op, program.source.describeLine(at, {}) + " " + why);
+  }
+
+  /// Notes an op that was read only with something put in place of a part of it.
+  void noteSubstitutions(const Statement &statement, mlir::Operation *op) {
+    std::vector<TokenId> tokens = outline.ownTokens(statement);
+    if (std::optional<TokenId> foreign = reader.findForeign(tokens)) {
+      reportForeign(statement, *foreign);
+      program.problems.back().op = op;
+      program.tolerated.insert(op);
+      block(op, "needs " + std::string(shapes.text(*foreign)) + ", which we do not know");
+    } else if (!templateHoles(tokens).empty()) {
+      program.tolerated.insert(op);
+      block(op, "holds a template placeholder");
+    }
+  }
+
+  void reportForeign(const Statement &statement, TokenId foreign) {
+    Range range = statement.range.contains(token(foreign).range) ? token(foreign).range
+                                                                 : outline.nameRange(statement);
+    reader.report(Kind::UnknownDialect, statement, range, "", true).subject = shapes.text(foreign);
+  }
+
+  bool reportOpenRegion(const Statement &statement) {
+    for (RegionId id : statement.regions) {
+      if (!outline.regions[id].closed) {
+        reportOpenBracket(statement, outline.regions[id].firstToken);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void reportOpenBracket(const Statement &statement, TokenId bracket) {
+    reader.report(Kind::Syntax, statement, token(bracket).range,
+                  "this '" + std::string(shapes.text(bracket)) + "' is never closed", true);
+  }
+
+  /// Reports a string or a bracket that is left open, which is the cause of whatever MLIR says.
+  bool reportUnclosed(const Statement &statement) {
+    for (TokenId id : outline.ownTokens(statement)) {
+      if (shapes.kind(id) == TokenKind::OpenString) {
+        reader.report(Kind::Syntax, statement, token(id).range, "this string is never closed",
+                      true);
+        return true;
+      }
+    }
+    if (statement.openBracket == kNoId)
+      return reportOpenRegion(statement);
+    reportOpenBracket(statement, statement.openBracket);
+    return true;
+  }
+
+  /// These return whether they reported anything.
+  bool reportNameless(const Statement &statement) {
+    if (!templateHoles(outline.ownTokens(statement)).empty())
+      return false;
+    TokenKind first = shapes.kind(statement.firstToken);
+    const char *message = "expected an op here";
+    if (first == TokenKind::RBrace)
+      message = "this '}' closes nothing";
+    else if (first == TokenKind::Block)
+      message = "a region of a script has only one block";
+    else if (first == TokenKind::Value)
+      message = shapes.skipResults(statement.firstToken) == kNoId
+                    ? "expected '=' and an op after the result names"
+                    : "expected an op name after '='";
+    reader.report(Kind::Syntax, statement, statement.range, message, true);
+    return true;
+  }
+
+  bool reportUnparsed(const Statement &statement, Attempt &attempt) {
+    std::vector<TokenId> tokens = outline.ownTokens(statement);
+    if (!templateHoles(tokens).empty())
+      return false;
+    if (reportUnclosed(statement))
+      return true;
+    if (std::optional<TokenId> foreign = reader.findForeign(tokens)) {
+      reportForeign(statement, *foreign);
+      return true;
+    }
+    auto errors = groupsOf(attempt.parsed.diagnostics, MlirDiagnostic::Kind::Error);
+    if (errors.empty()) {
+      reader.report(Kind::Syntax, statement, outline.nameRange(statement),
+                    "MLIR cannot parse this op, and does not say why", true);
+      return true;
+    }
+    // An error in an alias is reported where that is defined.
+    const std::optional<Span> &at = errors.front().front().span;
+    const Statement *owner = at ? outline.statementAt(at->range.begin) : nullptr;
+    if (owner && owner->kind == Statement::Kind::Alias)
+      return false;
+    reader.report(Kind::Syntax, statement, std::move(errors.front()), true);
+    return true;
+  }
+
+  void addBroken(const Statement &statement, Position position, bool reported) {
+    std::size_t problem = program.problems.size() - 1;
+    bool isError = reported && program.problems[problem].kind == Kind::Syntax;
+    OpaqueOp op = addPlaceholder(statement, position);
+    block(op, isError ? "does not parse" : "cannot be read with what we know");
+    if (reported)
+      program.problems[problem].op = op;
+    if (outline.name(statement) == "transform.named_sequence")
+      for (TokenId id : outline.ownTokens(statement))
+        if (shapes.kind(id) == TokenKind::Symbol)
+          program.brokenSequences.insert(shapes.text(id).substr(1));
+  }
+
+  void addUnknown(const Statement &statement, Position position) {
+    std::string name(outline.name(statement));
+    if (templateHoles(outline.ownTokens(statement)).empty() && reportUnclosed(statement))
+      return addBroken(statement, position, true);
+    if (name.find('.') == std::string::npos || name.ends_with('.')) {
+      reader.report(Kind::Syntax, statement, outline.nameRange(statement),
+                    "expected an op name, such as transform.yield, and found '" + name + "'", true);
+      return addBroken(statement, position, true);
+    }
+    std::size_t problem = program.problems.size();
+    reader.report(Kind::UnknownOp, statement, outline.nameRange(statement),
+                  "custom op '" + name + "' is unknown", true);
+    OpaqueOp op = addPlaceholder(statement, position);
+    program.problems[problem].op = op;
+    block(op, "uses " + name + ", which we do not know");
+    const auto &stated = program.inputs.settings.consumedOperands;
+    if (auto found = stated.find(name); found != stated.end())
+      op.setConsumedOperands(found->second);
+  }
+
+  /// Whether a region of an op that we cannot read holds a script, not payload to match or insert.
+  bool holdsScript(const Statement &owner, const Region &region) const {
+    return outline.name(owner) == "transform.named_sequence" ||
+           llvm::all_of(region.statements, [&](StatementId id) {
+             const Statement &inner = outline.statements[id];
+             std::string name = fullName(inner);
+             return name.starts_with("transform.") || name.find('.') == std::string::npos;
+           });
+  }
+
+  OpaqueOp addPlaceholder(const Statement &statement, Position position) {
+    GuessedSignature signature = guessSignature(reader, statement);
+    llvm::SmallVector<mlir::Type> types;
+    for (const auto &result : signature.results)
+      llvm::append_range(types, result.types);
+    llvm::SmallVector<mlir::Value> operands;
+    if (statement.nameToken != kNoId && statement.kind == Statement::Kind::Op)
+      for (TokenId id : outline.ownTokens(statement))
+        if (id > statement.nameToken && shapes.kind(id) == TokenKind::Value)
+          if (mlir::Value value = valueAt(id))
+            operands.push_back(value);
+
+    Range name = outline.nameRange(statement);
+    OpaqueOp op = OpaqueOp::create(locationOf(name), outline.name(statement), operands, types,
+                                   statement.regions.size());
+    position.insert(op);
+    program.source.add(op, {spanOf(name), statement.range});
+    for (auto [id, target] : llvm::zip(statement.regions, op->getRegions()))
+      if (holdsScript(statement, outline.regions[id]))
+        readPlaceholderBody(outline.regions[id], signature, target.emplaceBlock());
+
+    mlir::ValueRange results = op->getResults();
+    for (const auto &result : signature.results) {
+      // A name that is still being typed may spell an older one for a moment.
+      if (statement.nameToken != kNoId || !lookup(shapes.text(result.name)))
+        defineGuessed(result.name, results.take_front(result.types.size()));
+      results = results.drop_front(result.types.size());
+    }
+    return op;
+  }
+
+  void readPlaceholderBody(const Region &region, const GuessedSignature &owner, mlir::Block &body) {
+    scopes.emplace_back();
+    const Statement *label = labelOf(region);
+    for (const auto &argument : (label ? guessSignature(reader, *label) : owner).typedValues)
+      if (label || !lookup(shapes.text(argument.name)))
+        defineGuessed(argument.name,
+                      mlir::Value(body.addArgument(argument.types.front(),
+                                                   locationOf(token(argument.name).range))));
+    readRegion(region, {&body, body.end()});
+    scopes.pop_back();
+  }
+
+  FileReader &reader;
+  Program &program;
+  const Outline &outline;
+  TokenShapes shapes;
+  std::vector<llvm::StringMap<Group>> scopes{1};
+  llvm::DenseSet<mlir::Value> guessed;
+};
+
+} // namespace
+
+void readScript(FileReader &reader, const Statement &statement, mlir::Operation *position) {
+  ScriptReader(reader).read(statement, {position->getBlock(), position->getIterator()});
+}
+
+} // namespace tlsp
