@@ -1,0 +1,32 @@
+#include "core/run/FailureFate.h"
+
+#include "mlir/Dialect/Transform/IR/TransformOps.h"
+
+namespace tlsp {
+
+namespace transform = mlir::transform;
+
+static bool suppressesFailures(mlir::Operation *op) {
+  auto mode = op->getAttrOfType<transform::FailurePropagationModeAttr>("failure_propagation_mode");
+  return mode && mode.getValue() == transform::FailurePropagationMode::Suppress;
+}
+
+bool parentAbsorbsFailure(const RunningStep &step) {
+  return step.parent && (isMatcherStatement(step) || suppressesFailures(step.parent->op) ||
+                         llvm::isa<transform::AlternativesOp>(step.parent->op));
+}
+
+void predictFate(const RunningStep &step, Failure &failure) {
+  if (failure.definite)
+    return;
+  const RunningStep *last = &step;
+  while (last->parent && !parentAbsorbsFailure(*last))
+    last = last->parent;
+  if (!last->parent)
+    return;
+  bool suppressed = !step.matcher && suppressesFailures(last->parent->op);
+  failure.fate = suppressed ? FailureFate::Suppressed : FailureFate::Rejection;
+  failure.suppressor = suppressed ? last->parent->op : nullptr;
+}
+
+} // namespace tlsp

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/ir/Program.h"
+
+#include "llvm/Support/Error.h"
+
+namespace tlsp {
+
+/// Why a run cannot start; empty if it can.
+std::string whyNotRunnable(const Program &program, bool evenWithoutPayload = false);
+
+/// Runs the passes that come before the script, and finds the op to run the script on.
+llvm::Expected<mlir::Operation *> preparePayload(const Program &program);
+
+/// MLIR's errors on the payload as it is now, with their notes; empty if it is valid.
+std::vector<MlirDiagnostic> verifyPayload(const Program &program);
+
+} // namespace tlsp
