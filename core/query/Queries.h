@@ -1,33 +1,12 @@
 #pragma once
 
-#include "core/run/Trace.h"
+#include "core/run/RenderedPayload.h"
 
 #include <variant>
 
 /// What a job can be asked. A query and its `Answer` are plain aggregates, which cross the process
 /// boundary field by field. To add one, list it in `Query` and declare its `answer` in Answers.h.
 namespace tlsp {
-
-/// Where one payload op lies in rendered text.
-struct RenderedOp {
-  PayloadId id = 0;
-  Range range;
-  StepId madeBy = kNoStep;
-  std::optional<Span> source;
-};
-
-struct RenderedPayload {
-  std::string text;
-  /// In text order; filled for `RenderStyle::Editor`.
-  std::vector<RenderedOp> ops;
-};
-
-enum class RenderStyle : std::uint8_t {
-  /// Byte for byte what `mlir-opt` prints.
-  MlirOpt,
-  /// Without the script, and with value names that stay the same from step to step.
-  Editor,
-};
 
 struct Rendering {
   RunSummary run;

@@ -1,0 +1,137 @@
+#include "core/jobs/Engine.h"
+
+#include "core/jobs/JobDeath.h"
+#include "core/jobs/JobPool.h"
+#include "core/query/Events.h"
+
+#include <set>
+
+namespace tlsp {
+namespace {
+
+/// Builds one section's analysis from the events of its job.
+struct EventCollector {
+  SectionAnalysis &section;
+  std::vector<std::optional<Finding>> findings = {};
+
+  void operator()(Finding &finding) { findings.emplace_back(std::move(finding)); }
+  void operator()(Withdrawal &withdrawal) {
+    if (withdrawal.finding < findings.size())
+      findings[withdrawal.finding].reset();
+  }
+  void operator()(StaticResult &result) {
+    section.hasScript = result.hasScript;
+    section.runnable = result.runnable;
+    section.handles = std::move(result.handles);
+  }
+  void operator()(Step &step) { section.steps.push_back(std::move(step)); }
+  void operator()(RunNews &report) {
+    section.run = std::move(report.summary);
+    section.mlirDiagnostics = std::move(report.mlirDiagnostics);
+    section.matchesUpstream = report.matchesUpstream;
+  }
+};
+
+/// The jobs of one call of `Engine::analyse`, one for each section.
+class PendingAnalysis {
+public:
+  PendingAnalysis(std::shared_ptr<const Project> project,
+                  std::function<void(JobResult<Analysis>)> done)
+      : project(std::move(project)), done(std::move(done)) {}
+
+  void start(JobPool &pool, AnalyseOptions options) {
+    auto inputs = std::make_shared<const std::string>(wire::encode(project->inputs));
+    for (const Section &section : project->outline->sections) {
+      auto index = static_cast<std::uint32_t>(jobs.size());
+      analysis.sections.push_back({.range = section.range});
+      jobs.push_back(pool.submit(
+          {options.run ? JobPool::Lane::Run : JobPool::Lane::Static, inputs,
+           wire::encode(Query(AnalyseQuery{index, section.range, options.run, options.trace})),
+           project->inputs.settings.limits.timeoutSeconds,
+           [this, index](const JobRemains &remains) { collect(index, remains); }}));
+    }
+    findings.resize(jobs.size());
+  }
+
+private:
+  void collect(std::size_t index, const JobRemains &remains) {
+    if (remains.status.state == JobStatus::State::Fault)
+      return finish(describeDeath(remains.status, project->inputs));
+    SectionAnalysis &section = analysis.sections[index];
+    EventCollector collector{section};
+    remains.forEachMessage([&](JobMessage kind, std::string_view body) {
+      if (kind == JobMessage::Event) {
+        auto event = wire::decode<Event>(body);
+        std::visit(collector, event);
+      }
+    });
+    for (std::optional<Finding> &finding : collector.findings)
+      if (finding)
+        findings[index].push_back(std::move(*finding));
+    if (remains.status.state != JobStatus::State::Done)
+      recordDeath(remains.status, *project, section, findings[index]);
+    std::ranges::sort(section.steps, {}, &Step::id);
+    if (++finished < jobs.size())
+      return;
+
+    // Every section reads the same libraries and payload, and finds the same mistakes in them.
+    std::set<std::tuple<Span, std::string, std::string>> seen;
+    for (std::vector<Finding> &ofSection : findings)
+      for (Finding &finding : ofSection)
+        if (seen.emplace(finding.span, finding.rule, finding.message).second)
+          analysis.findings.push_back(std::move(finding));
+    finish(std::move(analysis));
+  }
+
+  void finish(JobResult<Analysis> result) {
+    jobs.clear();
+    // The callback may drop the task that owns this.
+    std::exchange(done, nullptr)(std::move(result));
+  }
+
+  std::shared_ptr<const Project> project;
+  std::function<void(JobResult<Analysis>)> done;
+  std::vector<Task> jobs;
+  std::size_t finished = 0;
+  Analysis analysis;
+  std::vector<std::vector<Finding>> findings;
+};
+
+} // namespace
+
+class Engine::Impl : public JobPool {
+  using JobPool::JobPool;
+};
+
+Engine::Engine(EventLoop &loop, Toolchain toolchain, unsigned parallelism)
+    : impl(std::make_unique<Impl>(loop, std::move(toolchain), parallelism)) {}
+
+Engine::~Engine() = default;
+
+Task Engine::analyse(std::shared_ptr<const Project> project, AnalyseOptions options,
+                     std::function<void(JobResult<Analysis>)> done) {
+  auto pending = std::make_shared<PendingAnalysis>(std::move(project), std::move(done));
+  pending->start(*impl, options);
+  return pending;
+}
+
+Task Engine::askEncoded(std::shared_ptr<const Project> project, Query query,
+                        std::function<void(JobResult<std::string>)> done) {
+  JobPool::Request request{std::holds_alternative<RenderQuery>(query) ? JobPool::Lane::Render
+                                                                      : JobPool::Lane::Static,
+                           std::make_shared<const std::string>(wire::encode(project->inputs)),
+                           wire::encode(query), project->inputs.settings.limits.timeoutSeconds};
+  request.done = [project = std::move(project), done = std::move(done)](const JobRemains &remains) {
+    if (remains.status.state != JobStatus::State::Done)
+      return done(describeDeath(remains.status, project->inputs));
+    std::string answer;
+    remains.forEachMessage([&](JobMessage kind, std::string_view body) {
+      if (kind == JobMessage::Answer)
+        answer = body;
+    });
+    done(std::move(answer));
+  };
+  return impl->submit(std::move(request));
+}
+
+} // namespace tlsp

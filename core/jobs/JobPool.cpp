@@ -1,0 +1,169 @@
+#include "core/jobs/JobPool.h"
+
+#include "core/jobs/Wire.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+namespace tlsp {
+
+using State = JobStatus::State;
+
+void JobRemains::forEachMessage(
+    const std::function<void(JobMessage, std::string_view)> &callback) const {
+  std::string_view rest = results;
+  while (rest.size() > sizeof(std::uint32_t)) {
+    auto size = wire::decode<std::uint32_t>(rest);
+    rest.remove_prefix(sizeof size);
+    if (size == 0 || size > rest.size())
+      return;
+    callback(static_cast<JobMessage>(rest.front()), rest.substr(1, size - 1));
+    rest.remove_prefix(size);
+  }
+}
+
+/// The front's end of one job. Destroying it closes the lifeline, which kills the process.
+class JobPool::Job : public std::enable_shared_from_this<Job> {
+public:
+  Job(JobPool &pool, Request request) : pool(pool), request(std::move(request)) {}
+  ~Job() { release(); }
+  Job(const Job &) = delete;
+  Job &operator=(const Job &) = delete;
+
+  Queue &queue() const { return pool.queues[static_cast<std::size_t>(request.lane)]; }
+
+  void start() {
+    if (!std::exchange(holdsSlot, true))
+      ++queue().running;
+    ++attempts;
+    received.clear();
+    if (!launch()) {
+      std::string cause = std::string("cannot start a job: ") + std::strerror(errno);
+      deadline = pool.loop.after({}, [this, cause] { finish(faultOf(cause)); });
+      return;
+    }
+    reading = pool.loop.whenReadable(results.get(), [this] { read(); });
+    // The job limits its own processor time. This ends one that blocks instead.
+    constexpr double kSlackSeconds = 180;
+    auto wait =
+        std::chrono::duration<double>(std::min(kSlackSeconds + 10 * request.timeoutSeconds, 1e9));
+    deadline = pool.loop.after(std::chrono::duration_cast<std::chrono::milliseconds>(wait), [this] {
+      JobStatus status = readStatus();
+      status.state = State::OutOfTime;
+      finish(status);
+    });
+  }
+
+private:
+  static JobStatus faultOf(const std::string &cause) {
+    JobStatus status{.state = State::Fault};
+    cause.copy(status.detail.data(), status.detail.size() - 1);
+    return status;
+  }
+
+  static bool openPipe(FileDescriptor &readEnd, FileDescriptor &writeEnd) {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0)
+      return false;
+    readEnd = FileDescriptor(ends[0]);
+    writeEnd = FileDescriptor(ends[1]);
+    return true;
+  }
+
+  bool launch() {
+    memory = FileDescriptor(memfd_create("job", MFD_CLOEXEC));
+    FileDescriptor theirResults;
+    FileDescriptor theirLifeline;
+    // A status of all zeros is that of a job which has not started.
+    if (!memory || lseek(memory.get(), sizeof(JobStatus), SEEK_SET) < 0 ||
+        !writeAll(memory.get(), *request.inputs) || !writeAll(memory.get(), request.query) ||
+        !openPipe(results, theirResults) || !openPipe(theirLifeline, lifeline))
+      return false;
+    fcntl(results.get(), F_SETFL, O_NONBLOCK);
+    pool.warm.fork({memory.get(), theirResults.get(), theirLifeline.get()});
+    return true;
+  }
+
+  JobStatus readStatus() const {
+    JobStatus status;
+    if (pread(memory.get(), &status, sizeof status, 0) != sizeof status)
+      return faultOf("cannot read the status of a job");
+    return status;
+  }
+
+  void read() {
+    std::array<char, 1U << 16U> chunk;
+    ssize_t size = ::read(results.get(), chunk.data(), chunk.size());
+    if (size > 0)
+      received.append(chunk.data(), size);
+    if (size > 0 || (size < 0 && (errno == EAGAIN || errno == EINTR)))
+      return;
+
+    JobStatus status = readStatus();
+    // It, or the warm process, was killed from outside; that is no verdict on the script.
+    constexpr int kMostAttempts = 3;
+    if ((status.state == State::NotStarted || status.state == State::Working) &&
+        attempts < kMostAttempts)
+      return start();
+    if (status.state == State::NotStarted)
+      status = faultOf(pool.warm.complaint().empty()
+                           ? "the process that loads MLIR's dialects keeps dying"
+                           : pool.warm.complaint());
+    finish(status);
+  }
+
+  void release() {
+    reading = deadline = nullptr;
+    memory = FileDescriptor();
+    results = FileDescriptor();
+    lifeline = FileDescriptor();
+    if (std::exchange(holdsSlot, false)) {
+      --queue().running;
+      pool.scheduleStarts();
+    }
+  }
+
+  void finish(const JobStatus &status) {
+    // The callback may drop the task that owns this.
+    std::shared_ptr<Job> alive = shared_from_this();
+    release();
+    Request finished = std::exchange(request, {});
+    finished.done({status, std::move(received)});
+  }
+
+  JobPool &pool;
+  Request request;
+  bool holdsSlot = false;
+  int attempts = 0;
+  FileDescriptor memory;
+  FileDescriptor results;
+  FileDescriptor lifeline;
+  Task reading;
+  Task deadline;
+  std::string received;
+};
+
+Task JobPool::submit(Request request) {
+  auto job = std::make_shared<Job>(*this, std::move(request));
+  job->queue().waiting.push_back(job);
+  scheduleStarts();
+  return job;
+}
+
+void JobPool::scheduleStarts() {
+  if (!starting)
+    starting = loop.after({}, [this] { startWaiting(); });
+}
+
+void JobPool::startWaiting() {
+  starting = nullptr;
+  for (Queue &queue : queues) {
+    while (!queue.waiting.empty() && queue.running < parallelism) {
+      if (std::shared_ptr<Job> job = queue.waiting.front().lock())
+        job->start();
+      queue.waiting.pop_front();
+    }
+  }
+}
+
+} // namespace tlsp

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/jobs/EventLoop.h"
+#include "core/jobs/WarmProcess.h"
+
+#include <deque>
+
+namespace tlsp {
+
+/// All that a job left behind.
+struct JobRemains {
+  JobStatus status;
+  /// Its frames; the last may be cut short.
+  std::string results;
+
+  /// Calls back with the kind and the body of each whole frame.
+  void forEachMessage(const std::function<void(JobMessage, std::string_view)> &callback) const;
+};
+
+/// Starts jobs, a few at a time, and collects what they send.
+class JobPool {
+public:
+  /// Each has its own queue, so that no request waits behind a run that it does not need.
+  enum class Lane : std::uint8_t { Static, Run, Render };
+
+  struct Request {
+    Lane lane = Lane::Static;
+    /// The encoded inputs, which the sections of a file share, and the encoded query.
+    std::shared_ptr<const std::string> inputs;
+    std::string query;
+    double timeoutSeconds = 0;
+    std::function<void(JobRemains)> done;
+  };
+
+  JobPool(EventLoop &loop, Toolchain toolchain, unsigned parallelism)
+      : loop(loop), warm(std::move(toolchain)), parallelism(std::max(parallelism, 1U)) {}
+
+  [[nodiscard]] Task submit(Request request);
+
+private:
+  class Job;
+  struct Queue {
+    std::deque<std::weak_ptr<Job>> waiting;
+    unsigned running = 0;
+  };
+  void scheduleStarts();
+  void startWaiting();
+
+  EventLoop &loop;
+  WarmProcess warm;
+  unsigned parallelism;
+  std::array<Queue, 3> queues;
+  Task starting;
+};
+
+} // namespace tlsp

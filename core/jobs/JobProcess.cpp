@@ -1,0 +1,199 @@
+#include "core/jobs/JobProcess.h"
+
+#include "core/jobs/FileDescriptor.h"
+#include "core/jobs/Wire.h"
+#include "core/query/Answers.h"
+
+#include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <atomic>
+#include <cmath>
+#include <csignal>
+#include <fcntl.h>
+#include <fstream>
+#include <new>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+
+namespace tlsp {
+namespace {
+
+using State = JobStatus::State;
+
+/// Reading and printing get this long at least, however short a run's limit is.
+constexpr double kSecondsOutsideRuns = 60;
+constexpr rlim_t kMostCapturedBytes = 64U << 20U;
+
+/// Frames that are not written yet. Only whole ones count, so a signal handler can send them.
+struct Outbox {
+  int fd = -1;
+  std::array<char, 1U << 16U> bytes;
+  std::atomic<std::size_t> size = 0;
+
+  void flush() { writeAll(fd, {bytes.data(), size.exchange(0)}); }
+
+  void add(JobMessage kind, const std::string &body) {
+    std::string frame = wire::encode(static_cast<std::uint32_t>(body.size() + 1), kind) + body;
+    if (size + frame.size() > bytes.size())
+      flush();
+    if (frame.size() > bytes.size()) {
+      writeAll(fd, frame);
+      return;
+    }
+    std::memcpy(bytes.data() + size, frame.data(), frame.size());
+    size += frame.size();
+  }
+};
+
+// The signal handlers need these.
+JobStatus *status = nullptr;
+Outbox outbox;
+
+[[noreturn]] void end(State state, int code = 0, std::string_view detail = {}) {
+  detail.copy(status->detail.data(), status->detail.size() - 1);
+  status->code = code;
+  status->state = state;
+  outbox.flush();
+  // Before exiting, so that the front need not wait while our memory is taken apart.
+  close(outbox.fd);
+  _exit(0);
+}
+
+void onSignal(int signal, siginfo_t *info, void *) {
+  if (signal == SIGPROF)
+    end(State::OutOfTime);
+  if (signal == SIGSYS)
+    end(Sandbox::isAbort(info->si_syscall) ? State::Aborted : State::Denied, info->si_syscall);
+  // MLIR does not check what malloc returns.
+  if (signal == SIGSEGV && errno == ENOMEM)
+    end(State::OutOfMemory);
+  end(signal == SIGABRT ? State::Aborted : State::Crashed, signal);
+}
+
+void catchDeaths() {
+  // A stack of its own, to survive the overflow of the real one.
+  static std::array<char, 1U << 16U> stack;
+  stack_t alternate{.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
+  sigaltstack(&alternate, nullptr);
+  struct sigaction action = {};
+  action.sa_sigaction = onSignal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigfillset(&action.sa_mask);
+  for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS, SIGPROF})
+    sigaction(signal, &action, nullptr);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::set_new_handler([] { end(State::OutOfMemory); });
+  llvm::install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { end(State::OutOfMemory); });
+  llvm::install_fatal_error_handler(
+      [](void *, const char *reason, bool) { end(State::Aborted, 0, reason); });
+}
+
+/// Has the kernel kill this process when the front drops the job, or dies.
+void holdLifeline(int lifeline) {
+  fcntl(lifeline, F_SETOWN, getpid());
+  fcntl(lifeline, F_SETSIG, SIGKILL);
+  fcntl(lifeline, F_SETFL, O_ASYNC);
+  pollfd closed{lifeline, POLLIN, 0};
+  if (poll(&closed, 1, 0) != 0)
+    _exit(0);
+}
+
+void limit(int resource, rlim_t amount) {
+  rlimit current{};
+  getrlimit(resource, &current);
+  rlimit lowered{std::min(amount, current.rlim_max), std::min(amount, current.rlim_max)};
+  setrlimit(resource, &lowered);
+}
+
+void limitResources(const Limits &limits) {
+  rlim_t pagesInUse = 0;
+  std::ifstream("/proc/self/statm") >> pagesInUse;
+  constexpr std::uint64_t kMostMegabytes = std::uint64_t{1} << 30U;
+  limit(RLIMIT_AS, pagesInUse * sysconf(_SC_PAGESIZE) +
+                       (std::min(limits.memoryMegabytes, kMostMegabytes) << 20U));
+  limit(RLIMIT_FSIZE, kMostCapturedBytes);
+  limit(RLIMIT_CORE, 0);
+}
+
+/// Points a standard stream at memory.
+void capture(int fd) {
+  FileDescriptor memory(memfd_create("output", 0));
+  if (!memory || dup2(memory.get(), fd) < 0)
+    end(State::Fault, 0, "cannot capture a job's output");
+}
+
+std::string drain(int fd) {
+  off_t size = lseek(fd, 0, SEEK_CUR);
+  if (size <= 0)
+    return {};
+  std::string text(size, '\0');
+  text.resize(std::max<ssize_t>(pread(fd, text.data(), text.size(), 0), 0));
+  lseek(fd, 0, SEEK_SET);
+  return text;
+}
+
+class Job final : public JobContext {
+public:
+  using JobContext::JobContext;
+
+  void send(const Event &event) override { outbox.add(JobMessage::Event, wire::encode(event)); }
+  void startRunClock() override { allow(inputs.settings.limits.timeoutSeconds); }
+  void stopRunClock() override {
+    allow(std::max(inputs.settings.limits.timeoutSeconds, kSecondsOutsideRuns));
+  }
+  Output takeOutput() override {
+    llvm::outs().flush();
+    std::fflush(stdout);
+    return {drain(STDOUT_FILENO), drain(STDERR_FILENO)};
+  }
+
+private:
+  /// Processor time, so that a busy machine does not change the verdict.
+  static void allow(double seconds) {
+    status->seconds = seconds;
+    double whole = 0;
+    double fraction = std::modf(std::clamp(seconds, 1e-3, 1e8), &whole);
+    itimerval timer{{}, {static_cast<time_t>(whole), static_cast<suseconds_t>(fraction * 1e6)}};
+    setitimer(ITIMER_PROF, &timer, nullptr);
+  }
+};
+
+} // namespace
+
+void runJob(mlir::MLIRContext &context, const Sandbox &sandbox, JobChannels channels) {
+  holdLifeline(channels.lifeline);
+  auto size = static_cast<std::size_t>(lseek(channels.memory, 0, SEEK_END));
+  void *shared = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, channels.memory, 0);
+  if (shared == MAP_FAILED)
+    _exit(1);
+  close(channels.memory);
+  status = static_cast<JobStatus *>(shared);
+  status->state = State::Working;
+  outbox.fd = channels.results;
+  Activity::recordIn(status->activity);
+  catchDeaths();
+
+  auto [inputs, query] = wire::decode<std::pair<Inputs, Query>>(
+      std::string_view(static_cast<char *>(shared), size).substr(sizeof(JobStatus)));
+  capture(STDOUT_FILENO);
+  capture(STDERR_FILENO);
+  limitResources(inputs.settings.limits);
+  if (!sandbox.enter()) {
+    // Reading and analysing have no side effects; only a run can have.
+    inputs.settings.noRunReason = "this kernel offers no seccomp sandbox to run scripts in";
+  }
+
+  Job job(context, inputs);
+  job.stopRunClock();
+  errno = 0;
+  std::visit(
+      [&](const auto &asked) { outbox.add(JobMessage::Answer, wire::encode(answer(job, asked))); },
+      query);
+  end(State::Done);
+}
+
+} // namespace tlsp

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/jobs/JobStatus.h"
+#include "core/jobs/Sandbox.h"
+
+namespace mlir {
+class MLIRContext;
+} // namespace mlir
+
+namespace tlsp {
+
+/// The life of a freshly forked job: confines itself, answers its request and exits.
+[[noreturn]] void runJob(mlir::MLIRContext &context, const Sandbox &sandbox, JobChannels channels);
+
+} // namespace tlsp

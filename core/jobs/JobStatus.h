@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/ir/Activity.h"
+
+namespace tlsp {
+
+/// Memory that the front and one job share. The encoded request follows it in the same file.
+struct JobStatus {
+  enum class State : std::uint8_t {
+    NotStarted,
+    /// A job that ends in this state was killed from outside.
+    Working,
+    Done,
+    Crashed,
+    Aborted,
+    OutOfTime,
+    OutOfMemory,
+    Denied,
+    /// The job could not set itself up; `detail` says why.
+    Fault,
+  };
+
+  State state = State::NotStarted;
+  /// The signal of a crash, or the system call that was denied.
+  int code = 0;
+  /// The time limit that is in force.
+  double seconds = 0;
+  /// Ends in a zero byte.
+  std::array<char, 512> detail{};
+  Activity activity;
+};
+
+/// What a job starts with, and all that it has of the outside.
+struct JobChannels {
+  /// The status and the request.
+  int memory;
+  /// The write end of a pipe: frames of a 32-bit length and a `JobMessage`.
+  int results;
+  /// The read end of a pipe that is never written. The kernel kills the job when it closes.
+  int lifeline;
+};
+
+/// The first byte of a frame.
+enum class JobMessage : std::uint8_t { Event, Answer };
+
+} // namespace tlsp

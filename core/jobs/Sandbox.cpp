@@ -1,0 +1,102 @@
+#include "core/jobs/Sandbox.h"
+
+#include "core/jobs/FileDescriptor.h"
+
+#include <algorithm>
+#include <fcntl.h>
+#include <linux/seccomp.h>
+#include <seccomp.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+namespace tlsp {
+namespace {
+
+// A call that this architecture lacks has a negative number, which libseccomp skips.
+constexpr int kAllowed[] = {
+    SCMP_SYS(read),          SCMP_SYS(pread64),        SCMP_SYS(readv),
+    SCMP_SYS(write),         SCMP_SYS(writev),         SCMP_SYS(lseek),
+    SCMP_SYS(close),         SCMP_SYS(fstat),          SCMP_SYS(stat),
+    SCMP_SYS(lstat),         SCMP_SYS(newfstatat),     SCMP_SYS(statx),
+    SCMP_SYS(fstatfs),       SCMP_SYS(access),         SCMP_SYS(faccessat),
+    SCMP_SYS(faccessat2),    SCMP_SYS(readlink),       SCMP_SYS(readlinkat),
+    SCMP_SYS(getdents64),    SCMP_SYS(getcwd),         SCMP_SYS(ftruncate),
+    SCMP_SYS(brk),           SCMP_SYS(mmap),           SCMP_SYS(munmap),
+    SCMP_SYS(mremap),        SCMP_SYS(mprotect),       SCMP_SYS(madvise),
+    SCMP_SYS(futex),         SCMP_SYS(sched_yield),    SCMP_SYS(sched_getaffinity),
+    SCMP_SYS(clock_gettime), SCMP_SYS(gettimeofday),   SCMP_SYS(getrusage),
+    SCMP_SYS(setitimer),     SCMP_SYS(getrandom),      SCMP_SYS(getpid),
+    SCMP_SYS(gettid),        SCMP_SYS(uname),          SCMP_SYS(sysinfo),
+    SCMP_SYS(rt_sigaction),  SCMP_SYS(rt_sigprocmask), SCMP_SYS(rt_sigreturn),
+    SCMP_SYS(sigaltstack),   SCMP_SYS(exit),           SCMP_SYS(exit_group),
+};
+constexpr int kChangesFiles[] = {
+    SCMP_SYS(creat),   SCMP_SYS(truncate),  SCMP_SYS(unlink),    SCMP_SYS(unlinkat),
+    SCMP_SYS(rename),  SCMP_SYS(renameat),  SCMP_SYS(renameat2), SCMP_SYS(mkdir),
+    SCMP_SYS(mkdirat), SCMP_SYS(rmdir),     SCMP_SYS(link),      SCMP_SYS(linkat),
+    SCMP_SYS(symlink), SCMP_SYS(symlinkat), SCMP_SYS(chmod),     SCMP_SYS(fchmodat),
+};
+constexpr int kStartsPrograms[] = {SCMP_SYS(execve), SCMP_SYS(execveat), SCMP_SYS(fork),
+                                   SCMP_SYS(vfork),  SCMP_SYS(clone),    SCMP_SYS(clone3)};
+constexpr int kOpensSockets[] = {SCMP_SYS(socket), SCMP_SYS(socketpair)};
+constexpr int kSendsSignals[] = {SCMP_SYS(kill), SCMP_SYS(tkill), SCMP_SYS(tgkill)};
+
+void restrictOpening(scmp_filter_ctx filter, int call, unsigned flagsArgument) {
+  constexpr scmp_datum_t kWriting[] = {O_WRONLY, O_RDWR, O_CREAT, O_TRUNC};
+  scmp_datum_t any = 0;
+  for (scmp_datum_t flag : kWriting) {
+    scmp_arg_cmp isSet{flagsArgument, SCMP_CMP_MASKED_EQ, flag, flag};
+    seccomp_rule_add_array(filter, SCMP_ACT_TRAP, call, 1, &isSet);
+    any |= flag;
+  }
+  scmp_arg_cmp noneIsSet{flagsArgument, SCMP_CMP_MASKED_EQ, any, 0};
+  seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, call, 1, &noneIsSet);
+}
+
+} // namespace
+
+Sandbox::Sandbox() {
+  scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
+  if (!filter)
+    return;
+  auto add = [&](const auto &calls, std::uint32_t action) {
+    for (int call : calls)
+      seccomp_rule_add(filter, action, call, 0);
+  };
+  add(kAllowed, SCMP_ACT_ALLOW);
+  add(kChangesFiles, SCMP_ACT_TRAP);
+  add(kStartsPrograms, SCMP_ACT_TRAP);
+  add(kOpensSockets, SCMP_ACT_TRAP);
+  add(kSendsSignals, SCMP_ACT_TRAP);
+  restrictOpening(filter, SCMP_SYS(open), 1);
+  restrictOpening(filter, SCMP_SYS(openat), 2);
+
+  FileDescriptor compiled(memfd_create("filter", MFD_CLOEXEC));
+  if (compiled && seccomp_export_bpf(filter, compiled.get()) == 0) {
+    off_t size = lseek(compiled.get(), 0, SEEK_END);
+    program.resize(size / sizeof(sock_filter));
+    if (pread(compiled.get(), program.data(), size, 0) != size)
+      program.clear();
+  }
+  seccomp_release(filter);
+}
+
+bool Sandbox::enter() const {
+  sock_fprog filter{static_cast<unsigned short>(program.size()),
+                    const_cast<sock_filter *>(program.data())};
+  return !program.empty() && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
+}
+
+std::string Sandbox::describe(int systemCall) {
+  auto among = [&](const auto &calls) { return std::ranges::count(calls, systemCall) > 0; };
+  if (among(kStartsPrograms))
+    return "start a program or a thread";
+  if (among(kOpensSockets))
+    return "open a socket";
+  return among(kSendsSignals) ? "send a signal" : "write a file";
+}
+
+bool Sandbox::isAbort(int systemCall) { return systemCall == SCMP_SYS(tgkill); }
+
+} // namespace tlsp

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/ir/Toolchain.h"
+#include "core/jobs/FileDescriptor.h"
+#include "core/jobs/JobStatus.h"
+
+#include <sys/types.h>
+
+namespace tlsp {
+
+/// The front's end of the process that holds a context with all dialects loaded, and only forks.
+class WarmProcess {
+public:
+  /// Does not wait for the dialects to load.
+  explicit WarmProcess(Toolchain toolchain);
+  ~WarmProcess();
+  WarmProcess(const WarmProcess &) = delete;
+  WarmProcess &operator=(const WarmProcess &) = delete;
+
+  /// Asks for a job with copies of these descriptors, in a new warm process if the last one died.
+  /// If no job can start, the copies are closed.
+  void fork(JobChannels channels);
+  /// Why the last one gave up, such as a plugin that does not load; empty if it gave no reason.
+  const std::string &complaint();
+
+private:
+  void start();
+  void stop();
+
+  Toolchain toolchain;
+  pid_t pid = -1;
+  FileDescriptor control;
+  std::string lastComplaint;
+};
+
+} // namespace tlsp

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/query/Analysis.h"
+
+#include <variant>
+
+/// What a job that analyses a section sends as it goes, so that a crash loses only what is to come.
+namespace tlsp {
+
+/// Takes back a guess. Findings are numbered from 0 as they are sent.
+struct Withdrawal {
+  std::uint32_t finding = 0;
+};
+
+/// The static analysis is done.
+struct StaticResult {
+  bool hasScript = false;
+  bool runnable = false;
+  std::vector<HandleFacts> handles;
+};
+
+/// What is known of the run so far. A later one replaces it.
+struct RunNews {
+  RunSummary summary;
+  std::vector<MlirDiagnostic> mlirDiagnostics;
+  bool matchesUpstream = false;
+};
+
+using Event = std::variant<Finding, Withdrawal, StaticResult, Step, RunNews>;
+
+} // namespace tlsp

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/query/Answers.h"
+#include "core/rules/RuleContext.h"
+#include "core/run/StepObserver.h"
+
+#include <map>
+
+namespace tlsp {
+
+/// Sends the rules' findings to the front, and takes back guesses where the run gets to.
+class FindingLog final : public RuleContext, public StepObserver {
+public:
+  FindingLog(JobContext &job, const Program &program, const Lifetimes &lifetimes)
+      : RuleContext(program, lifetimes), job(job) {}
+
+  void report(mlir::Operation *op, Finding finding) override { add(op, std::move(finding), false); }
+  void guess(mlir::Operation *op, Finding finding) override { add(op, std::move(finding), true); }
+  bool hasError(mlir::Operation *op) const override;
+  bool hasFinding(mlir::Operation *op) const override;
+  void checkedOperands(mlir::Operation *op, const RunningStep *, llvm::ArrayRef<StaleUse>) override;
+
+  /// The ops that have an error other than a guess.
+  llvm::DenseSet<mlir::Operation *> certainErrors() const;
+
+private:
+  using Key = std::pair<std::string, Span>;
+  struct Sent {
+    std::uint32_t number;
+    Key key;
+    Severity severity;
+    bool isGuess;
+  };
+  void add(mlir::Operation *op, Finding finding, bool isGuess);
+  bool has(mlir::Operation *op, Severity orWorse) const;
+
+  JobContext &job;
+  llvm::DenseMap<mlir::Operation *, std::vector<Sent>> sent;
+  std::map<Key, Severity> standing;
+  std::uint32_t count = 0;
+};
+
+} // namespace tlsp
