@@ -134,6 +134,8 @@ std::vector<PassOptionInfo> printedOptions(const mlir::PassInfo &pass) {
   return options;
 }
 
+} // namespace
+
 std::vector<PassInfo> registeredPasses(const Catalog &documented) {
   // The registry cannot be listed, but this parser makes a command-line option of each entry.
   static const mlir::PassPipelineCLParser kParser("", "");
@@ -151,8 +153,6 @@ std::vector<PassInfo> registeredPasses(const Catalog &documented) {
   std::ranges::sort(passes, {}, &PassInfo::name);
   return passes;
 }
-
-} // namespace
 
 void addRegistered(Catalog &catalog, mlir::MLIRContext &context) {
   Catalog undocumented;

@@ -12,4 +12,7 @@ namespace tlsp {
 /// effects. The passes become those that are registered. For jobs only.
 void addRegistered(Catalog &catalog, mlir::MLIRContext &context);
 
+/// The registered passes and pipelines, with what `documented` knows of them. For jobs only.
+std::vector<PassInfo> registeredPasses(const Catalog &documented);
+
 } // namespace tlsp

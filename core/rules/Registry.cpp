@@ -18,6 +18,7 @@ namespace tlsp {
   X(BadInterchange)                                                                                \
   X(UnknownOpName)                                                                                 \
   X(UnknownAttribute)                                                                              \
+  X(UnknownPass)                                                                                   \
   X(TransformsItself)                                                                              \
   X(EntryPoint)                                                                                    \
   X(Recursion)                                                                                     \
