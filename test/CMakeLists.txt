@@ -28,3 +28,9 @@ set_source_files_properties(
 foreach(folder IN ITEMS core project lifetime rules ide cli lsp)
   tlsp_add_tests(${folder})
 endforeach()
+
+find_program(TLSP_MLIR_OPT mlir-opt HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
+set_source_files_properties(cli/Tool.cpp PROPERTIES COMPILE_DEFINITIONS
+                                                    "TLSP_MLIR_OPT=\"${TLSP_MLIR_OPT}\"")
+target_link_libraries(cli_tests PRIVATE tlsp_server)
+add_dependencies(cli_tests transform-lsp)
