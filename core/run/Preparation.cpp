@@ -50,14 +50,23 @@ private:
   std::vector<mlir::Operation *> scripts;
 };
 
+/// A lone pass is added as a flag of `mlir-opt` adds it: nested under the op that it needs, which
+/// the pipeline parser would refuse.
+mlir::LogicalResult addPasses(llvm::StringRef pipeline, mlir::PassManager &passes) {
+  auto [name, options] = pipeline.split('{');
+  const mlir::PassInfo *pass = mlir::PassInfo::lookup(name);
+  if (pass && (options.empty() || options.consume_back("}")) && !options.contains('}'))
+    return pass->addToPipeline(passes, options,
+                               [](const llvm::Twine &) { return mlir::failure(); });
+  return mlir::parsePassPipeline(pipeline, passes, llvm::nulls());
+}
+
 llvm::Error runPassesBefore(const Program &program) {
   for (const std::string &pipeline : program.inputs.settings.passesBefore) {
     DiagnosticCapture capture(program.context, program.source);
     mlir::PassManager passes(&program.context, mlir::ModuleOp::getOperationName(),
                              mlir::PassManager::Nesting::Implicit);
-    std::string error;
-    llvm::raw_string_ostream errors(error);
-    if (mlir::failed(mlir::parsePassPipeline(pipeline, passes, errors)))
+    if (mlir::failed(addPasses(pipeline, passes)))
       return llvm::createStringError("the RUN line has a pass that we lack: " + pipeline);
     ScriptsSetAside aside(program.payload());
     if (mlir::failed(passes.run(program.payload()))) {
