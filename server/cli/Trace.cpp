@@ -17,7 +17,6 @@ constexpr std::array kOutcomeIds{"success", "silenceableFailure", "definiteFailu
 constexpr std::array kOutcomeWords{"", "failed silenceably", "failed", "stopped", "aborted"};
 constexpr std::array kStatusNames{"unavailable", "applied", "failed"};
 constexpr std::array kRoleIds{"operand", "result", "argument", "yielded"};
-constexpr std::array kRoleVerbs{"reads   ", "makes   ", "is given", "yields  "};
 constexpr std::array kKindNames{"op", "value", "param"};
 /// A deep recursion would otherwise print mostly blanks.
 constexpr std::size_t kMaxIndentLevels = 20;
@@ -48,7 +47,8 @@ std::string contentsOf(const Holding &holding) {
     return "nothing";
   std::string text = countOf(holding.count, nameOf(kKindNames, holding.kind)) + ": ";
   if (holding.kind == HandleKind::Op)
-    return text + listOf(holding.byName);
+    return text +
+           (holding.byName.size() == 1 ? holding.byName.front().name : listOf(holding.byName));
   std::vector<std::string> items;
   items.reserve(holding.items.size());
   for (const PayloadItem &item : holding.items)
@@ -65,16 +65,24 @@ public:
       if (!section.hasScript && analysis.sections.size() > 1)
         continue;
       std::string text;
-      std::unordered_map<StepId, std::size_t> depths;
-      std::unordered_map<StepId, std::uint32_t> iterations;
+      std::unordered_map<StepId, Parent> parents;
+      // The open steps, each with what its block yields, which follows the step's children.
+      std::vector<std::pair<StepId, std::string>> yields;
+      auto closeStepsBelow = [&](StepId id) {
+        for (; !yields.empty() && yields.back().first != id; yields.pop_back())
+          text += yields.back().second;
+      };
       for (const Step &step : section.steps) {
-        std::size_t depth = depths[step.id] = step.parent == kNoStep ? 0 : depths[step.parent] + 1;
-        std::string indent(2 * std::min(depth, kMaxIndentLevels), ' ');
-        if (std::exchange(iterations[step.parent], step.iteration) != step.iteration)
-          text += indent +
-                  out.styled(Style::Dim, "-- round " + std::to_string(step.iteration + 1)) + "\n";
+        closeStepsBelow(step.parent);
+        Parent &parent = parents[step.parent];
+        std::string indent(2 * std::min(parent.childDepth, kMaxIndentLevels), ' ');
+        if (parent.step && std::exchange(parent.iteration, step.iteration) != step.iteration)
+          text += blockHeading(step, *parent.step, indent);
         text += stepText(step, indent);
+        parents[step.id] = {&step, parent.childDepth + 1, std::nullopt};
+        yields.emplace_back(step.id, blockEdge(step, Holding::Role::Yielded, indent));
       }
+      closeStepsBelow(kNoStep);
       out.write(text + summaryOf(section));
     }
   }
@@ -96,10 +104,37 @@ public:
   }
 
 private:
+  struct Parent {
+    const Step *step = nullptr;
+    std::size_t childDepth = 0;
+    /// That of its latest child.
+    std::optional<std::uint32_t> iteration;
+  };
+
   Place placeOf(Span span) const {
     const SourceFile &source = project.inputs.files[span.file];
     return {span.file == kMainFile ? source.path() : displayPath(source.path()), source,
             span.range};
+  }
+
+  std::string blockHeading(const Step &first, const Step &parent, const std::string &indent) const {
+    std::string heading;
+    if (parent.parent != kNoStep && first.sequence != parent.sequence)
+      heading = "-- @" + first.sequence;
+    else if (first.iteration > 0)
+      heading = "-- round " + std::to_string(first.iteration + 1);
+    return heading.empty() ? "" : indent + out.styled(Style::Dim, heading) + "\n";
+  }
+
+  /// The arguments or yielded values of the block that the step starts or ends.
+  std::string blockEdge(const Step &step, Holding::Role role, const std::string &indent) const {
+    std::string text;
+    for (const Holding &holding : step.holdings)
+      if (holding.role == role)
+        text += indent +
+                out.styled(Style::Cyan, role == Holding::Role::Argument ? "given " : "yield ") +
+                printable(holding.name + " = " + contentsOf(holding)) + "\n";
+    return text;
   }
 
   std::string stepText(const Step &step, const std::string &indent) const {
@@ -110,7 +145,7 @@ private:
     if (step.opName == "transform.named_sequence" && !step.sequence.empty())
       name = "@" + step.sequence;
     std::string text =
-        indent + out.styled(Style::Bold, name) +
+        blockEdge(step, Holding::Role::Argument, indent) + indent + out.styled(Style::Bold, name) +
         out.styled(
             Style::Dim,
             llvm::formatv("  {0}, {1:f2} ms", where, milliseconds(step.microseconds)).str()) +
@@ -120,10 +155,15 @@ private:
         text += indent + "  | " + out.styled(style, label) + " " + printable(line) + "\n";
     };
 
-    for (const Holding &holding : step.holdings)
-      addDetail(holding.consumed ? Style::Yellow : Style::Cyan,
-                holding.consumed ? "consumes" : nameOf(kRoleVerbs, holding.role),
-                holding.name + " = " + contentsOf(holding));
+    for (const Holding &holding : step.holdings) {
+      std::string detail = holding.name + " = " + contentsOf(holding);
+      if (holding.role == Holding::Role::Result)
+        addDetail(Style::Cyan, "makes   ", detail);
+      else if (holding.role == Holding::Role::Operand && holding.consumed)
+        addDetail(Style::Yellow, "consumes", detail);
+      else if (holding.role == Holding::Role::Operand)
+        addDetail(Style::Cyan, "reads   ", detail);
+    }
     for (const KilledHandle &killed : step.killed)
       addDetail(Style::Yellow, "kills   ",
                 killed.name + (killed.direct ? "" : ": " + killed.reason));

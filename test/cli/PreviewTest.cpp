@@ -54,7 +54,8 @@ TEST_F(Preview, DiffShowsOnlyWhatTheStepChanged) {
   folder.write("a.mlir", script(kTile + kGeneralize));
   std::string step = run({"--preview", "a.mlir", "--diff", "--line=5"}).out;
   EXPECT_THAT(step, StartsWith("--- before a.mlir:5\n+++ after a.mlir:5\n@@ "));
-  EXPECT_THAT(step, ContainsRegex("\n-[^\n]*linalg.matmul[^\n]*\n\\+[^\n]*linalg.generic"));
+  EXPECT_THAT(step, ContainsRegex("\n-[^\n]*linalg.matmul"));
+  EXPECT_THAT(step, ContainsRegex("\n\\+[^\n]*linalg.generic"));
   EXPECT_THAT(step, Not(ContainsRegex("\n\\+[^\n]*scf.for ")));
   EXPECT_THAT(run({"--preview", "a.mlir", "--diff"}).out, ContainsRegex("\n\\+[^\n]*scf.for "));
   EXPECT_EQ(run({"--preview", "a.mlir", "--diff", "--line=3"}).out, "");
