@@ -8,6 +8,10 @@ namespace tlsp {
 // Each is defined in the file of its name. Hooks are called in this order, so a rule that words a
 // failure in its own way stands before the general one.
 #define TLSP_FOR_EACH_RULE(X)                                                                      \
+  X(UseAfterConsume)                                                                               \
+  X(RepeatedPayload)                                                                               \
+  X(ArgumentAnnotation)                                                                            \
+  X(TrackingFailure)                                                                               \
   X(OldSyntax)                                                                                     \
   X(UnknownOp)                                                                                     \
   X(OpaqueOp)                                                                                      \

@@ -1,0 +1,117 @@
+#include "test/lifetime/Shorthand.h"
+
+#include <gmock/gmock.h>
+
+namespace tlsp::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+constexpr const char *kRule = "use-after-consume";
+
+const std::string kAfterPass =
+    kFunction + match("%mm", "linalg.matmul", "%fn") + cse("%clean", "%fn") + use("%mm");
+
+/// Applies the fix with this title, and expects the result to run without a finding.
+std::string repair(const std::string &text, const std::string &title) {
+  const Analysed analysed = analyse(text);
+  for (const Fix &fix : analysed.only(kRule).fixes) {
+    if (fix.title != title)
+      continue;
+    EXPECT_FALSE(fix.safe);
+    const Analysed again = analyse(analysed.fixed(fix));
+    EXPECT_EQ(again.brief(), Lines{});
+    EXPECT_EQ(again.sections.at(0).run.status, RunStatus::Applied);
+    return analysed.fixed(fix);
+  }
+  ADD_FAILURE() << "no fix is called " << title;
+  return "";
+}
+
+TEST(UseAfterConsume, NamesTheConsumerAndKnowsWhatMlirSays) {
+  const Analysed analysed = analyse(script(kMatmul + tile("%t", "%l", "%mm") + use("%mm")));
+  const Finding &finding = analysed.only(kRule);
+  EXPECT_EQ(analysed.brief(), Lines{"5: error use-after-consume %mm"});
+  EXPECT_EQ(finding.message, "%mm is used after tile_using_for consumed it");
+  EXPECT_THAT(linksOf(analysed, finding), Contains("4: %mm is consumed here"));
+  EXPECT_THAT(linksOf(analysed, finding), Contains("3: %mm is defined here"));
+  EXPECT_EQ(finding.upstream.at(0).message,
+            "op uses a handle invalidated by a previously executed transform op");
+}
+
+TEST(UseAfterConsume, TheRunConfirmsAGuess) {
+  EXPECT_EQ(staleUses(kAfterPass), Lines{"warning %mm"});
+  const Analysed analysed = analyse(script(kAfterPass));
+  EXPECT_EQ(staleUses(analysed), Lines{"error %mm"});
+  EXPECT_EQ(analysed.only(kRule).message,
+            "%mm is stale: it lies inside %fn, which apply_registered_pass consumed on line 5");
+}
+
+TEST(UseAfterConsume, TheRunWithdrawsAGuess) {
+  const std::string body =
+      match("%none", "linalg.add") + kFunction + cse("%clean", "%fn") + use("%none");
+  EXPECT_EQ(staleUses(body), Lines{"warning %none"});
+  EXPECT_EQ(staleUses(analyse(script(body))), Lines{});
+}
+
+TEST(UseAfterConsume, MistakesBelowTheFirstAreStillShown) {
+  EXPECT_EQ(staleUses(analyse(script(kMatmul + copy("%c", "%mm") + tile("%t", "%l", "%mm") +
+                                     use("%c") + unroll("%l") + use("%l") + use("%t")))),
+            (Lines{"error %c", "error %l", "warning %t"}));
+}
+
+TEST(UseAfterConsume, LinksEachStepOfTheChain) {
+  const Analysed analysed =
+      analyseAlone(kFunction + match("%mm", "linalg.matmul", "%fn") + tile("%t", "%l", "%mm") +
+                   copy("%c", "%t") + cse("%clean", "%fn") + use("%c"));
+  EXPECT_EQ(linksOf(analysed, analysed.only(kRule)),
+            (Lines{"7: %fn is consumed here", "6: %c comes from %t", "5: %t lies inside %l",
+                   "5: %l takes the place of %mm", "4: %mm lies inside %fn"}));
+}
+
+TEST(UseAfterConsume, TheRunSeesThroughAHelper) {
+  const std::string helper =
+      sequence("@bufferize", "readonly",
+               match("%f", "func.func", "%h") + step("%b", "bufferization.one_shot_bufferize %f"));
+  const Analysed analysed = analyse(
+      script(kMatmul + tile("%t", "%l", "%mm") + include("@bufferize", "%root") + unroll("%l"),
+             kMatmulPayload, helper));
+  EXPECT_EQ(staleUses(analysed), Lines{"error %l"});
+  EXPECT_THAT(analysed.only(kRule).message, HasSubstr("through include @bufferize on line 10"));
+}
+
+TEST(UseAfterConsume, FixUsesTheConsumersResult) {
+  EXPECT_EQ(repair(script(kMatmul + tile("%t", "%l", "%mm") + use("%mm")), "Use %t"),
+            script(kMatmul + tile("%t", "%l", "%mm") + use("%t")));
+}
+
+TEST(UseAfterConsume, FixSkipsAResultThatIsDeadToo) {
+  repair(script(kMatmul + tile("%t", "%l", "%mm") + generalize("%g", "%t") + use("%mm")), "Use %g");
+}
+
+TEST(UseAfterConsume, FixUsesTheResultOfACall) {
+  repair(script(kMatmul + step("%r", "include @f failures(propagate) (%mm)") + use("%mm"),
+                kMatmulPayload, sequence("@f", "consumed", tile("%t", "%l", "%h"), "%t")),
+         "Use %r");
+}
+
+TEST(UseAfterConsume, FixMatchesAgainInWhatBecameOfTheScope) {
+  EXPECT_EQ(repair(script(kAfterPass), "Match %mm again in %clean"),
+            script(kFunction + match("%mm", "linalg.matmul", "%fn") + cse("%clean", "%fn") +
+                   match("%mm_6", "linalg.matmul", "%clean") + use("%mm_6")));
+}
+
+TEST(UseAfterConsume, FixMatchesAgainUnderAValidName) {
+  repair(script(match("%0", "linalg.matmul") + tile("%t", "%l", "%0") + use("%0")),
+         "Match %0 again in %root");
+}
+
+TEST(UseAfterConsume, OffersNoHandleThatIsOutOfScope) {
+  const Analysed analysed = analyseAlone(
+      kMatmul + copy("%c", "%mm") + forEach("%root", "%e", generalize("%g", "%c")) + use("%c"));
+  EXPECT_EQ(analysed.only(kRule).fixes.size(), 0U);
+}
+
+} // namespace
+} // namespace tlsp::test
