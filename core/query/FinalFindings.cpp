@@ -41,12 +41,9 @@ public:
 
   bool isExpected(const Finding &finding) {
     if (!finding.upstream.empty()) {
-      const MlirDiagnostic &said = finding.upstream.front();
-      FileId file = said.span ? said.span->file : kMainFile;
-      for (const Expectation &expectation : commentsOf(file).expectations)
-        if (isAbout(expectation, file, said) && expectation.acceptsMessage(said.message))
-          return true;
-      if (finding.message == said.message)
+      if (isExpected(finding.upstream.front()))
+        return true;
+      if (finding.message == finding.upstream.front().message)
         return false;
     }
 
@@ -63,6 +60,21 @@ public:
       return covers(expectation.kind, finding.severity) &&
              (expectation.line == line || expectation.line == opLine);
     });
+  }
+
+  /// Whether the section is meant to be rejected before it runs. The author's tool then stops at
+  /// the expected error, and may never see the others that we find.
+  bool isBrokenOnPurpose(const SectionAnalysis &section) {
+    if (section.run.status == RunStatus::Failed)
+      return false;
+    auto first = std::ranges::find(section.mlirDiagnostics, Kind::Error, &MlirDiagnostic::kind);
+    if (first != section.mlirDiagnostics.end() && isExpected(*first))
+      return true;
+    // Another driver has errors of its own, which we cannot see.
+    return !project.verifiesDiagnostics && !project.inputs.settings.noRunReason.empty() &&
+           std::ranges::any_of(commentsOf(kMainFile).expectations, [&](const auto &expectation) {
+             return expectation.kind == Kind::Error && section.range.contains(expectation.range);
+           });
   }
 
   void addMissing(const SectionAnalysis &section, std::vector<Finding> &findings) {
@@ -91,6 +103,13 @@ public:
   }
 
 private:
+  bool isExpected(const MlirDiagnostic &said) {
+    FileId file = said.span ? said.span->file : kMainFile;
+    return std::ranges::any_of(commentsOf(file).expectations, [&](const Expectation &expectation) {
+      return isAbout(expectation, file, said) && expectation.acceptsMessage(said.message);
+    });
+  }
+
   bool isAbout(const Expectation &expectation, FileId file, const MlirDiagnostic &said) const {
     if (expectation.kind != said.kind || !said.span)
       return expectation.kind == said.kind && !expectation.line;
@@ -123,10 +142,19 @@ auto orderOf(const Finding &finding) {
 
 std::vector<Finding> finalFindings(const Project &project, const Analysis &analysis) {
   CommentFilter filter(project);
+  std::vector<Span> broken;
+  for (const SectionAnalysis &section : analysis.sections)
+    if (filter.isBrokenOnPurpose(section))
+      broken.push_back({kMainFile, section.range});
+
   std::vector<Finding> candidates = project.findings;
-  for (const Finding &finding : analysis.findings)
-    if (!filter.isExpected(finding))
-      candidates.push_back(finding);
+  for (const Finding &finding : analysis.findings) {
+    if (filter.isExpected(finding))
+      continue;
+    candidates.push_back(finding);
+    if (std::ranges::any_of(broken, [&](Span section) { return section.contains(finding.span); }))
+      candidates.back().severity = std::max(finding.severity, Severity::Warning);
+  }
   for (const SectionAnalysis &section : analysis.sections)
     if (project.verifiesDiagnostics && section.matchesUpstream)
       filter.addMissing(section, candidates);

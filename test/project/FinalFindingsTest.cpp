@@ -101,6 +101,22 @@ TEST_F(FinalFindings, OnlyOurOwnWordsNeedNoMatchingText) {
   EXPECT_THAT(shown(text, {{finding}, {}}), ElementsAre("error step-failed %b"));
 }
 
+TEST_F(FinalFindings, ErrorsHiddenByAnExpectedRejectionAreWarnings) {
+  std::string text = "a.x // expected-error {{bad}}\nb.x\n";
+  MlirDiagnostic expected{Kind::Error, spanOf(text, "a.x"), "bad"};
+  MlirDiagnostic other{Kind::Error, spanOf(text, "b.x"), "worse"};
+  Analysis analysis{{errorAt(text, "b.x")}, {{.range = {0, static_cast<Offset>(text.size())}}}};
+  SectionAnalysis &section = analysis.sections.front();
+
+  section.mlirDiagnostics = {other, expected};
+  EXPECT_THAT(shown(text, analysis), ElementsAre("error step-failed b.x"));
+  EXPECT_THAT(shown(text + "// RUN: my-opt %s", analysis), ElementsAre("warning step-failed b.x"));
+  section.mlirDiagnostics = {expected, other};
+  EXPECT_THAT(shown(text, analysis), ElementsAre("warning step-failed b.x"));
+  section.run.status = RunStatus::Failed;
+  EXPECT_THAT(shown(text, analysis), ElementsAre("error step-failed b.x"));
+}
+
 TEST_F(FinalFindings, AMissingDiagnosticCountsOnlyWhenTheRunWasFaithful) {
   std::string body = "// expected-remark @below {{one}}\n// expected-remark @below {{two}}\na.x\n";
   std::string text = "// RUN: mlir-opt %s -transform-interpreter -verify-diagnostics\n" + body;
