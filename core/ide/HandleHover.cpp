@@ -98,10 +98,13 @@ void addPayload(Markup &out, const Viewpoint &view, const HandleIndex &index,
 
 void addDeath(Markup &out, const Viewpoint &view, const Demise &death) {
   out.text(" on ").lineLink(view.source(), death.consumer.begin, view.source());
+  // The link has named the line already.
+  llvm::StringRef reason = death.reason;
+  reason.consume_back(" on line " + std::to_string(view.source().lineOf(death.consumer.begin) + 1));
   if (death.direct)
     out.text(" by " + shortOpName(view.source().slice(death.consumer)) + ".");
   else
-    out.text(": " + death.reason + ".");
+    out.text(": " + reason.str() + ".");
 }
 
 void addState(Markup &out, const Viewpoint &view, const HandleRecord &record, const Demise *death,

@@ -75,6 +75,15 @@ std::optional<Sighting> lastSightingAbove(const HandleRecord &record, Offset off
   return last;
 }
 
+std::vector<PayloadOrigin> originsOf(const Holding &holding) {
+  std::vector<PayloadOrigin> origins;
+  for (const PayloadItem &item : holding.items)
+    if (item.source)
+      origins.push_back({item.id, *item.source, item.madeBy != kNoStep});
+  origins.insert(origins.end(), holding.moreOrigins.begin(), holding.moreOrigins.end());
+  return origins;
+}
+
 std::vector<Span> payloadSourcesAt(const Viewpoint &view, Offset offset) {
   std::vector<Span> sources;
   std::optional<Mention> mention = view.names.mentionAt(offset);
@@ -87,10 +96,15 @@ std::vector<Span> payloadSourcesAt(const Viewpoint &view, Offset offset) {
     std::vector<Sighting> sightings = index.sightingsAt(*record, begin);
     if (std::optional<Sighting> last = lastSightingAbove(*record, begin); last && sightings.empty())
       sightings.push_back(*last);
+    std::map<PayloadId, Span> sourceOf;
+    for (Sighting sighting : record->sightings)
+      for (const PayloadOrigin &origin : originsOf(*sighting.holding))
+        sourceOf[origin.id] = origin.source;
     for (Sighting sighting : sightings)
-      for (const PayloadItem &item : sighting.holding->items)
-        if (item.source && seen.insert(*item.source).second)
-          sources.push_back(*item.source);
+      for (PayloadId id : sighting.holding->ids)
+        if (auto found = sourceOf.find(id);
+            found != sourceOf.end() && seen.insert(found->second).second)
+          sources.push_back(found->second);
   }
   return sources;
 }

@@ -18,6 +18,9 @@ struct HandleState {
 std::vector<HandleState> handlesAfter(const Viewpoint &view, const HandleIndex &index,
                                       Offset offset, const Step *step);
 
+/// The origins of all that a holding lists.
+std::vector<PayloadOrigin> originsOf(const Holding &holding);
+
 /// The source payload that the handle at `offset` holds there, or that its payload was made from.
 /// The spans are those of the viewpoint's trace.
 std::vector<Span> payloadSourcesAt(const Viewpoint &view, Offset offset);

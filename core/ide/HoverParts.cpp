@@ -11,16 +11,15 @@ void addTraceLink(Markup &out, const Viewpoint &view, Span span) {
 
 bool addExecution(Markup &out, const Viewpoint &view, const Step &step) {
   bool added = false;
-  auto separate = [&]() -> Markup & { return out.text(std::exchange(added, true) ? ", " : ""); };
   const Step *inner = &step;
   while (const Step *outer = findStep(view.traced.analysis(), inner->parent)) {
-    std::string ordinal = std::to_string(inner->iteration + 1);
     if (outer->opName == "transform.foreach") {
-      separate().text("iteration " + ordinal);
+      out.text((added ? ", iteration " : "Iteration ") + std::to_string(inner->iteration + 1));
+      added = true;
     } else if (outer->parent != kNoStep && !outer->span.contains(inner->span)) {
-      bool repeats = outer->opName != "transform.include";
-      separate().text(repeats ? "call " + ordinal + " from " : "called from ");
+      out.text(added ? ", called from " : "Called from ");
       addTraceLink(out, view, outer->nameSpan);
+      added = true;
     }
     inner = outer;
   }

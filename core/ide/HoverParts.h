@@ -8,7 +8,7 @@ namespace tlsp {
 
 /// A link to a span of the viewpoint's trace.
 void addTraceLink(Markup &out, const Viewpoint &view, Span span);
-/// Which execution a step is: "called from line 12, iteration 2". Returns whether it added any.
+/// Which execution a step is: "Iteration 2, called from line 12". Returns whether it added any.
 bool addExecution(Markup &out, const Viewpoint &view, const Step &step);
 /// Shape, element type, layout and memory space, on a new line; nothing for other types.
 void addShape(Markup &out, std::string_view type);

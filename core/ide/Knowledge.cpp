@@ -37,6 +37,8 @@ struct Mover {
       (*this)(holding.definition);
       for (PayloadItem &item : holding.items)
         (*this)(item.source);
+      for (PayloadOrigin &origin : holding.moreOrigins)
+        (*this)(origin.source);
     }
     for (KilledHandle &killed : step.killed)
       (*this)(killed.definition);

@@ -123,9 +123,14 @@ void summarise(Holding &holding, const Payload &payload, const PayloadTable &tab
   NameTally names;
   auto count = [&](mlir::Operation *op) {
     names.add(op->getName());
-    if (const PayloadTable::Entry *entry = holding.ids.size() < kMostIds ? table.find(op) : nullptr)
+    bool described = holding.items.size() < mostItems;
+    const PayloadTable::Entry *entry = holding.ids.size() < kMostIds ? table.find(op) : nullptr;
+    if (entry)
       holding.ids.push_back(entry->id);
-    return holding.items.size() < mostItems;
+    if (entry && !described && holding.role != Holding::Role::Operand)
+      if (std::optional<Span> span = source.span(op->getLoc()))
+        holding.moreOrigins.push_back({entry->id, *span, entry->madeBy != kNoStep});
+    return described;
   };
   for (mlir::Operation *op : payload.ops) {
     if (!count(op))

@@ -45,6 +45,14 @@ struct PayloadItem {
   bool operator==(const PayloadItem &) const = default;
 };
 
+/// Where in the source payload an op is, or what it was made from.
+struct PayloadOrigin {
+  PayloadId id = 0;
+  Span source;
+  bool madeByStep = false;
+  bool operator==(const PayloadOrigin &) const = default;
+};
+
 /// What a handle held at one place in the script.
 struct Holding {
   enum class Role : std::uint8_t {
@@ -71,6 +79,8 @@ struct Holding {
   std::vector<PayloadId> ids;
   /// All of them by op name, most frequent first.
   std::vector<NameCount> byName;
+  /// Except for an operand: the origins of the `ids` that `items` leaves out.
+  std::vector<PayloadOrigin> moreOrigins;
   bool operator==(const Holding &) const = default;
 };
 

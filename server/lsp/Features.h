@@ -10,6 +10,7 @@ class Session;
 void addTextSync(Session &session);
 void addConfiguration(Session &session);
 void addStatus(Session &session);
+void addHover(Session &session);
 void addPreview(Session &session);
 void addRunRequests(Session &session);
 void addInlayHints(Session &session);
@@ -22,6 +23,7 @@ inline constexpr std::array kFeatures = {
     addTextSync,
     addConfiguration,
     addStatus,
+    addHover,
     addPreview,
     addRunRequests,
     addInlayHints,

@@ -79,6 +79,13 @@ void Scheduler::demandRun(Document &document) {
   }
 }
 
+void Scheduler::hurry(Document &document) {
+  if (auto found = works.find(&document); found != works.end()) {
+    found->second.due = true;
+    advance(document);
+  }
+}
+
 void Scheduler::forget(const Document &document) {
   auto found = works.find(&document);
   if (found == works.end())

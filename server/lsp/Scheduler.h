@@ -39,6 +39,8 @@ public:
   void restart(Document &document, Cause cause);
   /// Runs the script now if it has not run, unless the settings forbid runs.
   void demandRun(Document &document);
+  /// Ends the pause before a run that is to come.
+  void hurry(Document &document);
   void forget(const Document &document);
   /// Drops all work, and tells no listener.
   void stop() { works.clear(); }

@@ -38,6 +38,7 @@ void change(Session &session, const Json &params) {
 void save(Session &session, const Json &params) {
   Document &saved = session.workspace.get(uriIn(params));
   session.scheduler.demandRun(saved);
+  session.scheduler.hurry(saved);
   for (const auto &[uri, document] : session.workspace.documents())
     if (document.isMlir() && document.settings().run == RunWhen::OnSave &&
         document.project()->dependsOn(saved.path()))

@@ -1,0 +1,178 @@
+#include "core/ide/Hover.h"
+
+#include "core/catalog/Format.h"
+#include "core/ide/HandleHover.h"
+#include "core/ide/HoverParts.h"
+#include "core/ide/OpHover.h"
+#include "core/ide/Preview.h"
+#include "core/source/Spelling.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace tlsp {
+namespace {
+
+using Kind = HoverSubject::Kind;
+
+constexpr Offset kMaxQuotedBytes = 600;
+
+const Statement &statementOf(const Names &names, TokenId token) {
+  return names.outline().statements[names.statementOf(token)];
+}
+
+/// The statement as written, up to its first region.
+std::string headOf(const Outline &outline, const Statement &statement) {
+  Range head = statement.range;
+  if (!statement.regions.empty())
+    head.end = outline.regions[statement.regions.front()].range.begin;
+  bool cut = head.size() > kMaxQuotedBytes;
+  head.end = std::min(head.end, head.begin + kMaxQuotedBytes);
+  return llvm::StringRef(outline.file.slice(head)).rtrim().str() + (cut ? "…" : "");
+}
+
+/// The comment lines just above a statement, without their slashes.
+std::string commentAbove(const SourceFile &file, const Statement &statement) {
+  std::string comment;
+  for (std::uint32_t line = file.lineOf(statement.range.begin); line-- > 0;) {
+    llvm::StringRef text = llvm::StringRef(file.slice(file.lineRange(line))).trim();
+    if (!text.consume_front("//") || text.contains("CHECK") || text.contains("RUN:") ||
+        text.contains("-----") || text.contains("transform-lsp:") || text.contains("expected-"))
+      break;
+    comment.insert(0, text.ltrim("/ ").str() + (comment.empty() ? "" : " "));
+  }
+  return comment;
+}
+
+Markup describeName(const Viewpoint &view, const Mention &mention) {
+  Markup out;
+  if (!mention.definition)
+    return out;
+  const Statement &statement = view.outline().statements[mention.definition->statement];
+  out.codeBlock(headOf(view.outline(), statement));
+  if (std::string comment = commentAbove(view.source(), statement); !comment.empty())
+    out.paragraph().text(comment);
+  out.paragraph().text("Defined on ").lineLink(view.source(), statement.range.begin, view.source());
+  out.text("; " + countOf(mention.definition->uses.size(), "use") + " in this file.");
+  return out;
+}
+
+Markup describeValue(const Viewpoint &view, const Mention &mention, const ParsedFacts &parsed) {
+  Markup out;
+  if (!mention.definition)
+    return out;
+  const Outline &outline = view.outline();
+  const Definition &definition = *mention.definition;
+  const Token &token = outline.tokens[definition.token];
+  std::string name(outline.text(token));
+  if (definition.count > 1)
+    name += mention.isDefinition() ? ":" + std::to_string(definition.count)
+                                   : "#" + std::to_string(mention.indexInGroup);
+  out.codeBlock(parsed.types.empty() ? name : name + " : " + llvm::join(parsed.types, ", "));
+
+  const Statement &statement = outline.statements[definition.statement];
+  out.paragraph().text(definition.isArgument ? "Argument of " : "Result of ");
+  out.code(outline.name(statement)).text(" on ");
+  out.lineLink(view.source(), token.range.begin, view.source());
+  if (parsed.types.size() == 1)
+    addShape(out, parsed.types.front());
+  return out;
+}
+
+Markup describePass(const PassInfo &pass) {
+  Markup out;
+  out.paragraph().strong(pass.name).text(pass.summary.empty() ? "" : ": " + pass.summary);
+  for (const PassOptionInfo &option : pass.options)
+    out.bullet().code(option.name).text(": " + option.description);
+  if (!pass.description.empty())
+    out.rule().markdown(pass.description);
+  return out;
+}
+
+Markup describeAttribute(const AttributeInfo &attribute, const OpInfo &op) {
+  Markup out;
+  out.paragraph().strong(attribute.name).text(": " + attribute.summary);
+  out.paragraph().text(attribute.required ? "Required by " : "Optional for ").code(op.name);
+  if (!attribute.keywords.empty())
+    out.text("; one of ").code(llvm::join(attribute.keywords, ", "));
+  return out;
+}
+
+Markup describeTerm(const Viewpoint &view, TokenId id, const Catalog &catalog) {
+  const Outline &outline = view.outline();
+  const Token &token = outline.tokens[id];
+  const Statement &statement = statementOf(view.names, id);
+  bool inScript = isInScript(outline, statement);
+  std::string_view text = outline.text(token);
+  Markup out;
+  if (token.kind == TokenKind::String && inScript) {
+    text = text.substr(1, text.size() - 2);
+    if (const OpInfo *op = catalog.findOp(text))
+      return describeOpName(*op);
+    const PassInfo *pass = catalog.findPass(text);
+    if (pass && outline.name(statement) == "transform.apply_registered_pass")
+      return describePass(*pass);
+  } else if (token.kind == TokenKind::Word) {
+    if (const OpInfo *op = catalog.findWrittenOp(outline.name(statement), inScript))
+      if (const AttributeInfo *attribute = findNamed(op->attributes, text))
+        return describeAttribute(*attribute, *op);
+  } else if (const TypeInfo *type = catalog.findType(text)) {
+    out.paragraph().strong(type->name).text(type->summary.empty() ? "" : ": " + type->summary);
+    if (!type->description.empty())
+      out.markdown(type->description);
+  }
+  return out;
+}
+
+} // namespace
+
+std::optional<HoverSubject> hoverSubjectAt(const Names &names, Offset offset) {
+  const Outline &outline = names.outline();
+  std::optional<Mention> mention = names.mentionAt(offset);
+  std::optional<TokenId> id = mention ? mention->token : outline.tokenAt(offset);
+  if (!id || names.statementOf(*id) == kNoId)
+    return std::nullopt;
+  const Statement &statement = statementOf(names, *id);
+  bool inScript = isInScript(outline, statement);
+  HoverSubject subject{Kind::Term, *id, outline.tokens[*id].range};
+  if (mention && mention->kind == NameKind::Value) {
+    subject.kind = inScript ? Kind::Handle : Kind::PayloadValue;
+    if (*id + 1 < outline.tokens.size() && outline.tokens[*id + 1].kind == TokenKind::Hash &&
+        outline.tokens[*id + 1].range.begin == subject.range.end)
+      subject.range.end = outline.tokens[*id + 1].range.end;
+  } else if (mention && mention->definition) {
+    subject.kind = Kind::Name;
+  } else if (statement.kind == Statement::Kind::Op && statement.nameToken == *id) {
+    subject.kind = outline.name(statement).starts_with("transform.") ||
+                           (inScript && outline.name(statement).find('.') == std::string_view::npos)
+                       ? Kind::TransformOp
+                       : Kind::PayloadOp;
+  }
+  return subject;
+}
+
+Markup describe(const Viewpoint &view, const HoverSubject &subject, const Catalog &catalog,
+                const ParsedFacts &parsed) {
+  const Statement &statement = statementOf(view.names, subject.token);
+  std::string_view name = view.outline().name(statement);
+  if (subject.kind == Kind::TransformOp)
+    return describeTransformOp(view, statement, catalog.findWrittenOp(name, true));
+  if (subject.kind == Kind::PayloadOp)
+    return describePayloadOp(view, statement, catalog.findWrittenOp(name, false),
+                             parsed.genericForm);
+  std::optional<Mention> mention = view.names.mention(subject.token);
+  if (subject.kind == Kind::Term || !mention)
+    return describeTerm(view, subject.token, catalog);
+  if (subject.kind == Kind::Name)
+    return describeName(view, *mention);
+  if (subject.kind == Kind::PayloadValue)
+    return describeValue(view, *mention, parsed);
+
+  Markup out = describeHandle(view, *mention);
+  if (out.empty() && mention->definition) {
+    out = describeValue(view, *mention, parsed);
+    addWhyNotRun(out, view, subject.range.begin);
+  }
+  return out;
+}
+
+} // namespace tlsp
