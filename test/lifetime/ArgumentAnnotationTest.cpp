@@ -61,7 +61,7 @@ TEST(ArgumentAnnotation, OneFixMarksEveryArgument) {
 
 TEST(ArgumentAnnotation, ADeclarationLeavesTheChoiceToTheAuthor) {
   const Analysed analysed =
-      analyseAlone(include("@f", "%root"), "transform.named_sequence private @f(!op)\n");
+      analyseAlone(kMatmul + include("@f", "%mm"), "transform.named_sequence private @f(!op)\n");
   const std::vector<Fix> &fixes = analysed.only(kRule).fixes;
   ASSERT_EQ(fixes.size(), 2U);
   for (const Fix &fix : fixes) {

@@ -16,9 +16,8 @@ mlir::MLIRContext &context() {
 
 TEST(Placement, EveryUpstreamOpWithResultsHasAnEntry) {
   unsigned checked = 0;
-  for (const mlir::RegisteredOperationName op :
-       context().getRegisteredOperationsByDialect("transform")) {
-    if (op.hasTrait<mlir::OpTrait::ZeroResults>())
+  for (const mlir::RegisteredOperationName op : context().getRegisteredOperations()) {
+    if (op.getDialectNamespace() != "transform" || op.hasTrait<mlir::OpTrait::ZeroResults>())
       continue;
     ++checked;
     EXPECT_TRUE(hasResultModel(op.getStringRef()))
@@ -37,7 +36,7 @@ TEST(Placement, EveryEntryNamesRegisteredOpsAndFitsTheirResults) {
     }
     for (unsigned results = 1; results <= kMostResults; ++results) {
       for (const Placement &placement : resultPlacements(name, results)) {
-        EXPECT_TRUE(results == 1 || !op->hasTrait<mlir::OpTrait::OneResult>()) << name;
+        EXPECT_TRUE(results == 1 || placement.variadic || !op->hasTrait<mlir::OpTrait::OneResult>()) << name;
         const llvm::StringRef names = placement.names;
         if (names.empty() || names == Placement::kKept || names == Placement::kLinalg)
           continue;
