@@ -192,7 +192,7 @@ Values ScriptWalker::walkMatchers(mlir::Operation *op) {
   for (const auto [matcher, action] :
        llvm::zip(foreachMatch.getMatchers(), foreachMatch.getActions()))
     join(forwarded, call(op, action, match(matcher), true));
-  Values results = {mapOps(handles.contents(foreachMatch.getRoot()),
+  Values results = {mapOps(handles.contents(op->getOperand(0)),
                            [&](AbstractOp *original) { return original->successor = original; })};
   llvm::append_range(results, mayBeEmpty(std::move(forwarded)));
   return results;

@@ -21,9 +21,16 @@ bool isBelowChildOf(const AbstractOp *op, const AbstractOp *parent) {
   return parent->around && descendsFrom(op, parent->around);
 }
 
-bool surelyWithin(const AbstractOp *op, const AbstractOp *outer) {
-  return (liesWithin(op, outer) && op->sureDepth <= outer->depth) ||
-         (isBelowChildOf(op, outer) && op->sureDepth <= outer->around->depth);
+/// Ops may have been hoisted out of loops up to the time `moved`.
+bool surelyWithin(const AbstractOp *op, const AbstractOp *outer, Time moved) {
+  const auto stayedBelow = [&](const AbstractOp *ancestor) {
+    return op->sureDepth <= ancestor->depth &&
+           (ancestor->time > moved || outer->opClass.names->only(kFunction | kModule) ||
+            outer == outer->root);
+  };
+  return (isPartOf(op, outer) && op->sureDepth <= outer->depth) ||
+         (liesWithin(op, outer) && stayedBelow(outer)) ||
+         (isBelowChildOf(op, outer) && stayedBelow(outer->around));
 }
 
 /// Adds the links from `op` up to `ancestor`.
@@ -94,7 +101,7 @@ const Contents &Handles::contents(mlir::Value value) {
 
 void Handles::narrow(const Contents &contents, const NameSet *names) {
   for (AbstractOp *op : contents.ops) {
-    const NameSet *both = model.classes.intersect(op->opClass.names, names);
+    const NameSet *both = model.classes.refine(op->opClass.names, names);
     if (!both || both == op->opClass.names)
       continue;
     op->opClass.names = both;
@@ -124,7 +131,11 @@ bool Handles::certainlyReaches(const Contents &consumed, const Contents &victim)
                                  [&](const AbstractOp *other) { return related(op, other); });
            });
   };
-  return (isFilled(victim) && !consumed.mayHaveFailed && each(victim, consumed, surelyWithin)) ||
+  return (isFilled(victim) && !consumed.mayHaveFailed &&
+          each(victim, consumed,
+               [&](const AbstractOp *op, const AbstractOp *outer) {
+                 return surelyWithin(op, outer, eraStart);
+               })) ||
          (isFilled(consumed) && !victim.mayHaveFailed &&
           each(consumed, victim, [](const AbstractOp *op, const AbstractOp *outer) {
             return isPartOf(op, outer) && op->sureDepth <= outer->depth;

@@ -61,8 +61,11 @@ public:
   /// Records that all its ops have one of these names.
   void narrow(const Contents &contents, const NameSet *names);
 
-  /// A step may have erased ops from handles that it did not consume, so a new era starts.
-  void mayHaveErased() { ++currentEra; }
+  /// A step may have erased or moved ops that it did not consume, so a new era starts.
+  void mayHaveErased() {
+    ++currentEra;
+    eraStart = model.now();
+  }
   unsigned era() const { return currentEra; }
   bool isFilled(const Contents &contents) const { return contents.filledIn == currentEra; }
 
@@ -87,6 +90,7 @@ private:
   LiveIndex index;
   llvm::DenseMap<mlir::Value, HandleId> current;
   unsigned currentEra = 1;
+  Time eraStart = 0;
 };
 
 } // namespace tlsp::lifetime

@@ -86,6 +86,10 @@ const NameSet *OpClasses::implementing(MatchedInterface interface) {
   return set;
 }
 
+const NameSet *OpClasses::usual(std::vector<std::string> sortedNames) {
+  return intern(NameSet::Kind::Usual, std::move(sortedNames), 0);
+}
+
 const NameSet *OpClasses::unknown(unsigned levels) {
   return intern(NameSet::Kind::Unknown, {}, levels);
 }
@@ -107,6 +111,11 @@ const NameSet *OpClasses::intersect(const NameSet *a, const NameSet *b) {
       entry->second = intern(std::min(a->kind, b->kind), std::move(both), 0);
   }
   return entry->second;
+}
+
+const NameSet *OpClasses::refine(const NameSet *known, const NameSet *learnt) {
+  return known->kind == NameSet::Kind::Usual && learnt->isNamed() ? learnt
+                                                                  : intersect(known, learnt);
 }
 
 bool OpClasses::likelySame(const NameSet *a, const NameSet *b) {

@@ -36,13 +36,15 @@ struct NameSet {
     Listed,
     /// All the ops with an interface.
     Interface,
+    /// What such ops are called as a rule; they may have any name.
+    Usual,
     /// Only `levels` is known.
     Unknown,
     /// Picked with no regard to the name, so every op is among them.
     Everything,
   };
   Kind kind = Kind::Unknown;
-  /// Sorted; empty unless `Listed` or `Interface`.
+  /// Sorted; empty if `Unknown` or `Everything`.
   std::vector<std::string> names;
   unsigned levels = kUnknownLevel;
 
@@ -69,10 +71,14 @@ public:
 
   const NameSet *listed(std::vector<std::string> names);
   const NameSet *implementing(MatchedInterface interface);
+  const NameSet *usual(std::vector<std::string> sortedNames);
   const NameSet *unknown(unsigned levels = kUnknownLevel);
   const NameSet *everything();
   /// The names of ops that are known to be in both; null if there are none.
   const NameSet *intersect(const NameSet *a, const NameSet *b);
+
+  /// The same, for names that are learnt of the very ops that `known` describes.
+  const NameSet *refine(const NameSet *known, const NameSet *learnt);
 
   /// Whether two handles that were found independently are likely to share an op.
   bool likelySame(OpClass a, OpClass b);

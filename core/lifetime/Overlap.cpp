@@ -14,6 +14,12 @@ bool splitApart(const AbstractOp *a, const AbstractOp *b) {
   return false;
 }
 
+/// Whether the two were reached along different uses of values, or one from the other.
+bool flowsApart(const AbstractOp *older, const AbstractOp *newer) {
+  const AbstractOp *from = newer->whole->tiedTo;
+  return from && (older->whole->tiedTo || from->whole == older->whole);
+}
+
 /// One question about two abstract ops, which leads to others about their scopes. Evidence for an
 /// overlap lies near the two, so a search that runs out of fuel answers no.
 class Question {
@@ -26,11 +32,14 @@ public:
     if (a->root != b->root || !spend() || splitApart(a, b))
       return false;
     if (a->whole == b->whole)
-      return model.classes.intersect(a->opClass.names, b->opClass.names) != nullptr;
+      return isPartOf(a, b) || isPartOf(b, a) ||
+             model.classes.intersect(a->opClass.names, b->opClass.names);
     if (a->time > b->time)
       std::swap(a, b);
     if (b->whole->origin != Origin::Found || b->born > a->time ||
         !model.classes.likelySame(a->opClass, b->opClass))
+      return false;
+    if (flowsApart(a, b))
       return false;
     const AbstractOp *inA = a->whole->around;
     const AbstractOp *inB = b->whole->around;
@@ -43,6 +52,9 @@ public:
   bool enclose(const AbstractOp *outer, const AbstractOp *found) {
     if (outer->root != found->root || outer->born > found->time || !spend() ||
         descendsFrom(outer, found) || !model.bodyMayHold(outer, found))
+      return false;
+    if (found->tiedTo && outer->opClass.names->only(kLoopLevels) &&
+        !holds(outer, found->tiedTo, /*orIs=*/false))
       return false;
     if (found->around && descendsFrom(outer, found->around))
       return false;

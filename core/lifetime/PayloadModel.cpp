@@ -161,6 +161,7 @@ AbstractOp *PayloadModel::neighbour(AbstractOp *op, std::int64_t link, OpClass o
   AbstractOp *&other = neighbours[{op, link}];
   if (!other) {
     other = add(Origin::Found, enclosing(op, kFunction), opClass);
+    other->tiedTo = op;
     if (!other->parent->opClass.names->only(kFunction | kModule) && other->parent != other->root)
       markGuessed(other);
   }
@@ -177,8 +178,13 @@ void PayloadModel::introduce(const NameSet *names) { introduced[names].push_back
 bool PayloadModel::bodyMayHold(const AbstractOp *loop, const AbstractOp *op) const {
   const NameSet *names = op->opClass.names;
   // Tiling adds slices and index arithmetic of its own.
-  if (!loop->body || !names->only(kStructured) || classes.intersect(loop->body, names))
+  if (!loop->body.names || !names->only(kStructured | kUnknownLevel))
     return true;
+  const auto isOpen = [](OpClass opClass) { return !opClass.names->isNamed() && !opClass.filter; };
+  if (isOpen(loop->body) || isOpen(op->opClass) || classes.likelySame(loop->body, op->opClass))
+    return true;
+  if (!names->isNamed())
+    return false;
   return llvm::any_of(introduced, [&](const auto &entry) {
     const auto since = std::ranges::lower_bound(entry.second, loop->time);
     return since != entry.second.end() && *since < op->time &&

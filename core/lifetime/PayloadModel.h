@@ -44,6 +44,9 @@ struct AbstractOp {
   /// Set if these are the parents of those ops.
   AbstractOp *around = nullptr;
 
+  /// Set if these are producers or users of those ops.
+  AbstractOp *tiedTo = nullptr;
+
   /// When its ops were picked or made.
   Time time = 0;
   /// Its ops, and all in them, are no older than this.
@@ -53,7 +56,7 @@ struct AbstractOp {
   const void *split = nullptr;
   unsigned splitIndex = 0;
   /// For a loop made by tiling: the structured ops that it was made to hold.
-  const NameSet *body = nullptr;
+  OpClass body;
   /// What a step that consumed it returned in its place.
   AbstractOp *successor = nullptr;
   /// The first handle to it, for messages.

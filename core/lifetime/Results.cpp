@@ -93,7 +93,7 @@ private:
     return mapOps(operand(0), [&](AbstractOp *from) -> AbstractOp * {
       if (from->opClass.names == names)
         return from;
-      if (!classes.intersect(from->opClass.names, names))
+      if (!classes.refine(from->opClass.names, names))
         return nullptr;
       return model.part(from, {names, from->opClass.filter});
     });
@@ -104,7 +104,8 @@ private:
     const unsigned count = op->getNumResults();
     const std::optional<std::uint64_t> overflow = split.getOverflowResult();
     // As many results as merged handles: the split is taken to undo the merge.
-    const bool undoesMerge = count > 1 && count == whole.ops.size() && !overflow;
+    const bool undoesMerge =
+        count > 1 && count == whole.ops.size() && !whole.truncated && !overflow;
     const bool fillsAll = split.getFailOnPayloadTooSmall() &&
                           (handles.isFilled(whole) || !split.getPassThroughEmptyHandle());
     std::vector<Contents> parts;
@@ -119,7 +120,8 @@ private:
       } else {
         // Two splits of the same ops agree on what lies at each position.
         part = mapOps(whole, [&](AbstractOp *from) {
-          return model.splitPart(from, whole.ops.size() == 1 && !overflow ? from : identity(), i);
+          const bool byPosition = whole.ops.size() == 1 && !overflow;
+          return model.splitPart(from, byPosition ? static_cast<const void *>(from) : op, i);
         });
       }
       part.single = overflow != i;
@@ -130,8 +132,6 @@ private:
     }
     return parts;
   }
-
-  const void *identity() const { return op; }
 
   Contents mergeHandles(transform::MergeHandlesOp merge) {
     Contents merged;
@@ -188,6 +188,20 @@ private:
     return -1 - static_cast<std::int64_t>(model.now());
   }
 
+  /// In the source, structured ops as a rule feed one another, and a fill feeds only the
+  /// accumulator of a contraction. Around transformed ops there are slices and much else.
+  const NameSet *usualNeighbours(const AbstractOp *target, Where where) {
+    constexpr std::int64_t kAccumulator = 2;
+    const NameSet *own = target->opClass.names;
+    if (target->born || target->whole->tiedTo || !own->only(kStructured))
+      return classes.unknown();
+    if (where == Where::Producer && link(where) == kAccumulator)
+      return classes.usual({"linalg.fill"});
+    std::vector<std::string> names = classes.implementing(MatchedInterface::Linalg)->names;
+    llvm::erase(names, "linalg.fill");
+    return classes.usual(std::move(names));
+  }
+
   OpClass classOf(const Placement &placement, const AbstractOp *target) {
     const llvm::StringRef names = placement.names;
     if (names == Placement::kKept)
@@ -209,7 +223,9 @@ private:
       return model.found(target, opClass);
     case Where::Producer:
     case Where::User:
-      return model.neighbour(target, link(placement.where), opClass);
+      return model.neighbour(
+          target, link(placement.where),
+          opClass.names->isNamed() ? opClass : OpClass{usualNeighbours(target, placement.where)});
     case Where::InFunction:
     case Where::InModule: {
       const unsigned level = placement.where == Where::InModule ? kModule : kFunction;
@@ -267,8 +283,8 @@ private:
                        outerLoop ? llvm::ArrayRef(outerLoop->ops) : llvm::ArrayRef<AbstractOp *>());
         outerLoop = &result;
         for (const auto [made, target] : llvm::zip(result.ops, operand(0).ops))
-          if (target->opClass.names->only(kStructured))
-            made->body = target->opClass.names;
+          if (target->opClass.names->only(kStructured | kUnknownLevel))
+            made->body = target->opClass;
       } else if (placement.where == Where::Inside) {
         result = place(placement, operand(placement.anchor).ops);
         // Nothing says which of several ops it went into.

@@ -97,6 +97,16 @@ TEST(Aliasing, AProducerOutlivesItsUserAndDiesWithItsFunction) {
             Lines{"warning %p"});
 }
 
+TEST(Aliasing, NeighboursAreTakenToBeTheUsualOps) {
+  const std::string start = kMatmul + kFill + match("%add", "linalg.add") +
+                            step("%init", "get_producer_of_operand %mm[2]") +
+                            step("%user", "get_consumers_of_result %mm[0]");
+  const std::string uses = use("%init") + use("%user");
+  EXPECT_EQ(staleUses(start + generalize("%g", "%fill") + uses), Lines{"warning %init"});
+  EXPECT_EQ(staleUses(start + generalize("%g", "%add") + uses), Lines{"warning %user"});
+  EXPECT_EQ(staleUses(start + generalize("%g", "%mm") + uses), Lines{});
+}
+
 TEST(Aliasing, AnOperandMayNotOverlapAnEarlierOneThatIsConsumed) {
   const auto fuse = [](const std::string &other) {
     return "%f = transform.loop.fuse_sibling %a into " + other + " : (!op, !op) -> !op\n";
@@ -140,6 +150,22 @@ TEST(Nesting, ANewLoopHoldsOnlyWhatWasTiledOrFusedIntoIt) {
   EXPECT_EQ(staleUses(tiled + fuse + kFill + use("%l") + use("%t") + unroll("%same") +
                       use("%fused") + use("%fill") + use("%l")),
             (Lines{"warning %fused", "warning %fill", "warning %l"}));
+}
+
+TEST(Nesting, ANewLoopDoesNotHoldOpsWithOtherAttributes) {
+  EXPECT_EQ(staleUses(matchWith("%a", "attributes{first}") + tile("%ta", "%la", "%a") +
+                      matchWith("%b", "attributes{second}") + tile("%tb", "%lb", "%b") +
+                      unroll("%la") + use("%lb") + use("%tb")),
+            Lines{});
+}
+
+TEST(Nesting, HoistingEndsTheCertainty) {
+  const std::string start = match("%loop", "scf.for") + match("%all", "arith.muli", "%loop");
+  const std::string rest = step("%one", "split_handle %all {pass_through_empty_handle = false}") +
+                           unroll("%loop") + use("%one");
+  EXPECT_EQ(staleUses(start + rest), Lines{"error %one"});
+  EXPECT_EQ(staleUses(start + "transform.apply_licm to %loop : !op\n" + rest),
+            Lines{"warning %one"});
 }
 
 TEST(Nesting, AMatchFindsItsOwnScope) {

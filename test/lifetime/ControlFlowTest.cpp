@@ -120,6 +120,17 @@ TEST(ControlFlow, ForeachMatchKillsWhatIsInItsRootAndPassesResultsOn) {
             (Lines{"warning %fill", "warning %loops"}));
 }
 
+TEST(ControlFlow, ARootThatIsNoHandleIsSurvived) {
+  const Analysed analysed = analyseAlone(
+      kMatmul + generalize("%g", "%mm") + use("%mm"),
+      "transform.named_sequence @m(%a: index {transform.readonly}) -> index { transform.yield %a : "
+      "index }\n"
+      "transform.named_sequence @act(%a: !op) { transform.yield }\n"
+      "transform.named_sequence @f(%a: index) {\n"
+      "%r = transform.foreach_match in %a @m -> @act : (index) -> !op\ntransform.yield }\n");
+  EXPECT_EQ(analysed.only("use-after-consume").severity, Severity::Error);
+}
+
 TEST(ControlFlow, APdlMatchHasTheNameOfItsPatternsRoot) {
   const std::string text = R"(
     transform.with_pdl_patterns { ^bb0(%all: !op):

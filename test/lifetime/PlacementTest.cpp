@@ -36,7 +36,8 @@ TEST(Placement, EveryEntryNamesRegisteredOpsAndFitsTheirResults) {
     }
     for (unsigned results = 1; results <= kMostResults; ++results) {
       for (const Placement &placement : resultPlacements(name, results)) {
-        EXPECT_TRUE(results == 1 || placement.variadic || !op->hasTrait<mlir::OpTrait::OneResult>()) << name;
+        EXPECT_TRUE(results == 1 || placement.variadic || !op->hasTrait<mlir::OpTrait::OneResult>())
+            << name;
         const llvm::StringRef names = placement.names;
         if (names.empty() || names == Placement::kKept || names == Placement::kLinalg)
           continue;
