@@ -34,3 +34,4 @@ set_source_files_properties(cli/Tool.cpp PROPERTIES COMPILE_DEFINITIONS
                                                     "TLSP_MLIR_OPT=\"${TLSP_MLIR_OPT}\"")
 target_link_libraries(cli_tests PRIVATE tlsp_server)
 add_dependencies(cli_tests transform-lsp)
+add_dependencies(lsp_tests transform-lsp acme-plugin acme-lsp)

@@ -53,13 +53,13 @@ std::string uriOf(const std::string &path) {
   return uri;
 }
 
-LspClient::LspClient(const std::vector<std::string> &arguments) {
+LspClient::LspClient(const std::vector<std::string> &arguments, const std::string &program) {
   std::signal(SIGPIPE, SIG_IGN);
   std::array<int, 2> input{};
   std::array<int, 2> output{};
   if (pipe2(input.data(), O_CLOEXEC) != 0 || pipe2(output.data(), O_CLOEXEC) != 0)
     throw std::runtime_error("cannot make a pipe");
-  std::vector<std::string> words = {builtPath("bin/transform-lsp").string()};
+  std::vector<std::string> words = {builtPath(program).string()};
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char *> argv(words.size() + 1);
   std::ranges::transform(words, argv.begin(), [](std::string &word) { return word.data(); });

@@ -17,7 +17,8 @@ using Json = nlohmann::json;
 class LspClient {
 public:
   /// Starts the server and sends nothing.
-  explicit LspClient(const std::vector<std::string> &arguments = {});
+  explicit LspClient(const std::vector<std::string> &arguments = {},
+                     const std::string &program = "bin/transform-lsp");
   ~LspClient();
   LspClient(const LspClient &) = delete;
   LspClient &operator=(const LspClient &) = delete;
