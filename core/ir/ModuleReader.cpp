@@ -76,8 +76,14 @@ private:
   bool isScript(const Statement &statement) const {
     const Statement *parent = outline.parentOf(statement);
     std::string_view name = outline.name(statement);
-    return name.starts_with("transform.") && (!parent || isModule(*parent)) &&
-           (!statement.regions.empty() || statement.nameToken == statement.firstToken);
+    if (!name.starts_with("transform.") || (parent && !isModule(*parent)))
+      return false;
+    // One that shares values with its neighbours has to be parsed with them.
+    return name == "transform.named_sequence" ||
+           llvm::none_of(outline.ownTokens(statement), [&](TokenId id) {
+             return outline.tokens[id].kind == TokenKind::Value &&
+                    (id > statement.nameToken || statement.regions.empty());
+           });
   }
 
   /// Finds the scripts, and what in the rest we lack.
@@ -217,7 +223,10 @@ private:
   std::unique_ptr<mlir::Block> parsePayload() {
     constexpr std::size_t kMostBytesParsed = 16U << 20U;
     constexpr std::size_t kMostAttempts = 50;
-    bool withNames = outline.file.slice(reader.part).find("loc(") != std::string_view::npos;
+    bool withNames = outline.file.slice(reader.part).find("loc(") != std::string_view::npos ||
+                     llvm::any_of(rest, [&](const Statement *statement) {
+                       return outline.name(*statement).starts_with("transform.");
+                     });
     std::size_t attempts =
         std::clamp<std::size_t>(kMostBytesParsed / (reader.part.size() + 1), 1, kMostAttempts);
     while (attempts-- > 0) {

@@ -10,6 +10,8 @@
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Transform/IR/TransformTypes.h"
 
+#include <set>
+
 namespace tlsp {
 namespace {
 
@@ -51,9 +53,27 @@ public:
       defineUndeclared(header.parsed.diagnostics, position);
       return addBroken(statement, position, reportUnparsed(statement, header));
     }
-    reportOpenRegion(statement);
-    for (mlir::Operation *op : adopt(header, position, &statement))
+    std::size_t problem = program.problems.size();
+    bool isOpen = reportOpenRegion(statement);
+    for (mlir::Operation *op : adopt(header, position, &statement)) {
+      if (isOpen)
+        program.problems[problem].op = op;
       noteSubstitutions(statement, op);
+    }
+  }
+
+  /// What follows an unclosed brace on its line is still being typed, and is no further mistake.
+  void dropProblemsAfterOpenBraces(std::size_t firstProblem) {
+    auto first = program.problems.begin() + static_cast<std::ptrdiff_t>(firstProblem);
+    program.problems.erase(std::remove_if(first, program.problems.end(),
+                                          [&](const LoadProblem &problem) {
+                                            Offset at = problem.span.range.begin;
+                                            auto brace = openBraces.lower_bound(at);
+                                            return brace != openBraces.begin() &&
+                                                   outline.file.lineOf(*std::prev(brace)) ==
+                                                       outline.file.lineOf(at);
+                                          }),
+                           program.problems.end());
   }
 
 private:
@@ -365,6 +385,7 @@ private:
     for (RegionId id : statement.regions) {
       if (!outline.regions[id].closed) {
         reportOpenBracket(statement, outline.regions[id].firstToken);
+        openBraces.insert(outline.regions[id].range.begin);
         return true;
       }
     }
@@ -451,7 +472,11 @@ private:
     std::string name(outline.name(statement));
     if (templateHoles(outline.ownTokens(statement)).empty() && reportUnclosed(statement))
       return addBroken(statement, position, true);
-    if (name.find('.') == std::string::npos || name.ends_with('.')) {
+    bool isBare = name.find('.') == std::string::npos;
+    if (isBare && shapes.kind(statement.nameToken + 1) == TokenKind::Value &&
+        statement.nameToken + 1 < statement.endToken) {
+      name = "transform." + name;
+    } else if (isBare || name.ends_with('.')) {
       reader.report(Kind::Syntax, statement, outline.nameRange(statement),
                     "expected an op name, such as transform.yield, and found '" + name + "'", true);
       return addBroken(statement, position, true);
@@ -461,6 +486,7 @@ private:
                   "custom op '" + name + "' is unknown", true);
     OpaqueOp op = addPlaceholder(statement, position);
     program.problems[problem].op = op;
+    program.problems[problem].opName = name;
     block(op, "uses " + name + ", which we do not know");
     const auto &stated = program.inputs.settings.consumedOperands;
     if (auto found = stated.find(name); found != stated.end())
@@ -526,12 +552,16 @@ private:
   TokenShapes shapes;
   std::vector<llvm::StringMap<Group>> scopes{1};
   llvm::DenseSet<mlir::Value> guessed;
+  std::set<Offset> openBraces;
 };
 
 } // namespace
 
 void readScript(FileReader &reader, const Statement &statement, mlir::Operation *position) {
-  ScriptReader(reader).read(statement, {position->getBlock(), position->getIterator()});
+  std::size_t firstProblem = reader.program.problems.size();
+  ScriptReader script(reader);
+  script.read(statement, {position->getBlock(), position->getIterator()});
+  script.dropProblemsAfterOpenBraces(firstProblem);
 }
 
 } // namespace tlsp

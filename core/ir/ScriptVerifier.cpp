@@ -51,6 +51,9 @@ public:
         removed(removed) {}
 
   void run(mlir::ModuleOp module) {
+    for (const LoadProblem &problem : program.problems)
+      if (problem.kind == Kind::Syntax && problem.op)
+        unclosed.insert(problem.op);
     llvm::DenseSet<std::pair<mlir::Operation *, mlir::Attribute>> symbols;
     for (mlir::Operation *script : findScripts(module)) {
       auto name = script->getAttrOfType<mlir::StringAttr>("sym_name");
@@ -222,7 +225,8 @@ private:
 
   /// Whether an error on `op` may only be due to something that we could not read.
   bool mayFollowOn(mlir::Operation *op, llvm::StringRef message) const {
-    if (llvm::isa_and_nonnull<OpaqueOp>(op->getParentOp()) && message.contains("parent"))
+    if (unclosed.contains(op) ||
+        (llvm::isa_and_nonnull<OpaqueOp>(op->getParentOp()) && message.contains("parent")))
       return true;
     return llvm::any_of(op->getOperands(), [&](mlir::Value value) {
       mlir::Operation *definer = value.getDefiningOp();
@@ -255,12 +259,14 @@ private:
       if (!error)
         return;
       std::string message = error->front().message;
-      // The lifetime analysis tells the second of these better.
-      if (program.tolerated.contains(op) || message.ends_with("more than one potential consumer")) {
+      // A tolerated op keeps its effects, and the lifetime analysis words a second consumer better.
+      bool tolerated = program.tolerated.contains(op);
+      if ((tolerated && op->getNumRegions() == 0) ||
+          message.ends_with("more than one potential consumer")) {
         program.unverified = true;
         return;
       }
-      if (!mayFollowOn(op, message))
+      if (!tolerated && !mayFollowOn(op, message))
         report(Kind::Invalid, op, std::move(*error));
       if (isAboutAnnotations(message))
         return block(op, "has wrong annotations on its arguments");
@@ -337,6 +343,8 @@ private:
   DiagnosticCapture capture;
   mlir::SymbolTableCollection symbolTables;
   std::vector<mlir::Operation *> calls;
+  /// Ops that were read although a brace of theirs is never closed.
+  llvm::DenseSet<mlir::Operation *> unclosed;
   std::set<std::pair<Span, std::string>> reported;
   /// Problems whose op may yet be replaced.
   std::vector<std::size_t> unresolved;

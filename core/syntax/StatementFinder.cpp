@@ -45,6 +45,8 @@ private:
     StatementId statement = kNoId;
     std::vector<TokenId> brackets;
     bool sawColon = false;
+    /// That of the first op to start a line.
+    std::optional<unsigned> bodyIndent;
   };
 
   const Token &token() const { return outline.tokens[at]; }
@@ -67,14 +69,10 @@ private:
     if (afterRuler && token().indent == 0)
       return true;
     // A body written flush with its owner gives no hint.
-    bool flush = !region.statements.empty() &&
-                 (outline.statements[region.statements.front()].kind == Statement::Kind::Label
-                      ? indentOf(region.statements.back())
-                      : indentOf(region.statements.front())) <= ownerIndent;
-    bool emptyModule =
-        region.statements.empty() && outline.name(outline.statements[region.owner]) == "module";
+    bool flush = level().bodyIndent ? *level().bodyIndent <= ownerIndent
+                                    : outline.name(outline.statements[region.owner]) == "module";
     return token().kind != TokenKind::Block &&
-           (flush || emptyModule ? token().indent < ownerIndent : token().indent <= ownerIndent);
+           (flush ? token().indent < ownerIndent : token().indent <= ownerIndent);
   }
 
   bool closesRegion() {
@@ -184,6 +182,8 @@ private:
       fresh.nameToken = at;
     } else {
       fresh.nameToken = findOpName();
+      if (token().firstOnLine && !level().bodyIndent)
+        level().bodyIndent = token().indent;
     }
     level().statement = static_cast<StatementId>(outline.statements.size());
     if (level().region != kNoId)
@@ -195,30 +195,14 @@ private:
     TokenId name = token().kind == TokenKind::Value ? shapes.skipResults(at) : at;
     if (shapes.kind(name) != TokenKind::Word && shapes.kind(name) != TokenKind::String)
       return kNoId;
-    // After `%a =` and a line break, a name that is not indented further may be the next op. An op
-    // with results has a `->` or `=` of its own, or is followed by its operand's type alone.
-    const Token &candidate = outline.tokens[name];
-    if (name != at && candidate.firstOnLine && candidate.indent <= token().indent &&
-        !mentionsResultType(name))
-      return kNoId;
-    return name;
-  }
-
-  bool mentionsResultType(TokenId name) const {
-    if (!shapes.text(name).starts_with("transform."))
-      return !shapes.isBareOpName(name);
-    if (shapes.text(name) == "transform.merge_handles" || shapes.text(name) == "transform.cast" ||
-        shapes.text(name) == "transform.replicate" ||
-        shapes.text(name) == "transform.structured.split" ||
-        shapes.text(name) == "transform.structured.bufferize_to_allocation")
-      return true;
-    for (TokenId id = name + 1; id < outline.tokens.size(); ++id) {
-      if (outline.tokens[id].firstOnLine && shapes.isOpStart(id))
-        break;
-      if (shapes.kind(id) == TokenKind::Arrow)
-        return shapes.kind(id + 1) != TokenKind::LParen || shapes.kind(id + 2) != TokenKind::RParen;
+    // A list of results may go on over lines, or be a half-typed line above the next statement.
+    for (TokenId id = at + 1; id <= name; ++id) {
+      if (!outline.tokens[id].firstOnLine || outline.tokens[id].indent > token().indent)
+        continue;
+      if (shapes.countResultTypes(name) == shapes.countResultNames(id, name))
+        return kNoId;
     }
-    return false;
+    return name;
   }
 
   void endStatement() {

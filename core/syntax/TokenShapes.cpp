@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 namespace tlsp {
 namespace {
@@ -14,6 +15,12 @@ constexpr auto kOpsWithBody = std::to_array<std::string_view>(
     {"module", "builtin.module", "transform.named_sequence", "transform.sequence",
      "transform.foreach", "transform.apply_patterns", "transform.apply_conversion_patterns",
      "transform.alternatives", "transform.with_pdl_patterns"});
+
+/// Ops that have results, and no `->` before their types.
+constexpr auto kOpsWithoutArrow = std::to_array<std::string_view>(
+    {"transform.cast", "transform.merge_handles", "transform.replicate",
+     "transform.structured.split", "transform.structured.bufferize_to_allocation",
+     "transform.structured.multitile_sizes", "transform.structured.promote_tensor"});
 
 /// No list of result names is longer; the bound keeps a long operand list linear.
 constexpr TokenId kLongestResultList = 4096;
@@ -33,6 +40,34 @@ TokenId TokenShapes::skipResults(TokenId id) const {
       break;
   }
   return kNoId;
+}
+
+std::size_t TokenShapes::countResultNames(TokenId first, TokenId opName) const {
+  std::size_t count = 0;
+  for (TokenId id = first; id < opName; ++id) {
+    std::size_t inGroup = 1;
+    if (kind(id + 1) == TokenKind::Colon)
+      std::from_chars(text(id + 2).begin(), text(id + 2).end(), inGroup);
+    count += kind(id) == TokenKind::Value ? inGroup : 0;
+  }
+  return count;
+}
+
+std::optional<std::size_t> TokenShapes::countResultTypes(TokenId opName) const {
+  if (!text(opName).starts_with("transform."))
+    return text(opName) == "return" ? std::optional<std::size_t>(0) : std::nullopt;
+  std::optional<std::size_t> count;
+  for (TokenId id = opName + 1; id < outline.tokens.size(); ++id) {
+    if (outline.tokens[id].firstOnLine && (isOpStart(id) || kind(id) == TokenKind::Block))
+      break;
+    if (kind(id) == TokenKind::Arrow)
+      count = 0;
+    else if (count && kind(id) == TokenKind::Bang)
+      ++*count;
+  }
+  if (count || std::ranges::find(kOpsWithoutArrow, text(opName)) == kOpsWithoutArrow.end())
+    return count.value_or(0);
+  return std::nullopt;
 }
 
 bool TokenShapes::isOpName(TokenId id) const {

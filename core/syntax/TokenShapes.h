@@ -19,6 +19,10 @@ public:
 
   /// If `%a, %b:2 =` starts here, the token after the `=`; else kNoId.
   TokenId skipResults(TokenId id) const;
+  /// How many results the names in [first, opName) stand for.
+  std::size_t countResultNames(TokenId first, TokenId opName) const;
+  /// How many results a transform op's types say that it has; no value if they do not say.
+  std::optional<std::size_t> countResultTypes(TokenId opName) const;
   /// `dialect.op` or `"dialect.op"(`, and not the key of an attribute.
   bool isOpName(TokenId id) const;
   /// An op that is written without its dialect, such as `return`.
