@@ -240,6 +240,20 @@ private:
     return nullptr;
   }
 
+  /// An op that lacks its last words is blamed on the token after it. Gives its own last token.
+  std::optional<Range> endOfUnfinishedOp(const MlirDiagnostic &error) const {
+    std::optional<TokenId> next = outline.tokenAt(error.span->range.begin);
+    if (!next || *next == 0 || !outline.tokens[*next].firstOnLine)
+      return std::nullopt;
+    Range last = outline.tokens[*next - 1].range;
+    const Statement *before = outline.statementAt(last.begin);
+    if (!before || before->range.end != last.end ||
+        !error.message.starts_with("custom op '" + std::string(outline.name(*before)) +
+                                   "' expected '"))
+      return std::nullopt;
+    return last;
+  }
+
   /// Returns whether parsing again can find more.
   bool reportAndLeaveOut(llvm::ArrayRef<MlirDiagnostic> diagnostics) {
     bool mayFollowOn = !firstLeftOut.empty();
@@ -249,7 +263,10 @@ private:
     if (!last)
       errors.resize(1);
     for (std::vector<MlirDiagnostic> &error : errors) {
-      const std::optional<Span> &at = error.front().span;
+      std::optional<Span> at = error.front().span;
+      std::optional<Range> cutShort = at ? endOfUnfinishedOp(error.front()) : std::nullopt;
+      if (cutShort)
+        at->range = *cutShort;
       const Statement *statement = at ? outline.statementAt(at->range.begin) : nullptr;
       if (statement && statement->kind == Statement::Kind::Label && outline.parentOf(*statement))
         statement = outline.parentOf(*statement);
@@ -259,8 +276,10 @@ private:
       }
       bool isTemplate = program.inputs.settings.isTemplate &&
                         !findTemplateHoles(outline, outline.ownTokens(*statement)).empty();
-      if (!isTemplate && !(mayFollowOn && (last || namesSomethingLeftOut(error.front().message))))
-        reader.report(Kind::Syntax, *statement, std::move(error), false);
+      if (!isTemplate && !(mayFollowOn && (last || namesSomethingLeftOut(error.front().message)))) {
+        LoadProblem &problem = reader.report(Kind::Syntax, *statement, std::move(error), false);
+        problem.span.range = cutShort.value_or(problem.span.range);
+      }
       leaveOut(*statement, isTemplate
                                ? "the payload is a template"
                                : "the payload does not parse (" + lineOf(statement->range) + ")");

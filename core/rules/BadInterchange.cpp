@@ -22,13 +22,13 @@ bool isPermutation(Order order, std::int64_t first = 0) {
 
 /// The permutation that was likely meant: one that counts from 1, or leaves dimensions out.
 std::optional<Order> repair(Order order) {
-  if (isPermutation(order, 1)) {
+  if (order.size() > 1 && isPermutation(order, 1)) {
     for (std::int64_t &index : order)
       --index;
     return order;
   }
-  constexpr std::int64_t kMostLoops = 16;
-  std::int64_t last = std::min(*llvm::max_element(order), kMostLoops);
+  // Past two missing dimensions, a wrong number is the likelier mistake.
+  std::int64_t last = std::min<std::int64_t>(*llvm::max_element(order), std::ssize(order) + 1);
   for (std::int64_t index = 0; index < last; ++index)
     if (!llvm::is_contained(order, index))
       order.push_back(index);
@@ -39,9 +39,7 @@ Finding describe(const SourceIndex &source, Span list, std::string_view keyword,
                  const Order &order) {
   Finding finding{rule::kBadInterchange, Severity::Error, list,
                   concat(keyword, " ", bracketed(order),
-                         " is no permutation: it must list each of "
-                         "0 to ",
-                         order.size() - 1, " once")};
+                         " is no permutation: it must list each dimension once, counting from 0")};
   std::optional<Order> meant = repair(order);
   if (meant && source.text(list).starts_with('['))
     suggestName(finding, list.range, bracketed(*meant));

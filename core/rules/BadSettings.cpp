@@ -6,6 +6,7 @@ namespace tlsp {
 // Found by core/project, which reads the settings.
 extern const Rule kBadSettingsRule{
     .id = rule::kBadSettings,
+    .severity = Severity::Warning,
     .summary = "A setting is unknown, has a wrong value, or names a file that is missing.",
     .explanation = "This covers `// transform-lsp:` comments and `.transform-lsp.json`. The faulty "
                    "setting is left out and the others apply.",

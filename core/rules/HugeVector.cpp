@@ -5,6 +5,8 @@
 #include "core/rules/support/Wording.h"
 
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace tlsp {
@@ -25,6 +27,18 @@ mlir::VectorType hugeResultOf(mlir::Operation *op) {
     if (auto vector = llvm::dyn_cast<mlir::VectorType>(type); vector && isHuge(vector.getShape()))
       return vector;
   return nullptr;
+}
+
+/// Fusion leaves the untiled producers behind, unused, and rewriting erases them first.
+bool isDead(mlir::Operation *op) {
+  llvm::SetVector<mlir::Operation *> users;
+  users.insert(op);
+  for (std::size_t next = 0; next < users.size(); ++next) {
+    if (!mlir::wouldOpBeTriviallyDead(users[next]))
+      return false;
+    users.insert_range(users[next]->getUsers());
+  }
+  return true;
 }
 
 std::string shapeText(llvm::ArrayRef<std::int64_t> shape) {
@@ -55,7 +69,7 @@ public:
       }
       root->walk([&](mlir::linalg::LinalgOp op) {
         llvm::SmallVector<std::int64_t> shape = op.getStaticLoopRanges();
-        if (!pending && isHuge(shape) && canVectorize(op))
+        if (!pending && isHuge(shape) && canVectorize(op) && (sizes || !isDead(op)))
           consider(step.op, op, shape);
       });
     }

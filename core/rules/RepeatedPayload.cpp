@@ -128,7 +128,7 @@ public:
       relate(finding, repeated.first.source,
              concat("the ", repeated.first.opName, " comes from here"));
     }
-    reportFailure(context, step.op, *result.failure, std::move(finding));
+    reportFailure(context, step, *result.failure, std::move(finding));
   }
 
 private:

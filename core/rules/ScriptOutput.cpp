@@ -31,7 +31,7 @@ public:
   explicit Observer(RuleContext &context) : context(context) {}
 
   void afterStep(const RunningStep &step, const StepResult &result) override {
-    if (!result.output.empty())
+    if (!result.output.empty() && !result.failure)
       said[{step.op, false}].add(excerpt(result.output));
     Said *current = nullptr;
     for (const MlirDiagnostic &diagnostic : result.remarks) {

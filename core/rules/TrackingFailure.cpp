@@ -51,7 +51,7 @@ public:
     }
     if (!others.empty())
       finding.message += concat("; it also loses ", listOf(others));
-    reportFailure(context, step.op, *result.failure, std::move(finding));
+    reportFailure(context, step, *result.failure, std::move(finding));
   }
 
 private:

@@ -25,17 +25,32 @@ static std::optional<llvm::StringRef> keywordFor(mlir::Operation *op, llvm::Stri
   return std::nullopt;
 }
 
+/// One that is spelled nearly the same, or failing that, the only one that starts nearly the same.
+static std::optional<std::string> nearestAttribute(llvm::StringRef name,
+                                                   llvm::ArrayRef<std::string> known) {
+  NearestName nearest(name, name.size() > 4 ? 2 : 1);
+  std::vector<std::string> longer;
+  for (const std::string &candidate : known) {
+    nearest.consider(candidate);
+    llvm::StringRef start = llvm::StringRef(candidate).take_front(name.size());
+    if (name.size() > 5 &&
+        (start.edit_distance(name) <= 1 || std::ranges::is_permutation(start, name)))
+      longer.push_back(candidate);
+  }
+  if (nearest.best() || longer.size() != 1)
+    return nearest.best();
+  return longer.front();
+}
+
 static void checkAttribute(RuleContext &context, mlir::Operation *op, llvm::StringRef name) {
   std::vector<std::string> known = attributesOf(op);
-  NearestName nearest(name, name.size() > 4 ? 2 : 1);
-  for (const std::string &candidate : known)
-    nearest.consider(candidate);
+  std::optional<std::string> meant = nearestAttribute(name, known);
   Span token = context.source.findToken(op, name);
   bool written = context.source.text(token) == std::string_view(name);
   Finding finding{rule::kUnknownAttribute, Severity::Warning, token,
                   concat(displayName(op), " has no attribute ", name, ", so it is ignored")};
-  if (nearest.best() && written) {
-    suggestName(finding, token.range, *nearest.best());
+  if (meant && written) {
+    suggestName(finding, token.range, *meant);
     context.report(op, std::move(finding));
     return;
   }

@@ -59,6 +59,8 @@ public:
     bool bare = !name.contains('.');
     if (!bare && !mlir.getLoadedDialect(name.split('.').first))
       return;
+    if (isWrittenInGenericForm(name))
+      return;
     std::optional<RenamedOp> renamed = findRenamedOp(name);
     std::optional<std::string> meant = bare ? withDialect(mlir, name) : nearestOpName(mlir, name);
     if (!bare && (renamed || !meant) && context.targetsOtherToolchain())
@@ -86,6 +88,14 @@ public:
   }
 
 private:
+  /// An unregistered op can be in the payload all the same.
+  bool isWrittenInGenericForm(llvm::StringRef name) const {
+    std::string written = concat('"', name, "\"(");
+    return llvm::any_of(context.program.inputs.files, [&](const SourceFile &file) {
+      return file.text().find(written) != std::string::npos;
+    });
+  }
+
   RuleContext &context;
   mlir::MLIRContext &mlir;
   /// Unknown names that the payload uses too, where they are reported.

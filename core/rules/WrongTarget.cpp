@@ -4,9 +4,12 @@
 #include "core/rules/support/Wording.h"
 
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/TilingInterface.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
 
 namespace tlsp {
 
@@ -14,8 +17,8 @@ namespace {
 
 /// What a step needs of the ops in its first operand.
 struct Need {
-  std::string_view description;
-  bool (*accepts)(mlir::Operation *);
+  std::string description;
+  std::function<bool(mlir::Operation *)> accepts;
   /// Whether upstream takes it on trust.
   bool crashes = false;
 };
@@ -29,42 +32,48 @@ bool isA(mlir::Operation *op) {
   return llvm::isa<Kinds...>(op);
 }
 
-const llvm::StringMap<Need> &needs() {
-  constexpr Need kTileable{"an op that can be tiled, such as a linalg op",
-                           isA<mlir::TilingInterface>};
-  constexpr Need kReducible{"a reduction, such as a linalg op",
-                            isA<mlir::PartialReductionOpInterface>};
-  constexpr Need kStructured{"a structured linalg op", isA<mlir::linalg::LinalgOp>};
-  constexpr Need kLoop{"a loop", isA<mlir::LoopLikeOpInterface>};
-  constexpr Need kFor{"an scf.for or affine.for",
-                      [](mlir::Operation *op) { return isNamed(op, {"scf.for", "affine.for"}); }};
-  constexpr Need kForall{"an scf.forall",
-                         [](mlir::Operation *op) { return isNamed(op, {"scf.forall"}); }};
-  constexpr Need kIsolated{
+llvm::StringMap<Need> needsByOpName() {
+  const Need tileable{"an op that can be tiled, such as a linalg op", isA<mlir::TilingInterface>};
+  const Need reducible{"a reduction, such as a linalg op", isA<mlir::PartialReductionOpInterface>};
+  const Need structured{"a structured linalg op", isA<mlir::linalg::LinalgOp>};
+  const Need loop{"a loop", isA<mlir::LoopLikeOpInterface>};
+  const Need forLoop{"an scf.for or affine.for",
+                     [](mlir::Operation *op) { return isNamed(op, {"scf.for", "affine.for"}); }};
+  const Need forall{"an scf.forall",
+                    [](mlir::Operation *op) { return isNamed(op, {"scf.forall"}); }};
+  const Need isolated{
       "an op that is isolated from above, such as a function",
       [](mlir::Operation *op) { return op->mightHaveTrait<mlir::OpTrait::IsIsolatedFromAbove>(); }};
-  static const llvm::StringMap<Need> kNeeds{
-      {"transform.structured.tile_using_for", kTileable},
-      {"transform.structured.tile_using_forall", kTileable},
-      {"transform.structured.fuse", kTileable},
-      {"transform.structured.convert_to_loops", kTileable},
-      {"transform.structured.tile_reduction_using_for", kReducible},
-      {"transform.structured.tile_reduction_using_forall", kReducible},
-      {"transform.structured.decompose", kStructured},
-      {"transform.structured.flatten_elementwise", kStructured},
-      {"transform.structured.generalize", kStructured},
-      {"transform.structured.multitile_sizes", kStructured},
-      {"transform.structured.pack", kStructured},
-      {"transform.structured.pad", kStructured},
-      {"transform.structured.promote", kStructured},
-      {"transform.structured.scalarize", kStructured},
-      {"transform.structured.specialize", kStructured},
-      {"transform.structured.split", kStructured},
-      {"transform.structured.split_reduction", kStructured},
+  return {
+      {"transform.structured.tile_using_for", tileable},
+      {"transform.structured.tile_using_forall", tileable},
+      {"transform.structured.fuse", tileable},
+      {"transform.structured.convert_to_loops",
+       {"a linalg op on memrefs (bufferize first)",
+        [](mlir::Operation *op) {
+          return isA<mlir::TilingInterface>(op) && op->getNumResults() == 0;
+        }}},
+      {"transform.structured.tile_reduction_using_for", reducible},
+      {"transform.structured.tile_reduction_using_forall", reducible},
+      {"transform.structured.decompose", structured},
+      {"transform.structured.flatten_elementwise", structured},
+      {"transform.structured.generalize", structured},
+      {"transform.structured.multitile_sizes", structured},
+      {"transform.structured.pack", structured},
+      {"transform.structured.pad", structured},
+      {"transform.structured.promote",
+       {"a structured linalg op on memrefs (bufferize first)",
+        [](mlir::Operation *op) {
+          return isA<mlir::linalg::LinalgOp>(op) && op->getNumResults() == 0;
+        }}},
+      {"transform.structured.scalarize", structured},
+      {"transform.structured.specialize", structured},
+      {"transform.structured.split", structured},
+      {"transform.structured.split_reduction", structured},
       {"transform.structured.interchange",
        {"a linalg.generic, which generalize makes",
         [](mlir::Operation *op) { return isNamed(op, {"linalg.generic"}); }}},
-      {"transform.structured.vectorize_children_and_apply_patterns", kIsolated},
+      {"transform.structured.vectorize_children_and_apply_patterns", isolated},
       {"transform.structured.hoist_redundant_vector_transfers",
        {"a func.func", [](mlir::Operation *op) { return isNamed(op, {"func.func"}); }}},
       {"transform.structured.rewrite_in_destination_passing_style",
@@ -73,14 +82,14 @@ const llvm::StringMap<Need> &needs() {
           return isNamed(op, {"tensor.from_elements", "tensor.generate", "tensor.pad"});
         },
         true}},
-      {"transform.apply_registered_pass", kIsolated},
-      {"transform.apply_licm", kLoop},
-      {"transform.loop.hoist_loop_invariant_subsets", kLoop},
-      {"transform.loop.coalesce", kFor},
-      {"transform.loop.unroll", kFor},
-      {"transform.loop.unroll_and_jam", kFor},
-      {"transform.loop.forall_to_for", kForall},
-      {"transform.loop.forall_to_parallel", kForall},
+      {"transform.apply_registered_pass", isolated},
+      {"transform.apply_licm", loop},
+      {"transform.loop.hoist_loop_invariant_subsets", loop},
+      {"transform.loop.coalesce", forLoop},
+      {"transform.loop.unroll", forLoop},
+      {"transform.loop.unroll_and_jam", forLoop},
+      {"transform.loop.forall_to_for", forall},
+      {"transform.loop.forall_to_parallel", forall},
       {"transform.loop.outline",
        {"an op inside a function",
         [](mlir::Operation *op) {
@@ -90,14 +99,36 @@ const llvm::StringMap<Need> &needs() {
       {"transform.bufferization.one_shot_bufferize",
        {"a module or a function", isA<mlir::ModuleOp, mlir::FunctionOpInterface>}},
   };
-  return kNeeds;
+}
+
+/// The one kind of op that a pass runs on, if it is that particular.
+std::optional<std::string> anchorOf(llvm::StringRef passName) {
+  const mlir::PassInfo *pass = mlir::PassInfo::lookup(passName);
+  mlir::OpPassManager manager;
+  if (!pass ||
+      failed(
+          pass->addToPipeline(manager, "", [](const llvm::Twine &) { return mlir::failure(); })) ||
+      manager.size() != 1)
+    return std::nullopt;
+  std::optional<llvm::StringRef> anchor = manager.begin()->getOpName();
+  return anchor ? std::optional(anchor->str()) : std::nullopt;
+}
+
+std::optional<Need> needOf(mlir::Operation *op) {
+  if (auto apply = llvm::dyn_cast<mlir::transform::ApplyRegisteredPassOp>(op))
+    if (std::optional<std::string> anchor = anchorOf(apply.getPassName()))
+      return Need{concat("a ", *anchor, " for ", apply.getPassName()),
+                  [anchor](mlir::Operation *target) { return isNamed(target, {*anchor}); }};
+  static const llvm::StringMap<Need> kNeeds = needsByOpName();
+  auto found = kNeeds.find(op->getName().getStringRef());
+  return found == kNeeds.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::optional<Prediction> predict(RuleContext &context, const RunningStep &step) {
-  auto found = needs().find(step.op->getName().getStringRef());
-  if (found == needs().end())
+  std::optional<Need> found = needOf(step.op);
+  if (!found)
     return std::nullopt;
-  const Need &need = found->second;
+  const Need &need = *found;
   llvm::ArrayRef<mlir::Operation *> targets = step.operands[0].ops;
   if (llvm::all_of(targets, need.accepts))
     return std::nullopt;

@@ -27,19 +27,14 @@ public:
     if (!result.failure || result.failure->fate != fate)
       return;
     const Failure &failure = *result.failure;
-    if (fate == FailureFate::Suppressed) {
-      bool followsOn = starved.contains(step.op);
-      for (mlir::Operation *user : step.op->getUsers())
-        starved.insert(user);
-      if (followsOn || context.hasFinding(step.op) || !worded.insert(step.op).second)
-        return;
-    }
+    if (fate == FailureFate::Suppressed && context.hasFinding(step.op))
+      return;
     mlir::Operation *blamed = blamedOp(step, failure);
     if (context.hasError(step.op) || context.hasError(blamed))
       return;
     if (step.id != lastStarted)
       targets.clear();
-    reportFailure(context, blamed, failure, word(step, blamed, failure));
+    reportFailure(context, step, failure, word(step, blamed, failure));
   }
 
 private:
@@ -86,11 +81,11 @@ private:
     return finding;
   }
 
-  /// The first error that says more than that the step failed.
+  /// The first message that says more than that the step failed.
   static std::string causeOf(const Failure &failure) {
     for (const MlirDiagnostic &diagnostic : failure.diagnostics) {
       std::string message = tidyMessage(diagnostic.message);
-      if (diagnostic.kind == MlirDiagnostic::Kind::Error && !message.empty() &&
+      if (diagnostic.kind != MlirDiagnostic::Kind::Note && !message.empty() &&
           !message.ends_with("failed to apply"))
         return message;
     }
@@ -144,9 +139,6 @@ private:
   /// `targets` belongs to this step.
   StepId lastStarted = kNoStep;
   std::vector<Target> targets;
-  /// The users of results that a suppressed failure left empty.
-  llvm::DenseSet<mlir::Operation *> starved;
-  llvm::DenseSet<mlir::Operation *> worded;
 };
 
 } // namespace

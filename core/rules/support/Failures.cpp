@@ -5,9 +5,20 @@
 
 namespace tlsp {
 
-void reportFailure(RuleContext &context, mlir::Operation *op, const Failure &failure,
+/// Whether an operand is empty because of a step that has been reported.
+static bool followsOn(const RuleContext &context, const RunningStep &step) {
+  for (auto [operand, payload] : llvm::zip(step.op->getOperands(), step.operands))
+    for (mlir::Operation *origin = operand.getDefiningOp(); origin && payload.empty();
+         origin = origin->getNumOperands() != 0 ? origin->getOperand(0).getDefiningOp() : nullptr)
+      if (context.hasFinding(origin))
+        return true;
+  return false;
+}
+
+void reportFailure(RuleContext &context, const RunningStep &step, const Failure &failure,
                    Finding finding) {
-  if (failure.fate == FailureFate::Rejection)
+  if (failure.fate == FailureFate::Rejection ||
+      (failure.fate == FailureFate::Suppressed && followsOn(context, step)))
     return;
   if (failure.fate == FailureFate::Fatal) {
     finding.severity = Severity::Error;
@@ -23,7 +34,7 @@ void reportFailure(RuleContext &context, mlir::Operation *op, const Failure &fai
         finding.fixes.push_back({"Propagate failures", false, {{mode.range, "propagate"}}});
     }
   }
-  context.report(op, std::move(finding));
+  context.report(step.op, std::move(finding));
 }
 
 namespace {
@@ -57,7 +68,7 @@ public:
       if (result.outcome == StepOutcome::Success)
         context.report(step.op, std::move(prediction.finding));
     } else if (result.failure && !result.failure->repeated && !context.hasError(step.op)) {
-      reportFailure(context, step.op, *result.failure, std::move(prediction.finding));
+      reportFailure(context, step, *result.failure, std::move(prediction.finding));
     }
   }
 
@@ -74,9 +85,9 @@ std::unique_ptr<StepObserver> watchFor(RuleContext &context, Predictor predict) 
 }
 
 void guessFrom(RuleContext &context, mlir::Operation *op, Prediction prediction) {
-  prediction.finding.severity = prediction.effect == Prediction::Effect::Misleads
-                                    ? Severity::Warning
-                                    : severityIfReached(context.program, op);
+  bool fails =
+      prediction.effect != Prediction::Effect::Misleads && !context.targetsOtherToolchain();
+  prediction.finding.severity = fails ? severityIfReached(context.program, op) : Severity::Warning;
   context.guess(op, std::move(prediction.finding));
 }
 

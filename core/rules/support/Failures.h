@@ -7,7 +7,7 @@ namespace tlsp {
 
 /// Reports a step's failure in a rule's own words: as an error if it fails the run, as
 /// `suppressed-failure` if it is hidden, and not at all if it only makes a matcher say no.
-void reportFailure(RuleContext &context, mlir::Operation *op, const Failure &failure,
+void reportFailure(RuleContext &context, const RunningStep &step, const Failure &failure,
                    Finding finding);
 
 /// A mistake that shows in a step's operands before it runs, while their payload can be read.

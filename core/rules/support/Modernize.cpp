@@ -30,9 +30,10 @@ public:
 
   std::optional<Modernization> changedSyntax() const {
     for (auto recognise : {&Modernizer::sizesWithoutKeyword, &Modernizer::sizesAsAttributes,
-                           &Modernizer::vectorizeWithResult, &Modernizer::optionsInOneString,
-                           &Modernizer::renamedOpInType, &Modernizer::reshapeWithoutShape,
-                           &Modernizer::toTensorWithOneType, &Modernizer::withoutTypes})
+                           &Modernizer::vectorizeWithResult, &Modernizer::padWithFewerResults,
+                           &Modernizer::optionsInOneString, &Modernizer::renamedOpInType,
+                           &Modernizer::reshapeWithoutShape, &Modernizer::toTensorWithOneType,
+                           &Modernizer::withoutTypes})
       if (std::optional<Modernization> change = (this->*recognise)())
         return change;
     return std::nullopt;
@@ -66,10 +67,18 @@ private:
     return result;
   }
 
+  /// A handle that is defined without a type has the only one that there was.
+  std::string typeOf(mlir::Value value) const {
+    if (mlir::Operation *definition = value.getDefiningOp()) {
+      StatementText defining(program.source, definition);
+      if (defining.findOutsideBrackets(TokenKind::Colon) == defining.size())
+        return "!pdl.operation";
+    }
+    return concat(value.getType());
+  }
   std::string handleType() const {
-    if (problem.op && problem.op->getNumOperands() != 0)
-      return concat(problem.op->getOperand(0).getType());
-    return "!pdl.operation";
+    bool known = problem.op && problem.op->getNumOperands() != 0;
+    return known ? typeOf(problem.op->getOperand(0)) : "!pdl.operation";
   }
 
   /// Adds the types that early versions left out, when all handles were `!pdl.operation`.
@@ -82,12 +91,14 @@ private:
         operands.emplace_back("!pdl.operation");
     if (problem.op && problem.op->getNumOperands() == operands.size())
       for (auto [type, operand] : llvm::zip(operands, problem.op->getOperands()))
-        type = concat(operand.getType());
+        type = typeOf(operand);
     std::vector<std::string> results(text.resultCount(), "!pdl.operation");
     if (results.empty() && (is("generalize") || is("interchange") || is("decompose")))
       results.emplace_back("!pdl.operation");
     std::string types = llvm::join(operands, ", ");
-    if (!results.empty())
+    if (results.size() == 1)
+      types = concat("(", types, ") -> ", results.front());
+    else if (!results.empty())
       types = concat("(", types, ") -> (", llvm::join(results, ", "), ")");
     edits.push_back(insert(text.whole().end, " : " + types));
   }
@@ -130,6 +141,8 @@ private:
   std::optional<Edits> swapResults() const {
     Edits edits;
     auto swap = [&](Range first, Range second) {
+      if (text.slice(first) == text.slice(second))
+        return;
       edits.push_back({first, text.slice(second)});
       edits.push_back({second, text.slice(first)});
     };
@@ -276,12 +289,38 @@ private:
   std::optional<Modernization> vectorizeWithResult() const {
     std::optional<StatementText::List> types = text.resultTypes();
     bool hasResult = !text.results().empty() || (types && !types->items.empty());
-    if (!is("vectorize") || !hasResult || text.find("vector_sizes") < text.size())
+    bool wholeFunction = hasResult || text.find("vectorize_padding") < text.size();
+    if (!is("vectorize") || !wholeFunction || text.find("vector_sizes") < text.size())
       return std::nullopt;
     Edits edits{rename("transform.structured.vectorize_children_and_apply_patterns")};
-    addTypes(edits);
-    return change("vectorize has no result now; the op that vectorizes all of a function and "
-                  "returns it is vectorize_children_and_apply_patterns",
+    if (hasResult)
+      addTypes(edits);
+    else if (!hasTypes())
+      edits.push_back(
+          insert(text.whole().end, concat(" : (", handleType(), ") -> ", handleType())));
+    return change("the op that vectorizes all of a function and returns it is now "
+                  "vectorize_children_and_apply_patterns",
+                  edits, false);
+  }
+
+  std::optional<Modernization> padWithFewerResults() const {
+    std::optional<StatementText::List> types = text.resultTypes();
+    if (!is("pad") || !complainsOf("expected 3 results") || !types || types->items.empty() ||
+        types->items.size() > 2)
+      return std::nullopt;
+    std::string names;
+    std::string moreTypes;
+    for (std::size_t index = types->items.size(); index < 3; ++index) {
+      const char *base = index == 1 ? "%pad" : "%copy";
+      names += ", " + freshValueName(program.source.file(problem.span.file), base);
+      moreTypes += ", !transform.any_op";
+    }
+    Range written{types->items.front().begin, types->items.back().end};
+    Edits edits{{types->range, concat("(", text.slice(written), moreTypes, ")")}};
+    if (!text.results().empty())
+      edits.push_back(insert(text.results().back().range.end, names));
+    return change("pad now returns three handles: the padded op, the tensor.pad ops and the copies "
+                  "back",
                   edits, false);
   }
 
@@ -376,11 +415,11 @@ private:
 } // namespace
 
 std::optional<Modernization> modernize(const Program &program, const LoadProblem &problem) {
-  if (problem.kind == LoadProblem::Kind::UnknownOp) {
-    std::optional<RenamedOp> renamed = findRenamedOp(fullOpName(program.context, problem));
-    return renamed ? Modernizer(program, problem).renamedOp(*renamed) : std::nullopt;
-  }
-  if (problem.kind == LoadProblem::Kind::Syntax || problem.kind == LoadProblem::Kind::Invalid)
+  bool unparsed = problem.kind == LoadProblem::Kind::Syntax;
+  if (unparsed || problem.kind == LoadProblem::Kind::UnknownOp)
+    if (std::optional<RenamedOp> renamed = findRenamedOp(fullOpName(program.context, problem)))
+      return Modernizer(program, problem).renamedOp(*renamed);
+  if (unparsed || problem.kind == LoadProblem::Kind::Invalid)
     return Modernizer(program, problem).changedSyntax();
   return std::nullopt;
 }

@@ -119,8 +119,10 @@ std::optional<std::string> nearestOpName(mlir::MLIRContext &context, llvm::Strin
     dialect = context.getLoadedDialect(*meant.best())->getNamespace();
   }
   NearestName nearest(name);
-  for (mlir::RegisteredOperationName op : context.getRegisteredOperationsByDialect(dialect))
-    nearest.consider(op.getStringRef());
+  // `getRegisteredOperationsByDialect` misses ops in MLIR 22.
+  for (mlir::RegisteredOperationName op : context.getRegisteredOperations())
+    if (op.getStringRef().starts_with(dialect))
+      nearest.consider(op.getStringRef());
   return nearest.best();
 }
 

@@ -40,8 +40,11 @@ std::optional<Sizes> tileSizesOf(mlir::Operation *op, const RunningStep *step) {
       return resolve("tile_sizes", tile.getStaticTileSizes(), tile.getTileSizes(), step);
     return resolve("num_threads", tile.getStaticNumThreads(), tile.getNumThreads(), step);
   }
-  if (auto tile = llvm::dyn_cast<transform::TileReductionUsingForallOp>(op))
+  if (auto tile = llvm::dyn_cast<transform::TileReductionUsingForallOp>(op)) {
+    if (tile.getNumThreads().empty())
+      return Sizes{"tile_sizes", llvm::to_vector(tile.getTileSizes())};
     return Sizes{"num_threads", llvm::to_vector(tile.getNumThreads())};
+  }
   if (auto tile = llvm::dyn_cast<transform::TileReductionUsingForOp>(op)) {
     Sizes sizes{"tile_sizes", {}};
     for (auto size : tile.getTileSizes().getAsRange<mlir::IntegerAttr>())
