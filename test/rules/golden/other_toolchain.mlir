@@ -1,0 +1,35 @@
+// Unknown ops are mentioned once for each dialect, and old spellings are no errors.
+transform.sequence failures(propagate) {
+^bb0(%root: !op):
+  %fn = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
+  %mm = transform.structured.match ops{["linalg.matmul"]} in %root : (!op) -> !op
+  %launch = transform.structured.match ops{["acme.launch"]} in %root : (!op) -> !op
+  transform.acme.prefetch %launch distance = 2 : !op
+  transform.acme.pipeline %launch : !op
+  transform.apply_patterns to %fn {
+    transform.apply_patterns.acme.fold_copies
+    transform.apply_patterns.zenith.fold_copies
+  } : !op
+  %tile, %loop = transform.structured.tile %mm [8] : (!op) -> (!op, !op)
+  %new = transform.apply_registered_pass "acme-lower-everything" to %fn : (!op) -> !op
+}
+
+// -----
+
+func.func @kernel(%x: f32) -> f32 {
+  %y = acme.square %x : f32
+  return %y : f32
+}
+transform.sequence failures(propagate) {
+^bb0(%root: !op):
+  transform.print %root : !op
+}
+
+// FINDINGS
+// 7 `transform.acme.prefetch` info opaque-op: transform.acme.prefetch is not known here: this and other unknown transform.acme ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your .td files or state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin
+// 11 `transform.apply_patterns.zenith.fold_copies` info opaque-op: transform.apply_patterns.zenith.fold_copies is not known here: this and other unknown transform.zenith ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your .td files or state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin
+// 13 `transform.structured.tile` warning old-syntax: transform.structured.tile is now transform.structured.tile_using_for, and its sizes follow `tile_sizes`
+//     fix: Rewrite with tile_using_for
+//         13 ` ` -> ` tile_sizes `
+//         13 `transform.structured.tile` -> `transform.structured.tile_using_for`
+// 14 `"acme-lower-everything"` info unknown-pass: no pass is named acme-lower-everything; if it is your project's, load it with --load-pass-plugin
