@@ -52,15 +52,7 @@ StringRef usualFormat(StringRef op) {
       .Default("");
 }
 
-std::string escape(StringRef text) {
-  std::string escaped;
-  for (char c : text) {
-    if (c == '$' || c == '}' || c == '\\')
-      escaped += '\\';
-    escaped += c;
-  }
-  return escaped;
-}
+constexpr std::uint32_t kMostResults = 64;
 
 class SnippetWriter {
 public:
@@ -85,14 +77,9 @@ private:
         std::ranges::count(op.results, Arity::Single, &ValueInfo::arity));
     // What an op with a body or a callee returns is up to those.
     bool returnsMore = op.regions.empty() && !usual && !findNamed(op.attributes, "actions");
-    std::uint32_t more = context.namedResults ? std::max(*context.namedResults, single) - single
-                                              : static_cast<std::uint32_t>(returnsMore);
-    for (const ValueInfo &result : op.results) {
-      std::uint32_t count = result.arity == Arity::Single ? 1 : std::exchange(more, 0);
-      results.insert(results.end(), std::min(count, kMostResults), &result);
-      if (result.arity == Arity::Variadic)
-        listLength = std::clamp(count, 1U, kMostResults);
-    }
+    results = expandResults(
+        op, context.namedResults.value_or(single + static_cast<std::uint32_t>(returnsMore)));
+    listLength = std::max<std::size_t>(results.size() - single, 1);
   }
 
   void writeResultNames() {
@@ -105,7 +92,7 @@ private:
   }
 
   std::string field(StringRef value) {
-    return "${" + std::to_string(++fields) + ":" + escape(value) + "}";
+    return "${" + std::to_string(++fields) + ":" + escapeSnippet(value) + "}";
   }
 
   void append(const std::string &piece) {
@@ -174,7 +161,7 @@ private:
       append(field(handle.name));
     } else if (const AttributeInfo *attribute = findNamed(op.attributes, name)) {
       if (attribute->storage != "UnitAttr")
-        append(sampleField(bareValueOf(*attribute)));
+        append(fieldFor(bareValueOf(*attribute), ++fields));
     } else {
       append("{\n\t$0\n}");
     }
@@ -189,19 +176,12 @@ private:
     return StringRef(sampleValueOf(attribute)).split(" : ").first.str();
   }
 
-  /// Keeps quotes and brackets out of the field.
-  std::string sampleField(StringRef value) {
-    StringRef open = value.take_while([](char c) { return StringRef("[\"@").contains(c); });
-    StringRef inner = value.drop_front(open.size()).rtrim("]\"");
-    return open.str() + field(inner) + value.drop_front(open.size() + inner.size()).str();
-  }
-
   void writeDictionary(bool withKeyword) {
     std::vector<std::string> entries;
     for (const AttributeInfo &attribute : op.attributes)
       if (attribute.required && attribute.storage != "UnitAttr" &&
           std::ranges::count(named, attribute.name) == 0)
-        entries.push_back(attribute.name + " = " + sampleField(sampleValueOf(attribute)));
+        entries.push_back(attribute.name + " = " + fieldFor(sampleValueOf(attribute), ++fields));
     if (!entries.empty())
       append((withKeyword ? "attributes {" : "{") + llvm::join(entries, ", ") + "}");
   }
@@ -229,8 +209,7 @@ private:
   }
 
   static std::string list(const std::vector<std::string> &types) {
-    std::string joined = llvm::join(types, ", ");
-    return StringRef(joined).find_first_of("$\\") == StringRef::npos ? joined : escape(joined);
+    return escapeSnippet(llvm::join(types, ", "));
   }
 
   void writeFunctionType(const std::vector<std::string> &from, const std::vector<std::string> &to) {
@@ -290,8 +269,6 @@ private:
     }
   }
 
-  static constexpr std::uint32_t kMostResults = 64;
-
   const OpInfo &op;
   const SnippetContext &context;
   std::string text;
@@ -302,13 +279,42 @@ private:
   /// Of the operands that are written so far.
   std::map<std::string, std::string> operandTypes;
   /// One size for each loop that is returned.
-  std::uint32_t listLength = 1;
+  std::size_t listLength = 1;
 };
 
 } // namespace
 
 std::string snippetOf(const OpInfo &op, const SnippetContext &context) {
   return SnippetWriter(op, context).write();
+}
+
+std::string escapeSnippet(std::string_view text) {
+  std::string escaped;
+  for (char c : text) {
+    if (c == '$' || c == '}' || c == '\\')
+      escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string fieldFor(std::string_view value, unsigned number) {
+  StringRef whole = value;
+  StringRef open = whole.take_while([](char c) { return StringRef("[\"@").contains(c); });
+  StringRef inner = whole.drop_front(open.size()).rtrim("]\"");
+  return open.str() + "${" + std::to_string(number) + ":" + escapeSnippet(inner) + "}" +
+         whole.drop_front(open.size() + inner.size()).str();
+}
+
+std::vector<const ValueInfo *> expandResults(const OpInfo &op, std::uint32_t count) {
+  auto single =
+      static_cast<std::uint32_t>(std::ranges::count(op.results, Arity::Single, &ValueInfo::arity));
+  std::uint32_t more = std::min(std::max(count, single) - single, kMostResults);
+  std::vector<const ValueInfo *> results;
+  for (const ValueInfo &result : op.results)
+    results.insert(results.end(), result.arity == Arity::Single ? 1 : std::exchange(more, 0),
+                   &result);
+  return results;
 }
 
 std::string fillSnippet(std::string_view snippet) {

@@ -27,8 +27,15 @@ struct SnippetContext {
 /// parses as it stands if its operands exist. Empty if the op's syntax is not known.
 std::string snippetOf(const OpInfo &op, const SnippetContext &context);
 
+/// Plain text as part of a snippet.
+std::string escapeSnippet(std::string_view text);
+/// A field that holds the value, with its quotes and brackets left outside.
+std::string fieldFor(std::string_view value, unsigned number);
 /// The snippet with each field replaced by its default.
 std::string fillSnippet(std::string_view snippet);
+
+/// What each result is when a statement of the op has `count` of them.
+std::vector<const ValueInfo *> expandResults(const OpInfo &op, std::uint32_t count);
 
 /// The most general type that the operand or result can have.
 std::string defaultTypeOf(const ValueInfo &value);

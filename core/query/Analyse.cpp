@@ -2,8 +2,10 @@
 #include "core/ir/ScriptOps.h"
 #include "core/lifetime/Lifetimes.h"
 #include "core/query/FindingLog.h"
+#include "core/query/ProjectOps.h"
 #include "core/run/Preparation.h"
 #include "core/run/Run.h"
+#include "core/run/Summaries.h"
 
 #include "llvm/Support/BuryPointer.h"
 
@@ -30,6 +32,15 @@ private:
   const Program &program;
 };
 
+std::vector<NameCount> countPayload(const PayloadTable &table) {
+  NameTally tally;
+  table.root()->walk([&](mlir::Operation *op) {
+    if (table.find(op))
+      tally.add(op->getName());
+  });
+  return tally.sorted();
+}
+
 class SectionAnalyser {
 public:
   SectionAnalyser(JobContext &job, const AnalyseQuery &query)
@@ -37,7 +48,9 @@ public:
         program(*loadProgram(job.context, job.inputs, query.range).release()),
         lifetimes(analyse(program)), log(job, program, lifetimes) {}
 
-  void run() {
+  void run(const std::optional<Finding> &aboutSettings) {
+    if (aboutSettings)
+      log.report(nullptr, *aboutSettings);
     checkStatically();
     report.summary.reason = whyNotRunnable(program);
     if (!program.entries.empty())
@@ -103,9 +116,11 @@ private:
       options.onStep = [&](Step step) { job.send(std::move(step)); };
 
     PayloadTable table(program.payload());
+    std::vector<NameCount> before = query.trace ? countPayload(table) : std::vector<NameCount>();
     RunResult result = runScript(program, *root, table, options);
     job.stopRunClock();
     report.summary = std::move(result.summary);
+    report.summary.payloadBefore = std::move(before);
     report.matchesUpstream |= program.isWhole() && !result.cutShort;
     llvm::append_range(report.mlirDiagnostics, result.diagnostics);
     if (report.summary.status == RunStatus::Applied)
@@ -162,7 +177,8 @@ private:
 } // namespace
 
 std::monostate answer(JobContext &job, const AnalyseQuery &query) {
-  SectionAnalyser(job, query).run();
+  std::optional<Finding> unreadable = learnProjectOps(job);
+  SectionAnalyser(job, query).run(query.section == 0 ? unreadable : std::nullopt);
   return {};
 }
 

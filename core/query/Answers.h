@@ -38,5 +38,7 @@ protected:
 
 std::monostate answer(JobContext &job, const AnalyseQuery &query);
 Rendering answer(JobContext &job, const RenderQuery &query);
+Catalog answer(JobContext &job, const CatalogQuery &query);
+ProbeAnswer answer(JobContext &job, const ProbeQuery &query);
 
 } // namespace tlsp

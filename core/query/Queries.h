@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/catalog/Catalog.h"
+#include "core/query/Probe.h"
 #include "core/run/RenderedPayload.h"
 
 #include <variant>
@@ -45,6 +47,11 @@ struct AnalyseQuery {
   bool trace = true;
 };
 
-using Query = std::variant<AnalyseQuery, RenderQuery>;
+/// All that is known of ops, types and passes: upstream's, the plugins' and the project's own.
+struct CatalogQuery {
+  using Answer = Catalog;
+};
+
+using Query = std::variant<AnalyseQuery, RenderQuery, CatalogQuery, ProbeQuery>;
 
 } // namespace tlsp

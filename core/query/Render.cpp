@@ -1,4 +1,4 @@
-#include "core/query/Answers.h"
+#include "core/query/ProjectOps.h"
 #include "core/run/PayloadPrinter.h"
 #include "core/run/Preparation.h"
 #include "core/run/Run.h"
@@ -112,6 +112,7 @@ void renderRun(JobContext &job, const Program &program, const RenderQuery &query
 
 Rendering answer(JobContext &job, const RenderQuery &query) {
   // Never destroyed: the process is about to end, and a large payload is slow to take apart.
+  learnProjectOps(job);
   const Program &program = *loadProgram(job.context, job.inputs, query.range).release();
   Rendering rendering{.step = query.step};
   const LoadProblem *mistake = findMistake(program);

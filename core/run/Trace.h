@@ -152,6 +152,8 @@ struct RunSummary {
   /// The name of the op at which the run failed or stopped.
   std::optional<Span> stoppedAt = {};
   std::uint64_t microseconds = 0;
+  /// The payload by op name as the run found it; filled only with a trace.
+  std::vector<NameCount> payloadBefore = {};
   bool operator==(const RunSummary &) const = default;
 };
 

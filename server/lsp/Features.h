@@ -9,6 +9,14 @@ class Session;
 /// Each is defined by the file of its name in features/.
 void addTextSync(Session &session);
 void addConfiguration(Session &session);
+void addNavigation(Session &session);
+void addRename(Session &session);
+void addSymbols(Session &session);
+void addCallHierarchy(Session &session);
+void addRanges(Session &session);
+void addSemanticTokens(Session &session);
+void addSignatureHelp(Session &session);
+void addCompletion(Session &session);
 void addStatus(Session &session);
 void addHover(Session &session);
 void addPreview(Session &session);
@@ -22,6 +30,14 @@ void addImplementation(Session &session);
 inline constexpr std::array kFeatures = {
     addTextSync,
     addConfiguration,
+    addNavigation,
+    addRename,
+    addSymbols,
+    addCallHierarchy,
+    addRanges,
+    addSemanticTokens,
+    addSignatureHelp,
+    addCompletion,
     addStatus,
     addHover,
     addPreview,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/ide/FileIndex.h"
+#include "server/lsp/Catalogs.h"
 #include "server/lsp/Diagnostics.h"
 
 namespace tlsp::lsp {
@@ -20,6 +22,8 @@ public:
   Scheduler scheduler;
   Workspace workspace;
   Diagnostics diagnostics;
+  Catalogs catalogs{engine};
+  FileIndex files;
 
   /// The parameters of `initialize`.
   Json client;
