@@ -10,6 +10,8 @@
 #include "llvm/TableGen/Parser.h"
 #include "llvm/TableGen/Record.h"
 
+#include <csignal>
+
 namespace tlsp {
 namespace {
 
@@ -47,6 +49,26 @@ void leaveAtError(const llvm::SMDiagnostic &diagnostic, void *error) {
   llvm::CrashRecoveryContext::GetCurrent()->HandleExit(1);
 }
 
+/// Runs `work`, and returns early if it crashes, even by the endless recursion that TableGen
+/// allows.
+void runContained(llvm::function_ref<void()> work) {
+  constexpr std::size_t kSignalStackBytes = std::size_t{256} << 10U;
+  std::vector<char> memory(kSignalStackBytes);
+  stack_t ours{};
+  ours.ss_sp = memory.data();
+  ours.ss_size = memory.size();
+  stack_t earlier{};
+  sigaltstack(&ours, &earlier);
+  llvm::CrashRecoveryContext::Enable();
+  struct sigaction action{};
+  sigaction(SIGSEGV, nullptr, &action);
+  action.sa_flags |= SA_ONSTACK;
+  sigaction(SIGSEGV, &action, nullptr);
+  llvm::CrashRecoveryContext().RunSafely(work);
+  llvm::CrashRecoveryContext::Disable();
+  sigaltstack(&earlier, nullptr);
+}
+
 } // namespace
 
 TableGenFile readTableGenFile(const std::string &path, std::vector<std::string> includeDirs) {
@@ -65,19 +87,17 @@ TableGenFile readTableGenFile(const std::string &path, std::vector<std::string> 
 
   llvm::RecordKeeper records;
   bool failed = true;
-  llvm::CrashRecoveryContext::Enable();
-  llvm::CrashRecoveryContext().RunSafely([&] {
+  runContained([&] {
     if (llvm::TableGenParseFile(sources, records))
       return;
     result.catalog = catalogOfRecords(records);
     failed = false;
   });
-  llvm::CrashRecoveryContext::Disable();
 
   if (files->exhausted())
     result.error = "its includes do not end; guard each file with #ifndef";
   else if (failed && result.error.empty())
-    result.error = "TableGen failed on it without a message";
+    result.error = "TableGen crashed on it; a class that uses itself without end does that";
   for (unsigned id = 2; id <= sources.getNumBuffers(); ++id)
     result.included.push_back(sources.getMemoryBuffer(id)->getBufferIdentifier().str());
   return result;

@@ -81,7 +81,8 @@ const Statement *ownerOfAttributes(const Outline &outline, const Catalog &catalo
   const Region &region = outline.regions[id];
   const Statement &owner = outline.statements[region.owner];
   const OpInfo *op = catalog.findOp(outline.name(owner));
-  bool isRegionless = op && op->regions.empty() && !op->summary.empty();
+  // The regions of an op that has no TableGen definition are not known.
+  bool isRegionless = op && op->regions.empty() && !(op->format.empty() && op->summary.empty());
   return isRegionless && outline.file.lineOf(region.range.begin) == outline.file.lineOf(offset)
              ? &owner
              : nullptr;
