@@ -43,7 +43,8 @@ static bool explain(RuleContext &context, const LoadProblem &problem) {
   return true;
 }
 
-/// The interpreter notices only when a candidate gets as far as the op, and then ends the run.
+/// The interpreter notices only when a candidate gets as far as the op, and `collect_matching` then
+/// crashes. So the finding stands against the caller, where a run stops.
 static void checkMatcher(RuleContext &context, mlir::Operation *caller,
                          transform::NamedSequenceOp matcher) {
   for (mlir::Operation &op : matcher.getBody().front().without_terminator()) {
@@ -59,17 +60,17 @@ static void checkMatcher(RuleContext &context, mlir::Operation *caller,
     relate(finding, context.source.nameSpan(caller), "used as a matcher here");
     finding.upstream = {{MlirDiagnostic::Kind::Error, name,
                          "expected operations in the match part to implement MatchOpInterface"}};
-    context.report(&op, std::move(finding));
+    context.report(caller, std::move(finding));
   }
 }
 
 static void checkMatchers(RuleContext &context) {
   mlir::SymbolTableCollection symbols;
-  llvm::DenseSet<mlir::Operation *> checked;
+
   forEachScriptOp(context.program, [&](mlir::Operation *op) {
     for (mlir::SymbolRefAttr name : matchersOf(op)) {
       auto matcher = symbols.lookupNearestSymbolFrom<transform::NamedSequenceOp>(op, name);
-      if (matcher && !matcher.isExternal() && checked.insert(matcher).second)
+      if (matcher && !matcher.isExternal())
         checkMatcher(context, op, matcher);
     }
   });

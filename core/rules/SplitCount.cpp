@@ -20,7 +20,7 @@ static std::string describe(const Payload &payload) {
 
 static std::optional<Prediction> predict(RuleContext &context, const RunningStep &step) {
   auto split = llvm::dyn_cast<mlir::transform::SplitHandleOp>(step.op);
-  if (!split || step.matcher)
+  if (!split)
     return std::nullopt;
   const Payload &held = step.operands[0];
   bool tooMany = held.size() > split->getNumResults();

@@ -24,6 +24,8 @@ void reportFailure(RuleContext &context, const RunningStep &step, const Failure 
     finding.severity = Severity::Error;
     finding.upstream = failure.diagnostics;
   } else {
+    if (!context.firstTime(concat(rule::kSuppressedFailure, static_cast<void *>(step.op))))
+      return;
     finding.rule = rule::kSuppressedFailure;
     finding.severity = Severity::Warning;
     finding.message = "failures(suppress) hides that " + finding.message;
@@ -45,6 +47,9 @@ public:
       : context(context), predict(std::move(predict)) {}
 
   bool beforeStep(const RunningStep &step) override {
+    // Matchers run once for each payload op, and hold only match ops, which fail safely.
+    if (step.matcher)
+      return true;
     std::optional<Prediction> prediction = predict(context, step);
     if (!prediction)
       return true;

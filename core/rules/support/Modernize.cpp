@@ -30,10 +30,10 @@ public:
 
   std::optional<Modernization> changedSyntax() const {
     for (auto recognise : {&Modernizer::sizesWithoutKeyword, &Modernizer::sizesAsAttributes,
-                           &Modernizer::vectorizeWithResult, &Modernizer::padWithFewerResults,
-                           &Modernizer::optionsInOneString, &Modernizer::renamedOpInType,
-                           &Modernizer::reshapeWithoutShape, &Modernizer::toTensorWithOneType,
-                           &Modernizer::withoutTypes})
+                           &Modernizer::vectorizeWithResult, &Modernizer::fewerResults,
+                           &Modernizer::clausesWithCommas, &Modernizer::optionsInOneString,
+                           &Modernizer::renamedOpInType, &Modernizer::reshapeWithoutShape,
+                           &Modernizer::toTensorWithOneType, &Modernizer::withoutTypes})
       if (std::optional<Modernization> change = (this->*recognise)())
         return change;
     return std::nullopt;
@@ -81,8 +81,18 @@ private:
     return known ? typeOf(problem.op->getOperand(0)) : "!pdl.operation";
   }
 
+  /// How many results today's op has, named or not; 0 if that varies.
+  unsigned fixedResultCount(llvm::StringRef opName) const {
+    mlir::OperationName op(opName, &program.context);
+    if (op.hasTrait<mlir::OpTrait::OneResult>())
+      return 1;
+    if (op.hasTrait<mlir::OpTrait::NResults<2>::Impl>())
+      return 2;
+    return op.hasTrait<mlir::OpTrait::NResults<3>::Impl>() ? 3 : 0;
+  }
+
   /// Adds the types that early versions left out, when all handles were `!pdl.operation`.
-  void addTypes(Edits &edits) const {
+  void addTypes(Edits &edits, llvm::StringRef opName = "") const {
     if (hasTypes())
       return;
     std::vector<std::string> operands;
@@ -92,9 +102,9 @@ private:
     if (problem.op && problem.op->getNumOperands() == operands.size())
       for (auto [type, operand] : llvm::zip(operands, problem.op->getOperands()))
         type = typeOf(operand);
-    std::vector<std::string> results(text.resultCount(), "!pdl.operation");
-    if (results.empty() && (is("generalize") || is("interchange") || is("decompose")))
-      results.emplace_back("!pdl.operation");
+    unsigned count = text.resultCount();
+    std::vector<std::string> results(
+        count != 0 ? count : fixedResultCount(opName.empty() ? name : opName), handleType());
     std::string types = llvm::join(operands, ", ");
     if (results.size() == 1)
       types = concat("(", types, ") -> ", results.front());
@@ -123,7 +133,7 @@ private:
       return std::nullopt;
     edits->push_back(rename(renamed.newName));
     if (problem.inScript)
-      addTypes(*edits);
+      addTypes(*edits, renamed.newName);
     return edits;
   }
 
@@ -152,8 +162,7 @@ private:
       swap(text.results()[0].range, text.results()[1].range);
     else if (text.results().size() == 1 && !renumberUses(edits))
       return std::nullopt;
-    if (text.results().empty() && !hasTypes())
-      return std::nullopt;
+
     return edits;
   }
 
@@ -292,36 +301,53 @@ private:
     bool wholeFunction = hasResult || text.find("vectorize_padding") < text.size();
     if (!is("vectorize") || !wholeFunction || text.find("vector_sizes") < text.size())
       return std::nullopt;
-    Edits edits{rename("transform.structured.vectorize_children_and_apply_patterns")};
-    if (hasResult)
-      addTypes(edits);
-    else if (!hasTypes())
-      edits.push_back(
-          insert(text.whole().end, concat(" : (", handleType(), ") -> ", handleType())));
+    constexpr llvm::StringLiteral kNewName =
+        "transform.structured.vectorize_children_and_apply_patterns";
+    Edits edits{rename(kNewName)};
+    addTypes(edits, kNewName);
+
     return change("the op that vectorizes all of a function and returns it is now "
                   "vectorize_children_and_apply_patterns",
                   edits, false);
   }
 
-  std::optional<Modernization> padWithFewerResults() const {
+  /// Ops that have gained results at the end.
+  std::optional<Modernization> fewerResults() const {
+    std::vector<std::string> names;
+    std::string message;
+    if (is("pad")) {
+      names = {"%padded", "%pad", "%copy"};
+      message =
+          "pad now returns three handles: the padded op, the tensor.pad ops and the copies back";
+    } else if (is("fuse_into_containing_op")) {
+      names = {"%fused", "%container"};
+      message = "fuse_into_containing_op now returns the containing op too";
+    }
     std::optional<StatementText::List> types = text.resultTypes();
-    if (!is("pad") || !complainsOf("expected 3 results") || !types || types->items.empty() ||
-        types->items.size() > 2)
+    if (!types || types->items.empty() || types->items.size() >= names.size() ||
+        !complainsOf(concat("expected ", names.size(), " results")))
       return std::nullopt;
-    std::string names;
+    std::string moreNames;
     std::string moreTypes;
-    for (std::size_t index = types->items.size(); index < 3; ++index) {
-      const char *base = index == 1 ? "%pad" : "%copy";
-      names += ", " + freshValueName(program.source.file(problem.span.file), base);
+    for (const std::string &base : llvm::drop_begin(names, types->items.size())) {
+      moreNames += ", " + freshValueName(program.source.file(problem.span.file), base);
       moreTypes += ", !transform.any_op";
     }
     Range written{types->items.front().begin, types->items.back().end};
     Edits edits{{types->range, concat("(", text.slice(written), moreTypes, ")")}};
     if (!text.results().empty())
-      edits.push_back(insert(text.results().back().range.end, names));
-    return change("pad now returns three handles: the padded op, the tensor.pad ops and the copies "
-                  "back",
-                  edits, false);
+      edits.push_back(insert(text.results().back().range.end, moreNames));
+    return change(message, edits, false);
+  }
+
+  /// `by num_threads = [...], tile_sizes = [...]`. Its results were reordered at another time, and
+  /// the text does not tell which order it has.
+  std::optional<Modernization> clausesWithCommas() const {
+    if (!is("tile_reduction_using_forall") || text.findOutsideBrackets(TokenKind::Comma) >= colon())
+      return std::nullopt;
+    return change("tile_reduction_using_forall now has no commas between num_threads, tile_sizes "
+                  "and mapping, and returns the loop last",
+                  std::nullopt);
   }
 
   /// `{options = "a=1 b"}`

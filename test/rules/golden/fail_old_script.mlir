@@ -58,6 +58,16 @@ transform.sequence failures(propagate) {
   transform.structured.vectorize %padded {vectorize_padding}
 }
 
+// -----
+
+transform.sequence failures(propagate) {
+^bb0(%root: !pdl.operation):
+  %fill = transform.structured.match ops{["linalg.fill"]} in %root : (!pdl.operation) -> !pdl.operation
+  %fused = transform.structured.fuse_into_containing_op %fill into %root : (!pdl.operation, !pdl.operation) -> !pdl.operation
+  transform.structured.tile_to_forall_op %fused num_threads [4]
+  %parts:4 = transform.structured.tile_reduction_using_forall %root by num_threads = [0, 4], tile_sizes = []
+}
+
 // FINDINGS
 // 6 `transform.structured.tile` error old-syntax: transform.structured.tile is now transform.structured.tile_using_for, and its sizes follow `tile_sizes`
 //     fix: Rewrite with tile_using_for
@@ -120,3 +130,12 @@ transform.sequence failures(propagate) {
 //     fix: Rewrite in today's syntax
 //         58 `transform.structured.vectorize` -> `transform.structured.vectorize_children_and_apply_patterns`
 //         58 `` -> ` : (!op) -> !op`
+// 66 `transform.structured.fuse_into_containing_op` error old-syntax: fuse_into_containing_op now returns the containing op too
+//     fix: Rewrite in today's syntax
+//         66 `!pdl.operation` -> `(!pdl.operation, !op)`
+//         66 `` -> `, %container`
+// 67 `transform.structured.tile_to_forall_op` error old-syntax: transform.structured.tile_to_forall_op is now transform.structured.tile_using_forall, and it returns the tiled op first and the loop second
+//     fix: Rewrite with tile_using_forall
+//         67 `transform.structured.tile_to_forall_op` -> `transform.structured.tile_using_forall`
+//         67 `` -> ` : (!pdl.operation) -> (!pdl.operation, !pdl.operation)`
+// 68 `transform.structured.tile_reduction_using_forall` error old-syntax: tile_reduction_using_forall now has no commas between num_threads, tile_sizes and mapping, and returns the loop last

@@ -129,6 +129,20 @@ transform.sequence failures(propagate) {
   %fused, %new = transform.structured.fuse_into_containing_op %fill into %loop : (!op, !op) -> (!op, !op)
 }
 
+// -----
+
+// The run stops before this matcher, on which collect_matching would crash.
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @mark(%op: !op {transform.readonly}) -> !op {
+    transform.annotate %op "acme.seen" : !op
+    transform.yield %op : !op
+  }
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %ops = transform.collect_matching @mark in %root : (!op) -> !op
+    transform.yield
+  }
+}
+
 // FINDINGS
 // 7 `transform.structured.split_reduction` error step-failed: split_reduction failed on the linalg.matmul, and MLIR gives no reason
 //     see matmul.mlir:5 `linalg.matmul`: attempted to apply to this op
@@ -170,3 +184,5 @@ transform.sequence failures(propagate) {
 //     see matmul.mlir:4 `linalg.fill`: could not find fusion opportunity for: %1 = linalg.fill ins(%cst : f32) outs(%0 : tensor<64x64xf32>) -> tensor<64x64xf32>
 //     see matmul.mlir:4 `linalg.fill`: could not find a use by the containing op: %1 = linalg.fill ins(%cst : f32) outs(%0 : tensor<64x64xf32>) -> tensor<64x64xf32>
 //     see matmul.mlir:4 `linalg.fill`: producer op use by containing op cannot be fused by cloning
+// 137 `transform.annotate` error misplaced-op: annotate is no match op, so it cannot stand in the matcher @mark: move it to the action
+//     see 141 `transform.collect_matching`: used as a matcher here
