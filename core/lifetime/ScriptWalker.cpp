@@ -38,8 +38,12 @@ const WalkContext::Effects &WalkContext::effectsOf(mlir::Operation *op) {
     for (mlir::OpOperand *operand : consumedOperands(op))
       known->consumed.push_back(operand->get());
     auto step = llvm::dyn_cast<transform::TransformOpInterface>(op);
-    known->writesPayload = step && (llvm::isa<OpaqueOp, transform::IncludeOp>(op) ||
-                                    transform::doesModifyPayload(step));
+    // For ops that run others the answer is dear, and the walk of those others gives it.
+    known->writesPayload =
+        step &&
+        (llvm::isa<OpaqueOp, transform::IncludeOp, transform::ForeachOp, transform::SequenceOp>(
+             op) ||
+         transform::doesModifyPayload(step));
   }
   return *known;
 }

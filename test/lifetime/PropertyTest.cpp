@@ -50,6 +50,10 @@ unsigned compareWithRun(const std::string &text, Tally &tally) {
   const auto guessed = staleUsesBySpan(alone);
   const auto judged = staleUsesBySpan(run);
   ++tally.runs;
+  for (const Finding &finding : alone.findings)
+    EXPECT_TRUE(finding.rule != "syntax-error" && finding.rule != "crash")
+        << finding.message << "\n"
+        << text;
 
   // A run withdraws the static findings of each op that it reaches, and keeps the others.
   for (const auto &[span, finding] : guessed) {

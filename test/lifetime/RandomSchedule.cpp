@@ -39,7 +39,7 @@ const std::string kHelpers =
     sequence("@tile_fills", "readonly", match("%f", "linalg.fill", "%h") + tile("%t", "%l", "%f")) +
     sequence("@clean_around", "readonly", parent("%f", "%h", "func.func") + cse("%g", "%f"));
 
-enum class Kind : std::uint8_t { Root, Function, Loop, Linalg, Value };
+enum class Kind : std::uint8_t { Root, Function, Loop, Linalg, Value, Other };
 
 class Maker {
 public:
@@ -47,10 +47,16 @@ public:
 
   /// Empty if there is no handle of the kind that the chosen step needs.
   std::string statement(int depth) {
-    const std::uint32_t move = below(depth < 2 ? 27 : 23);
-    std::string text = move < 11   ? navigate(move)
-                       : move < 23 ? transform(move - 11)
-                                   : region(move - 23, depth);
+    const std::uint32_t move = below(depth < 2 ? 30 : 26);
+    std::string text;
+    if (move < 11)
+      text = navigate(move);
+    else if (move < 23)
+      text = transform(move - 11);
+    else if (move < 26)
+      text = rewrite();
+    else
+      text = region(move - 26, depth);
     if (std::exchange(lacksHandle, false)) {
       fresh.clear();
       return "";
@@ -143,7 +149,7 @@ private:
 
   std::string transform(std::uint32_t move) {
     if (move < 4)
-      return use(pick({Kind::Function, Kind::Loop, Kind::Linalg}).name);
+      return use(pick({Kind::Function, Kind::Loop, Kind::Linalg, Kind::Other}).name);
     if (move < 6) {
       const std::string target = take(Kind::Linalg);
       const std::string tiled = define(Kind::Linalg);
@@ -177,6 +183,44 @@ private:
     return made + ", %unused" + std::to_string(count) +
            " = transform.structured.tile_using_forall " + target +
            " tile_sizes [16] : (!op) -> (!op, !op)";
+  }
+
+  /// One of the less common transformations.
+  std::string rewrite() {
+    struct Rewrite {
+      /// With `$` for the target.
+      std::string text;
+      Kind target;
+      std::vector<Kind> results;
+    };
+    constexpr Kind kOp = Kind::Linalg;
+    constexpr Kind kLoop = Kind::Loop;
+    static const std::vector<Rewrite> kRewrites = {
+        {"structured.tile_using_for $ tile_sizes [12, 12]", kOp, {kOp, kLoop, kLoop}},
+        {"structured.fuse $ tile_sizes [8]", kOp, {kOp, kLoop}},
+        {"structured.tile_reduction_using_for $ by tile_sizes = [0, 0, 4]",
+         kOp,
+         {kOp, kOp, kOp, kLoop}},
+        {"structured.split_reduction $ {split_factor = 4}", kOp, {Kind::Other, kOp, kOp, kOp}},
+        {"structured.pad $ {padding_values = [0.0 : f32, 0.0 : f32, 0.0 : f32]}",
+         kOp,
+         {kOp, Kind::Other, Kind::Other}},
+        {"structured.specialize $", kOp, {kOp}},
+        {"loop.outline $ {func_name = \"outlined\"}", kLoop, {Kind::Function, Kind::Other}},
+        {"structured.hoist_redundant_vector_transfers $", Kind::Function, {Kind::Function}},
+    };
+    const Rewrite &chosen = kRewrites[below(kRewrites.size())];
+    std::string text = chosen.text;
+    text.replace(text.find('$'), 1, take(chosen.target));
+    std::string names;
+    std::string types;
+    for (const Kind kind : chosen.results) {
+      names += (names.empty() ? "" : ", ") + define(kind);
+      types += types.empty() ? "!op" : ", !op";
+    }
+    if (chosen.results.size() > 1)
+      types = "(" + types + ")";
+    return names + " = transform." + text + " : (!op) -> " + types;
   }
 
   std::string region(std::uint32_t move, int depth) {
