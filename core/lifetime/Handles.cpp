@@ -1,6 +1,7 @@
 #include "core/lifetime/Handles.h"
 
 #include "core/ir/ScriptOps.h"
+#include "core/lifetime/Placement.h"
 
 #include "mlir/Dialect/Transform/IR/TransformTypes.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -142,10 +143,25 @@ bool Handles::certainlyReaches(const Contents &consumed, const Contents &victim)
           }));
 }
 
+std::vector<Victim> Handles::victimsOf(AbstractOp *op, mlir::Operation *consumer) {
+  // The guess holds for this step alone: its result may as well be a module.
+  const NameSet *names = op->opClass.names;
+  const bool isPicked = op->whole->around || op->opClass.filter;
+  if (isPicked && !names->isNamed() && (names->levels & (kFunction | kModule)) == 0 &&
+      takesWholeFunctions(consumer->getName().getStringRef()))
+    op->opClass.names = model.classes.unknown(kFunction | kUnknownLevel);
+  std::vector<Victim> victims = index.take(op);
+  op->opClass.names = names;
+  // An op that takes two loops at once shows that they are not nested.
+  if (consumer->getNumOperands() == 1)
+    llvm::append_range(victims, index.takeEarlierLoops(op));
+  return victims;
+}
+
 void Handles::consumeOps(const Contents &consumed, mlir::OpOperand &operand,
                          llvm::ArrayRef<mlir::Operation *> deeper) {
   for (AbstractOp *op : consumed.ops) {
-    for (const Victim &victim : index.take(op)) {
+    for (const Victim &victim : victimsOf(op, operand.getOwner())) {
       Handle &handle = all[victim.handle];
       if (!handle.inScope || handle.death)
         continue;

@@ -83,6 +83,7 @@ public:
   void suggestRepairs(const Handle &handle, StaticStaleUse &use);
 
 private:
+  std::vector<Victim> victimsOf(AbstractOp *op, mlir::Operation *consumer);
   bool certainlyReaches(const Contents &consumed, const Contents &victim) const;
   mlir::Value liveSuccessor(const AbstractOp *op, mlir::Type type);
   mlir::Value replacementFor(const Handle &handle);

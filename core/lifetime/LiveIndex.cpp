@@ -139,6 +139,17 @@ void LiveIndex::takeEnclosed(AbstractOp *outer) {
   }
 }
 
+std::vector<Victim> LiveIndex::takeEarlierLoops(const AbstractOp *op) {
+  const AbstractOp *match = op->parent;
+  if (op->origin != Origin::Part || op->split != match || match->origin != Origin::Found ||
+      match->around || !op->opClass.names->only(kControl))
+    return {};
+  for (AbstractOp *sibling : entry(match).children)
+    if (sibling->split == match && sibling->splitIndex < op->splitIndex)
+      sweep(sibling, {nullptr, true});
+  return std::exchange(victims, {});
+}
+
 std::vector<Victim> LiveIndex::take(AbstractOp *op) {
   AbstractOp *child = op->around ? op->around : op->whole->around;
   sweep(op, {});

@@ -31,6 +31,9 @@ public:
 
   /// Removes the handles that consuming `op` is likely to reach. Those derived from it come first.
   std::vector<Victim> take(AbstractOp *op);
+  /// A match lists inner ops first. So if `op` is one of the loops that a match was split into,
+  /// this removes the handles to those before it.
+  std::vector<Victim> takeEarlierLoops(const AbstractOp *op);
 
 private:
   struct Entry {

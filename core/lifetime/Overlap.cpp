@@ -58,8 +58,12 @@ public:
       return false;
     if (found->around && descendsFrom(outer, found->around))
       return false;
-    if (found->opClass.names->only(kLoopLevels) && outer->opClass.names->only(kLoopLevels) &&
-        OpClasses::filteredApart(outer->opClass, found->opClass))
+    // Ops of one kind that their author marked differently are taken to lie side by side.
+    const NameSet *outerNames = outer->opClass.names;
+    const NameSet *foundNames = found->opClass.names;
+    const bool alike = (outerNames->only(kLoopLevels) && foundNames->only(kLoopLevels)) ||
+                       (outerNames->levels & foundNames->levels & kUnknownLevel) != 0;
+    if (alike && OpClasses::filteredApart(outer->opClass, found->opClass))
       return false;
     const AbstractOp *whole = outer->whole;
     if (whole->origin == Origin::Found && !holds(whole->parent, found, /*orIs=*/false))

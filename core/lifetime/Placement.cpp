@@ -189,6 +189,13 @@ bool hasResultModel(llvm::StringRef opName) {
   return opName.consume_front(kPrefix) && table().contains(opName);
 }
 
+bool takesWholeFunctions(llvm::StringRef opName) {
+  return opName.consume_front(kPrefix) &&
+         llvm::is_contained({"apply_registered_pass", "bufferization.one_shot_bufferize",
+                             "structured.vectorize_children_and_apply_patterns"},
+                            opName);
+}
+
 std::vector<std::string> modelledOps() {
   std::vector<std::string> names;
   for (const auto &entry : table())

@@ -62,6 +62,10 @@ std::vector<Placement> resultPlacements(llvm::StringRef opName, unsigned results
 /// Whether the table has an entry for the op, or the analysis follows it by itself.
 bool hasResultModel(llvm::StringRef opName);
 
+/// Whether the op is meant for whole functions or modules, which tells what a target of unknown
+/// name is.
+bool takesWholeFunctions(llvm::StringRef opName);
+
 /// Every op name for which `hasResultModel` holds.
 std::vector<std::string> modelledOps();
 

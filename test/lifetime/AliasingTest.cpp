@@ -168,6 +168,25 @@ TEST(Nesting, HoistingEndsTheCertainty) {
             Lines{"warning %one"});
 }
 
+TEST(Nesting, TheTargetOfAPassIsTakenToBeAFunction) {
+  EXPECT_EQ(staleUses(kFunction + kMatmul + kFill + step("%p", "get_parent_op %mm") +
+                      cse("%new", "%p") + use("%root") + use("%fill") + use("%fn")),
+            (Lines{"warning %fill", "warning %fn"}));
+  EXPECT_EQ(staleUses(matchWith("%a", "attributes{first}") + matchWith("%b", "attributes{second}") +
+                      kMatmul + match("%inB", "linalg.fill", "%b") + cse("%new", "%a") + use("%b") +
+                      use("%inB") + use("%mm")),
+            Lines{"warning %mm"});
+}
+
+TEST(Nesting, AMatchListsInnerLoopsFirst) {
+  const std::string split =
+      match("%all", "scf.for") + "%a, %b = transform.split_handle %all : (!op) -> (!op, !op)\n";
+  EXPECT_EQ(staleUses(split + unroll("%a") + use("%b")), Lines{});
+  EXPECT_EQ(staleUses(split + unroll("%b") + use("%a")), Lines{"warning %a"});
+  EXPECT_EQ(staleUses(split + "%f = transform.loop.fuse_sibling %b into %a : (!op, !op) -> !op"),
+            Lines{});
+}
+
 TEST(Nesting, AMatchFindsItsOwnScope) {
   EXPECT_EQ(staleUses(kMatmul + tile("%t", "%outer", "%mm") + tile("%u", "%inner", "%t") +
                       match("%loops", "scf.for", "%inner") + unroll("%loops") + use("%outer") +
