@@ -4,12 +4,15 @@ import { EXAMPLE, expect, test } from "../test/support/fixtures";
 import { PROJECT_FOLDER } from "./paths";
 
 test("screenshot", async ({ code }, info) => {
-  const look = { "editor.fontSize": 13, "editor.lightbulb.enabled": "off" };
+  const look = {
+    "workbench.editor.alwaysShowEditorActions": true,
+    "editor.lightbulb.enabled": "off",
+  };
   const useTheme = async (theme: string, workbenchClass: RegExp) => {
-    code.configure({ ...look, "workbench.colorTheme": theme });
+    await code.configure({ ...look, "workbench.colorTheme": theme });
     await expect(code.page.locator(".monaco-workbench")).toHaveClass(workbenchClass);
   };
-  await code.page.setViewportSize({ width: 1800, height: 760 });
+  await code.page.setViewportSize({ width: 1800, height: 680 });
   await useTheme("Dark Modern", /\bvs-dark\b/);
 
   const text = EXAMPLE.replace("vectorize %inner", "vectorize %fused");
@@ -24,8 +27,12 @@ test("screenshot", async ({ code }, info) => {
   await expect(editor.locator(".squiggly-error")).toHaveCount(1);
   await expect(editor.locator(".codelens-decoration")).toBeVisible();
   await expect(editor).toContainText("scf.forall");
+  await code.page.keyboard.press("Alt+PageUp");
+  await expect(editor).toContainText("A dense layer");
   await code.page.mouse.move(900, 0);
-  await code.page.screenshot({ path: path.join(PROJECT_FOLDER, "docs", "images", "preview.png") });
+  const picture = path.join(PROJECT_FOLDER, "docs", "images", "preview.png");
+  const belowTitleBar = { x: 0, y: 35, width: 1800, height: 645 };
+  await code.page.screenshot({ path: picture, clip: belowTitleBar });
 
   await useTheme("Light Modern", /\bvs\b(?!-)/);
   await code.page.screenshot({ path: info.outputPath("light.png") });

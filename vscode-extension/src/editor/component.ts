@@ -47,3 +47,11 @@ export function settings(scope?: vscode.Uri): vscode.WorkspaceConfiguration {
 export function setContext(key: string, value: boolean | string): void {
   void vscode.commands.executeCommand("setContext", `transformLsp.${key}`, value);
 }
+
+/** Opens the page on which a machine's setting takes effect: in a remote window, User hides it. */
+export async function openSetting(key: string): Promise<void> {
+  const inWorkspace = settings().inspect(key)?.workspaceValue !== undefined;
+  const page = inWorkspace ? "Workspace" : vscode.env.remoteName ? "Remote" : "Global";
+  const query = `transformLsp.${key}`;
+  await vscode.commands.executeCommand(`workbench.action.open${page}Settings`, { query });
+}

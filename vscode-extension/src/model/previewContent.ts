@@ -98,6 +98,15 @@ export function firstChangedLine(base: Pane, after: Pane): number | undefined {
   return line < 0 ? undefined : line;
 }
 
+/** A line that only moved, or went into a loop, does not count. */
+function countLinesOnlyIn(pane: Pane, other: Pane): number {
+  const linesOf = ({ text }: Pane) => text.split("\n").map((line) => line.trim());
+  const surplus = new Map<string, number>();
+  for (const line of linesOf(pane)) surplus.set(line, (surplus.get(line) ?? 0) + 1);
+  for (const line of linesOf(other)) surplus.set(line, (surplus.get(line) ?? 0) - 1);
+  return [...surplus.values()].reduce((sum, count) => sum + Math.max(count, 0), 0);
+}
+
 function describeState(content: PreviewContent, mode: PreviewMode): string {
   if (content.state === "outOfDate") return `Out of date: ${content.reason}`;
   if (content.state === "failed") return `Failed: ${content.reason}`;
@@ -105,10 +114,10 @@ function describeState(content: PreviewContent, mode: PreviewMode): string {
   const base = basePane(content, mode);
   const since = base === content.original ? " since the original" : "";
   if (base.text === content.after.text) return `No change${since}`;
-  const added = opsOnlyIn(content.after, base).length;
-  const removed = opsOnlyIn(base, content.after).length;
-  if (added + removed === 0) return `Changed in place${since}`;
-  return `${added} ${added === 1 ? "op" : "ops"} added, ${removed} removed${since}`;
+  const added = countLinesOnlyIn(content.after, base);
+  const removed = countLinesOnlyIn(base, content.after);
+  if (added + removed === 0) return `Lines moved${since}`;
+  return `${added} ${added === 1 ? "line" : "lines"} added, ${removed} removed${since}`;
 }
 
 /** Both sides of a diff get the same header, so that it is no difference. */

@@ -13,6 +13,11 @@ export function shortOpName(opName: string): string {
   return opName.replace(/^transform\./, "");
 }
 
+/** `transform.structured.pad` as `pad`, for the narrow views. */
+export function briefOpName(opName: string): string {
+  return shortOpName(opName).replace(/^structured\./, "");
+}
+
 export function fileName(uri: string): string {
   return decodeURIComponent(uri.slice(Math.max(uri.lastIndexOf("/"), uri.indexOf(":")) + 1));
 }

@@ -43,7 +43,7 @@ export class PayloadMarks extends Component {
   );
 
   /** What the preview was last scrolled for. */
-  private revealed: { run: number; title: string; heldLine?: number } | undefined;
+  private revealed: { script: string; run: number; title: string; heldLine?: number } | undefined;
 
   constructor(
     private readonly session: Session,
@@ -60,6 +60,7 @@ export class PayloadMarks extends Component {
   private update(): void {
     const { snapshot, heldBecause } = this.session;
     const { content } = this.preview;
+    if (content?.script !== this.revealed?.script) this.revealed = undefined;
     const handles = heldBecause === undefined ? (snapshot?.underCursor ?? []) : [];
     const holdings = handles.flatMap((handle) => handle.holding ?? []);
     // Payload ids mean nothing outside their run.
@@ -105,7 +106,7 @@ export class PayloadMarks extends Component {
   /** Scrolls when the user goes to another step or handle, and never for an edit. */
   private reveal(editor: vscode.TextEditor, content: PreviewContent, heldLine?: number): void {
     const last = this.revealed;
-    this.revealed = { run: content.run, title: content.title, heldLine };
+    this.revealed = { script: content.script, run: content.run, title: content.title, heldLine };
     if (last && last.run !== content.run) return;
     let line = heldLine;
     if (last?.title !== content.title) {

@@ -39,6 +39,9 @@ export class Preview extends Component {
     super();
     this.listen(session.onDidChange, () => this.update());
     this.listen(vscode.window.onDidChangeVisibleTextEditors, () => this.update());
+    this.listen(vscode.window.tabGroups.onDidChangeTabs, ({ opened, closed }) => {
+      if (opened.length + closed.length > 0) void this.update();
+    });
     this.listen(vscode.workspace.onDidChangeTextDocument, ({ document }) => {
       if (document.uri.scheme === PREVIEW_SCHEME) this.emitter.fire();
     });
@@ -80,7 +83,9 @@ export class Preview extends Component {
 
   private async update(): Promise<void> {
     const { snapshot, heldBecause } = this.session;
-    if (this.focus.paused || heldBecause !== undefined) {
+    const isOpen = previewTabs().length > 0;
+    if (!isOpen) this.content = undefined;
+    if (!isOpen || this.focus.paused || heldBecause !== undefined) {
       this.latest.cancel();
       this.requested = undefined;
       if (this.content && heldBecause !== undefined) {

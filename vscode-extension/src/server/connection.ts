@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
-import { Component, settings } from "../editor/component";
+import { Component, openSetting, settings } from "../editor/component";
 import { normalUri } from "../editor/conversions";
 import { LaunchError } from "../model/launch";
 import type { Requests, Status } from "../model/protocol";
@@ -150,9 +150,6 @@ export class Connection extends Component {
     const actions = known ? ["Open Setting"] : ["Show Log", "Open Setting"];
     const choice = await vscode.window.showErrorMessage(message, ...actions);
     if (choice === "Show Log") this.log.show();
-    if (choice === "Open Setting") {
-      const setting = `transformLsp.server.${known ? error.setting : "path"}`;
-      await vscode.commands.executeCommand("workbench.action.openSettings", setting);
-    }
+    if (choice === "Open Setting") await openSetting(`server.${known ? error.setting : "path"}`);
   }
 }

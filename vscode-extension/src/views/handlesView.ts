@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { Component } from "../editor/component";
 import type { Handle, Location, PayloadItem } from "../model/protocol";
-import { shortOpName } from "../model/wording";
+import { briefOpName } from "../model/wording";
 import type { Session } from "../session/session";
 
 class Row extends vscode.TreeItem {
@@ -78,7 +78,7 @@ export class HandlesView extends Component implements vscode.TreeDataProvider<Ro
         return rows.length > 0 ? [row] : [];
       };
       this.groups = [...group("Live", true), ...group("Dead", false)];
-      view.description = step && `after ${shortOpName(step.opName)}`;
+      view.description = step && `after ${briefOpName(step.opName)}`;
       this.emitter.fire(undefined);
     });
   }

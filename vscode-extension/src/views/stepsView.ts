@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { Component, setContext } from "../editor/component";
 import type { Outcome, Step, StepId } from "../model/protocol";
 import { isEventful, iterationsOf, type StepTree } from "../model/stepTree";
-import { describeStep, fileName, listCounts, OUTCOME_WORDS, shortOpName } from "../model/wording";
+import { briefOpName, describeStep, fileName, listCounts, OUTCOME_WORDS } from "../model/wording";
 import type { Session } from "../session/session";
 
 interface Row {
@@ -29,7 +29,8 @@ const UNCHANGED_ICON = icon("check", "descriptionForeground");
 function labelOf(step: Step, isRoot: boolean): string {
   if (isRoot && step.children[0]?.sequence) return `@${step.children[0].sequence}`;
   const callee = step.opName === "transform.include" ? step.children[0]?.sequence : undefined;
-  return callee ? `include @${callee}` : shortOpName(step.opName).replace(/^structured\./, "");
+  const name = callee ? `include @${callee}` : briefOpName(step.opName);
+  return `${step.nameRange.start.line + 1}: ${name}`;
 }
 
 function tooltipOf(step: Step): string {

@@ -33,17 +33,23 @@ test("hovering over a handle shows its payload", async ({ code }) => {
 });
 
 test("a script that crashes the interpreter leaves the editor working", async ({ code }) => {
-  const text = EXAMPLE.replace("[8, 32]", "[0, 0]");
+  // MLIR divides by this zero.
+  const crash =
+    "%low, %high, %split = transform.structured.multitile_sizes %inner\n" +
+    "        {dimension = 0, target_size = 2, divisor = 0} : (!op) -> !transform.param<i64>";
+  const text = EXAMPLE.replace("transform.structured.vectorize %inner : !op", crash);
   const editor = await code.open("crash.mlir", text);
-  await expect(code.status).toContainText(`failed at line ${lineOf(text, "%tile, %grid")}`);
-  await expect(editor.locator(".squiggly-error").first()).toBeVisible();
+  await expect(code.status).toContainText(`failed at line ${lineOf(text, "%low")}`);
+  await expect(editor.locator(".squiggly-error")).toHaveCount(1);
 
-  await code.goTo(text, "0, 0]");
+  await code.goTo(text, "0, 0, 4]");
   await code.run("Transform: Open Payload Preview");
-  await expect(code.preview).toContainText("// Failed:");
-  await code.overtype(1, "2");
+  await expect(code.preview).toContainText("After structured.tile_using_for ");
+  await code.goTo(text, "0} :");
+  await expect(code.preview).toContainText(/(Failed|Out\sof\sdate):.*crashed/);
+  await code.overtype(1, "1");
   await expect(code.status).toContainText("applied");
-  await expect(code.preview).toContainText("tensor<2x128xf32>");
+  await expect(code.preview).toContainText("After structured.multitile_sizes");
 });
 
 test("Select Payload and Select Entry Point write the settings comment", async ({ code }) => {
@@ -65,14 +71,19 @@ test("Select Payload and Select Entry Point write the settings comment", async (
 });
 
 test("the settings file is checked against its schema", async ({ code }) => {
-  const editor = await code.open("settings/.transform-lsp.json", '{ "timeout": "long" }');
-  await expect(editor.locator(".squiggly-warning")).toHaveCount(1);
+  const editor = await code.open(
+    "settings/.transform-lsp.json",
+    '{ "version": 1, "timeout": "long" }',
+  );
+  await expect(editor.locator(".squiggly-warning").first()).toBeVisible();
+  await code.page.keyboard.press("F8");
+  await expect(editor.locator(".marker-widget")).toContainText('Expected "number"');
 });
 
 test("the walkthrough's example runs unsaved", async ({ code }) => {
   await code.run("Transform: Open Example Script");
   await expect(code.status).toContainText("applied");
-  await code.run("Transform: Open Payload Preview");
+  await code.page.locator(".codelens-decoration a", { hasText: "applied" }).click();
   await expect(code.preview).toContainText("vector.transfer_read");
   await code.run("View: Revert and Close Editor");
   await expect(code.preview).toContainText("Out of date: the script is closed");

@@ -87,7 +87,7 @@ test("a diff shows what one step changed, or all since the original", async ({ c
 
   await code.run("Transform: Show Preview as Text or Diff");
   await code.pick("Diff against the step before");
-  await expect(code.preview).toContainText("Changed in place");
+  await expect(code.preview).toContainText("1 line added, 1 removed");
   await expect(inserted).toHaveCount(1);
 
   await code.run("Transform: Show Preview as Text or Diff");
@@ -116,14 +116,14 @@ test("a handle leads to its ops, and an op to the step that made it", async ({ c
 });
 
 test("the preview can wait for a save, and be saved itself", async ({ code }) => {
-  code.configure({ "transformLsp.preview.refresh": "onSave" });
+  await code.configure({ "transformLsp.preview.refresh": "onSave" });
   await previewAt(code, "calm.mlir", "8, 32]");
   await code.overtype(1, "4");
   await expect(code.preview).toContainText("Out of date: save the script");
   await code.page.keyboard.press("Control+s");
   await expect(code.preview).not.toContainText("Out of date");
   await expect(code.preview).toContainText("tensor<4x32xf32>");
-  code.configure({});
+  await code.configure({});
 
   await code.run("Transform: Save Preview As");
   await expect(code.page.locator(".quick-input-widget input[type=text]")).toHaveValue(

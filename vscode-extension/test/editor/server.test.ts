@@ -8,15 +8,17 @@ test("a missing server is explained, and a new setting or a restart starts one",
   await code.run("Transform: Open Payload Preview");
   await expect(code.status).toContainText("applied");
 
-  code.configure({ "transformLsp.server.path": "build/none" });
+  await code.configure({ "transformLsp.server.path": "build/none" });
   await expect(code.notifications).toContainText(`Tried ${code.folder}/build/none`);
   await expect(code.status).toContainText("stopped");
   await expect(code.preview).toContainText("Out of date: the server is not running");
   await code.notifications.getByRole("button", { name: "Open Setting" }).click();
-  await expect(code.page.locator(".settings-editor")).toContainText("transformLsp.server.path");
+  await expect(
+    code.page.locator('.settings-editor [data-key="transformLsp.server.path"] input'),
+  ).toHaveValue("build/none");
   await code.run("View: Close Editor");
 
-  code.configure({ "transformLsp.server.path": BUILT_SERVER });
+  await code.configure({ "transformLsp.server.path": BUILT_SERVER });
   await expect(code.status).toContainText("applied");
   await code.run("Transform: Restart Server");
   await code.run("Transform: Show Server Log");
@@ -24,15 +26,17 @@ test("a missing server is explained, and a new setting or a restart starts one",
     code.page.locator(".output-view .view-line", { hasText: /Starting\s.*build\/bin/ }),
   ).toHaveCount(2);
   await expect(code.status).toContainText("applied");
-  await expect(code.preview).toContainText("ops added");
+  await expect(code.preview).toContainText("lines added");
   await code.run("View: Toggle Panel Visibility");
+  await code.configure({});
 });
 
-test("syntax errors can be left to another server", async ({ code }) => {
-  const editor = await code.open("syntax.mlir", EXAMPLE.replace("[8, 32]", "[8, 32"));
-  await expect(editor.locator(".squiggly-error").first()).toBeVisible();
-  code.configure({ "transformLsp.syntaxErrors": false });
-  await expect(editor.locator(".squiggly-error")).toHaveCount(0);
-  code.configure({});
-  await expect(editor.locator(".squiggly-error").first()).toBeVisible();
+test("syntax errors that another server reports too can be left to it", async ({ code }) => {
+  await code.open("doubled.mlir", `func.func private @broken(i32 i32)\n${EXAMPLE}`);
+  const problems = code.page.locator('[id="status.problems"]');
+  await expect(problems).toHaveAttribute("aria-label", /Errors: 2/);
+  await code.notifications.getByRole("button", { name: "Hide Those of transform-lsp" }).click();
+  await expect(problems).toHaveAttribute("aria-label", /Errors: 1/);
+  await code.configure({ "transformLsp.syntaxErrors": true });
+  await expect(problems).toHaveAttribute("aria-label", /Errors: 2/);
 });

@@ -27,7 +27,7 @@ test("a folder chooses the server only once it is trusted", async ({ code }) => 
   await code.run("Workspaces: Manage Workspace Trust");
   await code.page
     .locator(".workspace-trust-editor")
-    .getByRole("button", { name: /^Trust/ })
+    .getByRole("button", { name: "Trust", exact: true })
     .click();
   await expect
     .poll(() => code.read("server.sh.ran"))

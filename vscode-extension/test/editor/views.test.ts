@@ -10,7 +10,7 @@ test("the Steps view picks an iteration, and hides steps that changed nothing", 
   await expect(code.rows("Steps")).toHaveText([
     /@__transform_main/,
     /match/,
-    /foreach.*\+\d+ −2.*s$/,
+    /foreach.*\+\d+ −6.*s$/,
   ]);
 
   await code.rows("Steps", "foreach").locator(".monaco-tl-twistie").click();

@@ -8,13 +8,15 @@ import { Workbench, writeUserSettings } from "./workbench";
 
 export { expect };
 
+const FIXTURES = path.join(EXTENSION_FOLDER, "test", "fixtures");
+
 export const EXAMPLE = fs.readFileSync(
   path.join(EXTENSION_FOLDER, "walkthrough", "example.mlir"),
   "utf8",
 );
 
 export function fixture(name: string): string {
-  return fs.readFileSync(path.join(EXTENSION_FOLDER, "test", "fixtures", name), "utf8");
+  return fs.readFileSync(path.join(FIXTURES, name), "utf8");
 }
 
 /** The line of `text` on which `needle` starts, from 1. */
@@ -31,14 +33,16 @@ export const test = base.extend<{ code: Workbench }, { askForTrust: boolean; win
       if (!fs.existsSync(BUILT_SERVER)) throw new Error(`Build ${BUILT_SERVER} first.`);
       const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "transform-lsp-"));
       const folder = path.join(scratch, "schedules");
-      fs.mkdirSync(folder);
-      writeUserSettings(scratch, {});
+      fs.mkdirSync(path.join(folder, ".vscode"), { recursive: true });
+      writeUserSettings(scratch);
+      const neighbour = path.join(scratch, "extensions", "neighbour");
+      fs.cpSync(path.join(FIXTURES, "neighbour"), neighbour, { recursive: true });
       const server = await CodeServer.start(scratch, { askForTrust });
       const page = await browser.newPage({ viewport: { width: 1600, height: 860 } });
       page.setDefaultTimeout(90_000);
       await page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}`);
       await expect(page.locator(".explorer-folders-view")).toBeVisible({ timeout: 180_000 });
-      await use(new Workbench(page, scratch, folder));
+      await use(new Workbench(page, folder));
       await page.close();
       await server.stop();
       fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });

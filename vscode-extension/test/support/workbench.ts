@@ -8,6 +8,7 @@ const QUIET_SETTINGS = {
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.editor.enablePreview": false,
+  "workbench.editor.useModal": "off",
   "workbench.reduceMotion": "on",
   "security.workspace.trust.startupPrompt": "never",
   "chat.disableAIFeatures": true,
@@ -26,10 +27,10 @@ const QUIET_SETTINGS = {
   "editor.fontSize": 12,
 };
 
-export function writeUserSettings(scratch: string, settings: object): void {
+export function writeUserSettings(scratch: string): void {
   const file = path.join(scratch, "data", "User", "settings.json");
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
+  fs.writeFileSync(file, JSON.stringify(QUIET_SETTINGS));
 }
 
 /** Drives VS Code with the keyboard and the mouse, as a user does. */
@@ -39,10 +40,10 @@ export class Workbench {
   readonly preview: Locator;
   readonly notifications: Locator;
   private readonly picker: Locator;
+  private configurations = 0;
 
   constructor(
     readonly page: Page,
-    private readonly scratch: string,
     readonly folder: string,
   ) {
     this.status = page.locator('.statusbar-item[id="transform-lsp.transform-lsp.status"]');
@@ -51,9 +52,14 @@ export class Workbench {
     this.picker = page.locator(".quick-input-widget");
   }
 
-  /** Replaces the user's settings. */
-  configure(settings: object): void {
-    writeUserSettings(this.scratch, settings);
+  /** Replaces the folder's settings. The window's title tells when VS Code has read them. */
+  async configure(settings: object): Promise<void> {
+    const title = `settings ${++this.configurations}`;
+    // A write goes unseen if the file watcher has not started yet.
+    await expect(async () => {
+      this.write(".vscode/settings.json", JSON.stringify({ ...settings, "window.title": title }));
+      await expect(this.page).toHaveTitle(title, { timeout: 10_000 });
+    }).toPass({ timeout: 120_000 });
   }
 
   write(name: string, text: string): void {
@@ -163,9 +169,10 @@ export class Workbench {
   private async quickAccess(typed: string, row: string): Promise<void> {
     const wanted = this.picker.locator(".monaco-list-row .label-name", { hasText: row }).first();
     await expect(async () => {
+      if (await this.picker.isVisible()) await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("F1");
       await this.picker.locator("input[type=text]").fill(typed, { timeout: 10_000 });
-      await expect(wanted).toBeVisible({ timeout: 10_000 });
+      await expect(wanted).toBeVisible({ timeout: 5_000 });
     }).toPass({ timeout: 120_000 });
     await wanted.click();
   }

@@ -18,7 +18,7 @@ const header = (content: PreviewContent, mode: PreviewMode = "full") =>
 test("the header names the step and counts what it changed", () => {
   assert.equal(
     header(good),
-    "// After structured.pad (tile it.mlir:5)\n// 2 ops added, 1 removed\n",
+    "// After structured.pad (tile it.mlir:5)\n// 2 lines added, 1 removed\n",
   );
 });
 
@@ -38,7 +38,7 @@ test("the header names the iteration and the holds", () => {
 test("a diff against the original counts from the original", () => {
   const result = previewResult({ original: "", originalOps: [] });
   const content = nextContent(undefined, { script: SCRIPT, run: 1, result });
-  assert.match(header(content, "diffOriginal"), /3 ops added, 0 removed since the original/);
+  assert.match(header(content, "diffOriginal"), /3 lines added, 0 removed since the original/);
 });
 
 test("an edit that fails keeps the last good payload, through further failures too", () => {
