@@ -104,6 +104,8 @@ std::vector<const HandleRecord *> HandleIndex::recordsOf(const Mention &mention)
 }
 
 const Demise *HandleIndex::deathAtUse(const HandleRecord &record, Offset offset) const {
+  if (record.deaths.empty())
+    return nullptr;
   const Outline &outline = view.outline();
   const Statement *user = outline.statementAt(offset);
   // Static facts know which branches exclude each other, and what a loop does to its next round.
@@ -122,7 +124,7 @@ const Demise *HandleIndex::deathAtUse(const HandleRecord &record, Offset offset)
     if (leadsHere || !outer || !outer->range.contains(offset))
       return &death;
   }
-  return use && use->dead && !record.deaths.empty() ? &record.deaths.front() : nullptr;
+  return use && use->dead ? &record.deaths.front() : nullptr;
 }
 
 std::vector<Sighting> HandleIndex::sightingsAt(const HandleRecord &record, Offset offset) const {

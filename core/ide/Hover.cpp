@@ -5,6 +5,7 @@
 #include "core/ide/HoverParts.h"
 #include "core/ide/OpHover.h"
 #include "core/ide/Preview.h"
+#include "core/ide/Probes.h"
 #include "core/source/Spelling.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -56,7 +57,7 @@ Markup describeName(const Viewpoint &view, const Mention &mention) {
   return out;
 }
 
-Markup describeValue(const Viewpoint &view, const Mention &mention, const ParsedFacts &parsed) {
+Markup describeValue(const Viewpoint &view, const Mention &mention, const ParsedStatement &parsed) {
   Markup out;
   if (!mention.definition)
     return out;
@@ -67,14 +68,20 @@ Markup describeValue(const Viewpoint &view, const Mention &mention, const Parsed
   if (definition.count > 1)
     name += mention.isDefinition() ? ":" + std::to_string(definition.count)
                                    : "#" + std::to_string(mention.indexInGroup);
-  out.codeBlock(parsed.types.empty() ? name : name + " : " + llvm::join(parsed.types, ", "));
+  std::vector<std::string> types = parsedTypesOf(view.names, definition, parsed);
+  if (std::string written = writtenTypeOf(view.names, definition);
+      types.empty() && !written.empty())
+    types = {written};
+  if (!mention.isDefinition() && mention.indexInGroup < types.size())
+    types = {types[mention.indexInGroup]};
+  out.codeBlock(types.empty() ? name : name + " : " + llvm::join(types, ", "));
 
   const Statement &statement = outline.statements[definition.statement];
   out.paragraph().text(definition.isArgument ? "Argument of " : "Result of ");
   out.code(outline.name(statement)).text(" on ");
   out.lineLink(view.source(), token.range.begin, view.source());
-  if (parsed.types.size() == 1)
-    addShape(out, parsed.types.front());
+  if (types.size() == 1)
+    addShape(out, types.front());
   return out;
 }
 
@@ -150,8 +157,20 @@ std::optional<HoverSubject> hoverSubjectAt(const Names &names, Offset offset) {
   return subject;
 }
 
+std::optional<Probe> probeFor(const Names &names, const HoverSubject &subject) {
+  if (subject.kind == Kind::PayloadOp)
+    return probeOf(names, statementOf(names, subject.token));
+  std::optional<Mention> mention = names.mention(subject.token);
+  if (subject.kind != Kind::PayloadValue || !mention || !mention->definition)
+    return std::nullopt;
+  const Statement &statement = names.outline().statements[mention->definition->statement];
+  if (statement.kind != Statement::Kind::Op)
+    return std::nullopt;
+  return probeOf(names, statement);
+}
+
 Markup describe(const Viewpoint &view, const HoverSubject &subject, const Catalog &catalog,
-                const ParsedFacts &parsed) {
+                const ParsedStatement &parsed) {
   const Statement &statement = statementOf(view.names, subject.token);
   std::string_view name = view.outline().name(statement);
   if (subject.kind == Kind::TransformOp)

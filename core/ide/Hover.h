@@ -3,6 +3,7 @@
 #include "core/catalog/Catalog.h"
 #include "core/ide/Markup.h"
 #include "core/ide/Viewpoint.h"
+#include "core/query/Probe.h"
 
 namespace tlsp {
 
@@ -25,15 +26,11 @@ struct HoverSubject {
 
 std::optional<HoverSubject> hoverSubjectAt(const Names &names, Offset offset);
 
-/// What MLIR's parser says of a subject in payload code; empty where it is not known.
-struct ParsedFacts {
-  /// Of a value, or of each result of a group.
-  std::vector<std::string> types;
-  std::string genericForm;
-};
+/// The statement that MLIR's parser must read for a subject in payload code, if any.
+std::optional<Probe> probeFor(const Names &names, const HoverSubject &subject);
 
-/// Empty if there is nothing to say.
+/// Empty if there is nothing to say. `parsed` is the answer to `probeFor`.
 Markup describe(const Viewpoint &view, const HoverSubject &subject, const Catalog &catalog,
-                const ParsedFacts &parsed = {});
+                const ParsedStatement &parsed = {});
 
 } // namespace tlsp

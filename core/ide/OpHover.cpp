@@ -16,7 +16,11 @@ namespace {
 
 constexpr std::size_t kMaxNames = 8;
 constexpr std::size_t kMaxHandles = 12;
-constexpr std::size_t kMaxOutputBytes = 2000;
+constexpr std::size_t kMaxQuotedBytes = 2000;
+
+std::string cutShort(std::string_view text) {
+  return std::string(text.substr(0, kMaxQuotedBytes)) + (text.size() > kMaxQuotedBytes ? "…" : "");
+}
 
 void addTitle(Markup &out, std::string_view name, const OpInfo *op) {
   out.paragraph().strong(op ? op->name : name);
@@ -142,8 +146,7 @@ void addRun(Markup &out, const Viewpoint &view, const Statement &statement, cons
     out.bullet().text("its matchers rejected " + countOf(rejections, "candidate"));
   addChanges(out, steps);
   if (const std::string &output = steps.front()->output; !output.empty())
-    out.codeBlock(output.size() > kMaxOutputBytes ? output.substr(0, kMaxOutputBytes) + "…"
-                                                  : output);
+    out.codeBlock(cutShort(output));
   addStaleNote(out, view, name.begin);
 }
 
@@ -200,7 +203,7 @@ Markup describePayloadOp(const Viewpoint &view, const Statement &statement, cons
   addTitle(out, view.outline().name(statement), op);
   addPointers(out, view, statement);
   if (!genericForm.empty())
-    out.paragraph().text("Generic form:").codeBlock(genericForm);
+    out.paragraph().text("Generic form:").codeBlock(cutShort(genericForm));
   if (op)
     addDocumentation(out, *op);
   return out;

@@ -17,6 +17,7 @@ void addRanges(Session &session);
 void addSemanticTokens(Session &session);
 void addSignatureHelp(Session &session);
 void addCompletion(Session &session);
+void addWatchedFiles(Session &session);
 void addStatus(Session &session);
 void addHover(Session &session);
 void addPreview(Session &session);
@@ -38,6 +39,7 @@ inline constexpr std::array kFeatures = {
     addSemanticTokens,
     addSignatureHelp,
     addCompletion,
+    addWatchedFiles,
     addStatus,
     addHover,
     addPreview,

@@ -127,6 +127,7 @@ void Scheduler::advance(Document &document) {
   if (work.progress.state != State::Analysing || !work.progress.outcome || !work.due)
     return;
   work.progress.state = State::Running;
+  work.runBegan = std::chrono::steady_clock::now();
   announce(document);
   analyse(document, true);
 }
@@ -182,7 +183,13 @@ void Scheduler::whenAnalysed(const Request &request, Document &document,
 void Scheduler::whenTraced(const Request &request, Document &document,
                            std::function<void()> callback) {
   std::weak_ptr<Waiter> weak = wait(document, {Need::Trace, request, std::move(callback)});
-  request.keep(loop.after(kPatience, [weak] {
+  if (weak.expired())
+    return;
+  std::chrono::milliseconds patience = kPatience;
+  if (const Work &work = works.at(&document); work.progress.state == State::Running)
+    patience -= std::chrono::floor<std::chrono::milliseconds>(std::chrono::steady_clock::now() -
+                                                              work.runBegan);
+  request.keep(loop.after(patience, [weak] {
     if (std::shared_ptr<Waiter> waiter = weak.lock(); waiter && waiter->callback)
       waiter->request.guard(std::exchange(waiter->callback, {}));
   }));

@@ -54,7 +54,8 @@ public:
   /// be at once. If an edit comes first it calls back just before that, with what is known, so
   /// offsets taken when the request came stay valid.
   void whenAnalysed(const Request &request, Document &document, std::function<void()> callback);
-  /// The same for the trace, but it waits a few seconds at most.
+  /// The same for the trace, but it waits a few seconds at most, and not for a run that has taken
+  /// longer already.
   void whenTraced(const Request &request, Document &document, std::function<void()> callback);
   /// Calls back when the latest version has run, however many edits come first. With `demandsRun`
   /// it runs even if the settings would wait for a save.
@@ -75,6 +76,7 @@ private:
     /// Whether the script is to run, and whether the pause before that is over.
     bool wantsRun = false;
     bool due = false;
+    std::chrono::steady_clock::time_point runBegan;
     Task job;
     Task pause;
     /// Their requests own them.

@@ -5,11 +5,8 @@
 #include <algorithm>
 
 namespace tlsp::lsp {
-namespace {
 
-/// The innermost folder that holds the path, or null.
-const WorkspaceFolder *folderHolding(const std::vector<WorkspaceFolder> &folders,
-                                     const std::string &path) {
+const WorkspaceFolder *Workspace::folderHolding(const std::string &path) const {
   const WorkspaceFolder *best = nullptr;
   for (const WorkspaceFolder &folder : folders)
     if (path.starts_with(folder.path.ends_with('/') ? folder.path : folder.path + "/") &&
@@ -17,8 +14,6 @@ const WorkspaceFolder *folderHolding(const std::vector<WorkspaceFolder> &folders
       best = &folder;
   return best;
 }
-
-} // namespace
 
 Document *Workspace::find(const std::string &uri) {
   auto found = open.find(uri);
@@ -100,7 +95,7 @@ void Workspace::fileChanged(const std::string &path, Scheduler::Cause cause) {
 }
 
 EditorSettings Workspace::settingsFor(const std::string &path) {
-  const WorkspaceFolder *folder = folderHolding(folders, path);
+  const WorkspaceFolder *folder = folderHolding(path);
   Json section = sentSettings;
   const Json &asked = folder && folder->settings.is_object() ? folder->settings : askedSettings;
   if (asked.is_object())

@@ -37,6 +37,8 @@ public:
   void fileChanged(const std::string &path, Scheduler::Cause cause);
 
   std::vector<WorkspaceFolder> folders;
+  /// The innermost folder that holds the path, or null.
+  const WorkspaceFolder *folderHolding(const std::string &path) const;
   /// The settings that the client sent unasked, and those it gave when asked for no folder.
   Json sentSettings = Json::object();
   Json askedSettings;

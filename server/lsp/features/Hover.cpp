@@ -9,26 +9,44 @@ namespace {
 
 using Kind = HoverSubject::Kind;
 
-Json encodeHover(const Session &session, const Document &document, Range range,
-                 const Markup &markup) {
-  if (markup.empty())
-    return nullptr;
-  Json contents;
-  if (session.clientLists("textDocument/hover/contentFormat", "markdown"))
-    contents = {{"kind", "markdown"},
-                {"value", markup.asMarkdown([&](const SourceFile &file, unsigned line) {
-                   return session.convert.uri(file, document.uri) + "#L" + std::to_string(line);
-                 })}};
-  else
-    contents = {{"kind", "plaintext"}, {"value", markup.asPlainText()}};
-  return {{"contents", std::move(contents)},
-          {"range", session.convert.range(document.source(), range)}};
-}
+/// One hover request, about the text as it was when the request came.
+struct Question {
+  Session &session;
+  Request request;
+  Document &document;
+  std::shared_ptr<const Outline> outline;
+  HoverSubject subject;
 
-/// Whether the answer would be missing or wrong without the run that is to come.
-bool needsRun(const Viewpoint &view, const HoverSubject &subject) {
-  return subject.kind == Kind::Handle &&
-         (!view.traced.hasSteps() || !traceHoldsAt(view, subject.range.begin));
+  void answer(const Catalog &catalog, const ParsedStatement &parsed = {}) const {
+    if (outline == document.outline())
+      return reply(describe(session.workspace.viewpoint(document), subject, catalog, parsed));
+    // An edit came while a job worked, and the results have moved on with it.
+    Names names(*outline);
+    Knowledge nothing;
+    reply(describe({names, nothing, nothing}, subject, catalog, parsed));
+  }
+
+  void reply(const Markup &markup) const {
+    if (markup.empty())
+      return request.reply(nullptr);
+    auto address = [&](const SourceFile &file, unsigned line) {
+      return session.convert.uri(file, document.uri) + "#L" + std::to_string(line);
+    };
+    bool rich = session.clientLists("textDocument/hover/contentFormat", "markdown");
+    Json contents = {{"kind", rich ? "markdown" : "plaintext"},
+                     {"value", rich ? markup.asMarkdown(address) : markup.asPlainText()}};
+    request.reply({{"contents", std::move(contents)},
+                   {"range", session.convert.range(outline->file, subject.range)}});
+  }
+};
+
+void answerWithCatalog(const Question &question, const ParsedStatement &parsed) {
+  Kind kind = question.subject.kind;
+  if (kind == Kind::PayloadValue || kind == Kind::Name)
+    return question.answer({}, parsed);
+  question.session.catalogs.with(
+      question.request, *question.document.project(),
+      [question, parsed](const Catalog &catalog) { question.answer(catalog, parsed); });
 }
 
 void hover(Session &session, const Request &request, Document &document) {
@@ -36,14 +54,25 @@ void hover(Session &session, const Request &request, Document &document) {
       hoverSubjectAt(document.names(), session.cursor(request.params(), document));
   if (!subject)
     return request.reply(nullptr);
-  auto reply = [&session, &document, request, subject = *subject] {
-    Markup markup = describe(session.workspace.viewpoint(document), subject, builtinCatalog());
-    request.reply(encodeHover(session, document, subject.range, markup));
-  };
-  if (needsRun(session.workspace.viewpoint(document), *subject))
-    session.scheduler.whenTraced(request, document, reply);
-  else
-    reply();
+  Question question{session, request, document, document.outline(), *subject};
+
+  if (subject->kind == Kind::Handle) {
+    Viewpoint view = session.workspace.viewpoint(document);
+    if (view.traced.hasSteps() && traceHoldsAt(view, subject->range.begin))
+      question.answer({});
+    else
+      session.scheduler.whenTraced(request, document, [question] { question.answer({}); });
+  } else if (std::optional<Probe> probe = probeFor(document.names(), *subject)) {
+    session.ask(request, projectOfSettings(), ProbeQuery{.statements = {std::move(*probe)}},
+                [question](const JobResult<ProbeAnswer> &result) {
+                  const auto *found = std::get_if<ProbeAnswer>(&result);
+                  answerWithCatalog(question, found && !found->statements.empty()
+                                                  ? found->statements.front()
+                                                  : ParsedStatement());
+                });
+  } else {
+    answerWithCatalog(question, {});
+  }
 }
 
 } // namespace

@@ -45,18 +45,6 @@ void save(Session &session, const Json &params) {
       session.scheduler.demandRun(session.workspace.get(uri));
 }
 
-void watchFiles(Session &session) {
-  if (!session.clientSupports("workspace/didChangeWatchedFiles/dynamicRegistration"))
-    return;
-  Json watchers = Json::array();
-  for (const char *pattern : {"**/*.mlir", "**/*.mlirbc", "**/*.td", "**/.transform-lsp.json"})
-    watchers.push_back({{"globPattern", pattern}});
-  Json registration = {{"id", "watched-files"},
-                       {"method", "workspace/didChangeWatchedFiles"},
-                       {"registerOptions", {{"watchers", watchers}}}};
-  session.rpc.call("client/registerCapability", {{"registrations", Json::array({registration})}});
-}
-
 } // namespace
 
 void addTextSync(Session &session) {
@@ -73,16 +61,6 @@ void addTextSync(Session &session) {
   rpc.onNotification("textDocument/didSave", [&](const Json &params) { save(session, params); });
   rpc.onNotification("textDocument/didClose",
                      [&](const Json &params) { session.workspace.close(uriIn(params)); });
-
-  rpc.onNotification("initialized", [&](const Json &) { watchFiles(session); });
-  rpc.onNotification("workspace/didChangeWatchedFiles", [&](const Json &params) {
-    for (const Json &event : params.at("changes")) {
-      auto uri = event.at("uri").get<std::string>();
-      // The disk does not matter while a buffer stands for the file.
-      if (!session.workspace.find(uri))
-        session.workspace.fileChanged(pathOfUri(uri), Cause::Load);
-    }
-  });
 }
 
 } // namespace tlsp::lsp
