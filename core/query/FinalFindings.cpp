@@ -167,8 +167,10 @@ std::vector<Finding> finalFindings(const Project &project, const Analysis &analy
     auto setting = severities.find(finding.rule);
     std::optional<Severity> severity =
         setting == severities.end() ? finding.severity : setting->second;
+    // An unknown dialect is mentioned once in a file, wherever that is.
+    Span place = finding.rule == rule::kOpaqueOp ? Span{} : finding.span;
     if (!severity || filter.isIgnored(finding) ||
-        !seen.emplace(finding.span, finding.rule, finding.message).second)
+        !seen.emplace(place, finding.rule, finding.message).second)
       continue;
     finding.severity = *severity;
     findings.push_back(std::move(finding));

@@ -23,18 +23,21 @@ static bool explain(RuleContext &context, const LoadProblem &problem) {
       !context.firstTime(concat(rule::kOpaqueOp, family)))
     return true;
 
+  // The message names only the family, so that the sections of a file can share one finding.
   std::string message;
   if (!problem.inScript)
-    message = concat(name, " is not known here, so the script is analysed without this payload; "
-                           "to run on it, load its dialect with --load-dialect-plugin");
+    message = concat("this ", family,
+                     " op is not known here, so the script is analysed without "
+                     "the payload; to run on it, load its dialect with --load-dialect-plugin");
   else if (isOp)
-    message = concat(name, " is not known here: this and other unknown ", family,
-                     " ops are assumed to consume nothing, and a run stops at them; to teach the "
-                     "tool, name your .td files or state the ops' effects in .transform-lsp.json, "
-                     "or use --load-dialect-plugin");
+    message = concat("this ", family,
+                     " op is not known here: such ops are assumed to consume "
+                     "nothing, and a run stops at them; to teach the tool, name your .td files or "
+                     "state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin");
   else
-    message = concat(name, " is not known here, so a run stops at the ops that use it; to teach "
-                           "the tool, use --load-dialect-plugin");
+    message = concat("this ", family,
+                     " type or attribute is not known here, so a run stops at the "
+                     "ops that use it; to teach the tool, use --load-dialect-plugin");
   Finding finding{rule::kOpaqueOp, Severity::Info, problem.span, std::move(message)};
   finding.upstream = problem.upstream;
   context.report(problem.op, std::move(finding));

@@ -25,9 +25,17 @@ transform.sequence failures(propagate) {
   transform.print %root : !op
 }
 
+// -----
+
+// A later section does not mention the dialect again.
+transform.sequence failures(propagate) {
+^bb0(%root: !op):
+  transform.acme.unroll %root : !op
+}
+
 // FINDINGS
-// 7 `transform.acme.prefetch` info opaque-op: transform.acme.prefetch is not known here: this and other unknown transform.acme ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your .td files or state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin
-// 11 `transform.apply_patterns.zenith.fold_copies` info opaque-op: transform.apply_patterns.zenith.fold_copies is not known here: this and other unknown transform.zenith ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your .td files or state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin
+// 7 `transform.acme.prefetch` info opaque-op: this transform.acme op is not known here: such ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your .td files or state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin
+// 11 `transform.apply_patterns.zenith.fold_copies` info opaque-op: this transform.zenith op is not known here: such ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your .td files or state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin
 // 13 `transform.structured.tile` warning old-syntax: transform.structured.tile is now transform.structured.tile_using_for, and its sizes follow `tile_sizes`
 //     fix: Rewrite with tile_using_for
 //         13 ` ` -> ` tile_sizes `
