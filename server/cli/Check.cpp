@@ -151,9 +151,10 @@ private:
   }
 
   void startChecking(const std::string &path, Work &work) {
-    analyse(Session::read(path).source, work, [this, &work](const auto &project, auto findings) {
-      finish(work, [this, project, findings] { print(report.add(*project, findings)); });
-    });
+    analyse(Session::read(path).source, work,
+            [this, &work](const auto &project, const auto &findings) {
+              finish(work, [this, project, findings] { print(report.add(*project, findings)); });
+            });
   }
 
   void print(const std::vector<Reported> &findings) {

@@ -7,9 +7,17 @@
 #include "mlir/IR/DialectRegistry.h"
 #include "llvm/Config/llvm-config.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 namespace tlsp {
+
+/// Otherwise a channel to a job would get the number of a closed stream, and be read as input.
+static void reserveStandardStreams() {
+  for (int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (fcntl(fd, F_GETFD) < 0)
+      open("/dev/null", O_RDWR);
+}
 
 static int dispatch(const cli::Options &options) {
   using cli::Command;
@@ -39,6 +47,7 @@ static int dispatch(const cli::Options &options) {
 }
 
 int transformLspMain(int argc, char **argv, const mlir::DialectRegistry &registry) {
+  reserveStandardStreams();
   cli::Console err(STDERR_FILENO, cli::ColourChoice::Auto);
   try {
     std::vector<std::string_view> arguments(argv + std::min(argc, 1), argv + argc);

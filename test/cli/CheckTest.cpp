@@ -185,6 +185,13 @@ TEST_F(Check, AClosedPipeEndsItQuietly) {
   close(err);
 }
 
+TEST_F(Check, AClosedInputIsEmpty) {
+  int out = open(folder.write("out", "").c_str(), O_WRONLY | O_CLOEXEC);
+  EXPECT_EQ(waitFor(start({"--check", "-"}, -1, out, out)), 0);
+  EXPECT_EQ(contents("out"), "Checked 1 file: 0 errors, 0 warnings.\n");
+  close(out);
+}
+
 TEST_F(Check, ATerminalShowsProgressUntilCtrlC) {
   // Five loops over a hundred ops each: it would run for hours.
   std::string payload = "func.func @f() {\n";

@@ -22,7 +22,8 @@ pid_t Tool::spawn(std::vector<std::string> command, int in, int out, int err) co
   pid_t pid = fork();
   if (pid != 0)
     return pid;
-  dup2(in, STDIN_FILENO);
+  if (dup2(in, STDIN_FILENO) < 0)
+    close(STDIN_FILENO);
   dup2(out, STDOUT_FILENO);
   dup2(err, STDERR_FILENO);
   std::signal(SIGINT, SIG_DFL);

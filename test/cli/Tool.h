@@ -25,7 +25,7 @@ extern const std::string kStale;
 /// Runs the real binary in a scratch folder.
 class Tool : public testing::Test {
 protected:
-  /// Starts it with these descriptors as its standard streams.
+  /// Starts it with these descriptors as its standard streams; an `in` of -1 is closed.
   pid_t start(std::vector<std::string> arguments, int in, int out, int err) const;
   static int waitFor(pid_t pid);
   Outcome run(std::vector<std::string> arguments, const std::string &input = "") const;
