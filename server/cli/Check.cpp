@@ -32,7 +32,7 @@ public:
     else if (options.format == Format::Sarif)
       session.out.write(asSarif(report));
     else
-      session.out.write(summaryOf(report, session.out));
+      session.out.write(summaryOf(report, options, session.out));
 
     if (!complaints.empty())
       return kCannotProceed;
@@ -181,17 +181,22 @@ private:
         fixRound(*next, original, fixer, work);
         return;
       }
-      std::size_t count = fixer->appliedCount();
       // Through a link, the same file may have been fixed already.
-      if (count > 0 && Session::read(original.source.path()).source.text() != fixer->text().text())
+      if (fixer->appliedCount() > 0 &&
+          Session::read(original.source.path()).source.text() != fixer->text().text())
         replaceFile(original, fixer->text().text());
-      finish(work, [this, count, path = original.source.path()] {
-        Progress::clear();
-        if (count > 0)
-          session.err.write("Fixed " + countOf(count, "finding") + " in " + printable(path) +
-                            ".\n");
-      });
+      finish(work, [this, fixer] { printFixed(*fixer); });
     });
+  }
+
+  void printFixed(const Fixer &fixer) const {
+    std::string where = " in " + printable(fixer.text().path());
+    Progress::clear();
+    if (std::size_t count = fixer.appliedCount())
+      session.err.write("Fixed " + countOf(count, "finding") + where + ".\n");
+    if (std::size_t count = fixer.declinedCount())
+      session.err.write("Left " + countOf(count, "finding") + where +
+                        ": fixing led to a syntax error, or did not come to an end.\n");
   }
 
   const Options &options;

@@ -72,6 +72,14 @@ std::vector<TextEdit> Fixer::chooseEdits() {
   return edits;
 }
 
+std::size_t Fixer::declinedCount() const {
+  return std::ranges::count_if(acceptedFindings, [&](const Finding &finding) {
+    return finding.span.file == kMainFile &&
+           std::ranges::any_of(finding.fixes,
+                               [&](const Fix &fix) { return fix.safe || allowUnsafe; });
+  });
+}
+
 std::optional<SourceFile> Fixer::advance(std::vector<Finding> findings) {
   judge(std::move(findings));
   std::vector<TextEdit> edits = chooseEdits();

@@ -18,6 +18,8 @@ public:
 
   const SourceFile &text() const { return accepted; }
   std::size_t appliedCount() const { return applied; }
+  /// The findings of `text()` that keep a fix which was undone, or for which no round was left.
+  std::size_t declinedCount() const;
 
 private:
   void judge(std::vector<Finding> findings);

@@ -55,7 +55,8 @@ private:
 
 /// With source excerpts.
 std::string asText(const Reported &reported, const Console &console);
-std::string summaryOf(const Report &report, const Console &console);
+/// Mentions the fixes that `options` did not ask for.
+std::string summaryOf(const Report &report, const Options &options, const Console &console);
 /// A workflow command that GitHub Actions shows as an annotation.
 std::string asGithubAnnotation(const Reported &reported);
 std::string asJson(const Report &report);

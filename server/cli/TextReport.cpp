@@ -109,7 +109,7 @@ std::string asText(const Reported &reported, const Console &console) {
   return text + "\n";
 }
 
-std::string summaryOf(const Report &report, const Console &console) {
+std::string summaryOf(const Report &report, const Options &options, const Console &console) {
   std::size_t checked = 0;
   std::size_t safe = 0;
   std::size_t unsafe = 0;
@@ -129,10 +129,10 @@ std::string summaryOf(const Report &report, const Console &console) {
       console.styled(errors > 0 ? Style::Red : Style::Plain, countOf(errors, "error")) + ", " +
       console.styled(warnings > 0 ? Style::Yellow : Style::Plain, countOf(warnings, "warning")) +
       ".";
-  if (safe > 0)
-    text += " --fix repairs " + std::to_string(safe) + ".";
-  if (unsafe > 0)
-    text += " --fix --unsafe-fixes repairs " + std::to_string(unsafe) + (safe > 0 ? " more." : ".");
+  if (safe > 0 && !options.fix)
+    text += " --fix can repair " + std::to_string(safe) + ".";
+  if (unsafe > 0 && !options.unsafeFixes)
+    text += " --fix --unsafe-fixes can repair " + std::to_string(safe + unsafe) + ".";
   return text + "\n";
 }
 

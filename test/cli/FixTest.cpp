@@ -58,12 +58,21 @@ TEST_F(Fixing, AnUnsafeFixNeedsConsent) {
   std::string text = "// transform-lsp: timeuot=5\n";
   folder.write("a.mlir", text);
   EXPECT_THAT(run({"--check", "--fix", "a.mlir"}).out,
-              HasSubstr("--fix --unsafe-fixes repairs 1."));
+              HasSubstr("--fix --unsafe-fixes can repair 1."));
   EXPECT_EQ(contents("a.mlir"), text);
   Outcome outcome = run({"--fix", "--unsafe-fixes", "a.mlir"});
   EXPECT_EQ(contents("a.mlir"), "// transform-lsp: timeout=5\n");
   EXPECT_EQ(outcome.err, "Fixed 1 finding in a.mlir.\n");
   EXPECT_EQ(outcome.out, "Checked 1 file: 0 errors, 0 warnings.\n");
+}
+
+TEST_F(Fixing, SaysWhenAFixWouldBreakTheFile) {
+  // The misspelled attribute's fix repeats a key.
+  std::string text = script("transform.print %root {skip_regions, skip_region} : !op");
+  folder.write("a.mlir", text);
+  Outcome outcome = run({"--fix", "--unsafe-fixes", "--static", "a.mlir"});
+  EXPECT_THAT(outcome.err, HasSubstr("Left 1 finding in a.mlir"));
+  EXPECT_EQ(contents("a.mlir"), text);
 }
 
 TEST_F(Fixing, KeepsEncodingLineEndsPermissionsAndLinks) {
