@@ -110,10 +110,14 @@ std::string absolutePath(const std::string &path, const std::string &folder) {
 
 std::string folderOf(const std::string &path) { return fs::path(absolutePath(path)).parent_path(); }
 
+std::string resolvedPath(const std::string &path) {
+  std::error_code error;
+  fs::path resolved = fs::canonical(path, error);
+  return error ? absolutePath(path) : resolved.string();
+}
+
 bool isSameFile(const std::string &left, const std::string &right) {
-  std::error_code ignored;
-  return !left.empty() && !right.empty() &&
-         (absolutePath(left) == absolutePath(right) || fs::equivalent(left, right, ignored));
+  return !left.empty() && !right.empty() && resolvedPath(left) == resolvedPath(right);
 }
 
 std::vector<std::string> mlirFilesIn(const std::string &folder) {

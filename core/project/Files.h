@@ -39,7 +39,9 @@ bool isBytecode(std::string_view bytes);
 std::string absolutePath(const std::string &path, const std::string &folder = {});
 /// The absolute path of the folder that holds `path`.
 std::string folderOf(const std::string &path);
-/// Whether both name one file, through links too.
+/// With symbolic links followed if the file exists, so that two names of it compare equal.
+std::string resolvedPath(const std::string &path);
+/// Whether both name one file; an empty path names none.
 bool isSameFile(const std::string &left, const std::string &right);
 /// The `.mlir` files directly in a folder, sorted; none if it cannot be listed.
 std::vector<std::string> mlirFilesIn(const std::string &folder);

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace tlsp {
 namespace {
@@ -43,7 +44,7 @@ public:
   ProjectOpener(std::shared_ptr<const Outline> mainOutline, const Overlay &overlay)
       : outline(*mainOutline), mainPath(outline.file.path()), overlay(overlay) {
     project.outline = std::move(mainOutline);
-    project.inputs.files.push_back(outline.file);
+    add(outline.file);
   }
 
   Project open(const Overrides &overrides) && {
@@ -65,6 +66,7 @@ private:
   Settings &settings() { return project.inputs.settings; }
 
   FileId add(SourceFile file) {
+    loaded.insert(resolvedPath(file.path()));
     project.inputs.files.push_back(std::move(file));
     return static_cast<FileId>(project.inputs.files.size() - 1);
   }
@@ -169,11 +171,7 @@ private:
     to.limits.memoryMegabytes = layer.memoryMegabytes.value_or(to.limits.memoryMegabytes);
   }
 
-  bool isLoaded(const std::string &path) const {
-    return std::ranges::any_of(project.inputs.files, [&](const SourceFile &file) {
-      return isSameFile(file.path(), path);
-    });
-  }
+  bool isLoaded(const std::string &path) const { return loaded.contains(resolvedPath(path)); }
 
   void addPayload(const NamedPath &payload) {
     // `%s` in a file without a path resolves to nothing.
@@ -265,6 +263,7 @@ private:
   const std::string &mainPath;
   const Overlay &overlay;
   std::optional<SourceFile> projectFile;
+  std::set<std::string> loaded;
   Project project;
 };
 

@@ -172,6 +172,16 @@ TEST_F(ProjectFile, TheSchemaHasTheSameKeysAndRules) {
   EXPECT_THAT(documented, testing::UnorderedElementsAreArray(keys));
 }
 
+TEST_F(ProjectFile, TheExampleOfTheManualIsValid) {
+  std::string manual = readFile(sourcePath("docs/settings.md"));
+  std::size_t begin = manual.find("```json\n") + 8;
+  SourceFile file(at(".transform-lsp.json"),
+                  manual.substr(begin, manual.find("```", begin) - begin));
+  ProjectFileSettings settings = readProjectFile(file, at("gpu/a.mlir"));
+  EXPECT_THAT(settings.findings, IsEmpty());
+  EXPECT_EQ(settings.layer.timeoutSeconds, 60);
+}
+
 TEST(Glob, KeepsAStarInsideOneFolder) {
   EXPECT_EQ(matchesGlob("*.mlir", "a/b/c.mlir"), true);
   EXPECT_EQ(matchesGlob("a/*.mlir", "a/c.mlir"), true);
