@@ -10,8 +10,6 @@
 #include "llvm/TableGen/Parser.h"
 #include "llvm/TableGen/Record.h"
 
-#include <csignal>
-
 namespace tlsp {
 namespace {
 
@@ -49,26 +47,6 @@ void leaveAtError(const llvm::SMDiagnostic &diagnostic, void *error) {
   llvm::CrashRecoveryContext::GetCurrent()->HandleExit(1);
 }
 
-/// Runs `work`, and returns early if it crashes, even by the endless recursion that TableGen
-/// allows.
-void runContained(llvm::function_ref<void()> work) {
-  constexpr std::size_t kSignalStackBytes = std::size_t{256} << 10U;
-  std::vector<char> memory(kSignalStackBytes);
-  stack_t ours{};
-  ours.ss_sp = memory.data();
-  ours.ss_size = memory.size();
-  stack_t earlier{};
-  sigaltstack(&ours, &earlier);
-  llvm::CrashRecoveryContext::Enable();
-  struct sigaction action{};
-  sigaction(SIGSEGV, nullptr, &action);
-  action.sa_flags |= SA_ONSTACK;
-  sigaction(SIGSEGV, &action, nullptr);
-  llvm::CrashRecoveryContext().RunSafely(work);
-  llvm::CrashRecoveryContext::Disable();
-  sigaltstack(&earlier, nullptr);
-}
-
 } // namespace
 
 TableGenFile readTableGenFile(const std::string &path, std::vector<std::string> includeDirs) {
@@ -87,12 +65,14 @@ TableGenFile readTableGenFile(const std::string &path, std::vector<std::string> 
 
   llvm::RecordKeeper records;
   bool failed = true;
-  runContained([&] {
+  llvm::CrashRecoveryContext::Enable();
+  llvm::CrashRecoveryContext().RunSafely([&] {
     if (llvm::TableGenParseFile(sources, records))
       return;
     result.catalog = catalogOfRecords(records);
     failed = false;
   });
+  llvm::CrashRecoveryContext::Disable();
 
   if (files->exhausted())
     result.error = "its includes do not end; guard each file with #ifndef";

@@ -136,9 +136,13 @@ void addBareOps(CompletionSite &site, StringRef dialect) {
 void addOpNames(CompletionSite &site) {
   OpRole role = roleAt(site);
   auto isOutermost = [](const OpInfo &op) { return op.name == "transform.named_sequence"; };
-  if (role != OpRole::Payload)
-    return addScriptOps(site,
-                        [&](const OpInfo &op) { return op.role == role && !isOutermost(op); });
+  if (role != OpRole::Payload) {
+    addScriptOps(site, [&](const OpInfo &op) { return op.role == role && !isOutermost(op); });
+    // Such as `pdl.pattern`.
+    if (StringRef(site.prefix()).contains('.'))
+      addOpsByDialect(site, {});
+    return;
+  }
 
   const Outline &outline = site.outline();
   StringRef owner =

@@ -46,24 +46,20 @@ std::vector<Completion> namesAfterSigil(const CompletionSite &site, char sigil) 
                      llvm::StringRef(value).trim().take_front(kLongestDetail).str()});
   }
 
-  // In a script, other dialects' types wait until their name is typed.
-  std::string_view prefix = site.prefix();
-  bool onlyTransform = site.cursor.inScript && sigil == '!' &&
-                       (prefix.size() <= 1 || std::string_view("!transform.").starts_with(prefix));
-  std::set<std::string_view> seen;
+  std::size_t aliases = items.size();
   for (const TypeInfo &type : site.catalog.types)
-    if (type.name.starts_with(sigil) && (!onlyTransform || type.name.starts_with("!transform.")) &&
-        seen.insert(type.name).second)
+    if (type.name.starts_with(sigil))
       items.push_back(itemFor(type));
+  std::set<std::string_view> seen;
   // MLIR cannot list the types of a plugin, but the file may show some.
   for (const Token &token : outline.tokens)
     if (std::string_view name = outline.text(token);
         name.starts_with(sigil) && name.find('.') != std::string_view::npos &&
         token.range != site.cursor.word && !site.catalog.findType(name) && seen.insert(name).second)
       items.push_back({kind, std::string(name)});
-  if (onlyTransform)
-    std::ranges::stable_partition(items, [](const Completion &item) {
-      return !item.label.starts_with("!transform.") || item.label == "!transform.any_op";
+  if (site.cursor.inScript)
+    std::ranges::stable_sort(std::span(items).subspan(aliases), {}, [](const Completion &item) {
+      return std::pair(!item.label.starts_with("!transform."), item.label != "!transform.any_op");
     });
   return items;
 }

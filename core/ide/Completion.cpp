@@ -135,10 +135,11 @@ void addWhatTheParserExpects(CompletionSite &site) {
   llvm::append_range(draft.items, keywordsOfFormat(site));
 
   std::vector<Completion> types = namesAfterSigil(site, '!');
-  if (!site.cursor.inScript || site.shapes.kind(site.bracket()) == TokenKind::Less ||
-      site.opName() == "transform.param.constant" ||
-      site.shapes.kind(site.bracket()) == TokenKind::LBrace)
-    types.insert(types.begin(), builtinTypes().begin(), builtinTypes().end());
+  // The operands and results of a transform op have dialect types; all else mostly built-in ones.
+  bool isHandle = site.cursor.inScript && site.shapes.kind(site.bracket()) != TokenKind::Less &&
+                  site.shapes.kind(site.bracket()) != TokenKind::LBrace;
+  types.insert(isHandle ? types.end() : types.begin(), builtinTypes().begin(),
+               builtinTypes().end());
   std::vector<Completion> attributes = builtinAttributes();
   llvm::append_range(attributes, namesAfterSigil(site, '#'));
   draft.finish = [=](std::vector<Completion> &items, const ProbeAnswer &answer) {

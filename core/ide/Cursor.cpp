@@ -95,12 +95,23 @@ bool continuesStatement(const Outline &outline, const Cursor &cursor) {
   if (llvm::is_contained({TokenKind::Comma, TokenKind::Colon, TokenKind::Arrow, TokenKind::Equal},
                          shapes.kind(cursor.before)))
     return true;
+  // A keyword with its list or value, such as `outs(`, starts no statement.
+  TokenId word = cursor.before + 1;
+  if (cursor.wordKind == TokenKind::Word && word < statement.endToken &&
+      (shapes.kind(word + 1) == TokenKind::LParen || shapes.kind(word + 1) == TokenKind::Equal))
+    return true;
   if (outline.file.indentationAt(cursor.offset).size() <=
       outline.file.indentationAt(statement.range.begin).size())
     return false;
-  bool hasTypes = std::ranges::any_of(
-      cursor.typed, [&](TokenId id) { return shapes.kind(id) == TokenKind::Colon; });
-  return !cursor.open.empty() || (!hasTypes && shapes.kind(cursor.before) != TokenKind::RBrace);
+  std::vector<TokenId> open;
+  bool hasTypes = false;
+  for (TokenId id : cursor.typed) {
+    trackBrackets(shapes, open, id);
+    hasTypes |= open.empty() && shapes.kind(id) == TokenKind::Colon;
+  }
+  bool followsRegion =
+      !statement.regions.empty() && outline.regions[statement.regions.back()].endToken == word;
+  return !open.empty() || (!hasTypes && !followsRegion);
 }
 
 } // namespace

@@ -37,6 +37,16 @@ Probe probeUpTo(const Names &names, const Statement &statement, Offset end) {
   std::erase_if(tokens, [&](TokenId id) { return outline.tokens[id].range.begin >= end; });
   Probe probe{aliasesFor(names, std::move(tokens)), {}};
   Offset from = statement.range.begin;
+  if (statement.kind == Statement::Kind::Alias)
+    return {probe.aliases.append(outline.file.slice({from, end})), {}};
+  // Inside a function, the builtin ops need their dialect's name.
+  if (std::string_view name = outline.name(statement);
+      (name == "module" || name == "unrealized_conversion_cast") &&
+      outline.nameRange(statement).end <= end) {
+    Offset nameBegin = outline.nameRange(statement).begin;
+    probe.statement.append(outline.file.slice({from, nameBegin})).append("builtin.");
+    from = nameBegin;
+  }
   for (RegionId id : statement.regions) {
     const Region &region = outline.regions[id];
     // Braces that hold nothing may as well be attributes.

@@ -52,7 +52,8 @@ std::vector<SemanticToken> listSemanticTokens(const Viewpoint &view, Range part)
                         mention->isDefinition(), consuming.contains(range.begin)};
     if (std::vector<const HandleRecord *> records = index.recordsOf(*mention); !records.empty()) {
       token.kind = kindOf(records.front()->kind);
-      token.isDead = !token.isDefinition && index.deathAtUse(*records.front(), range.begin);
+      token.isDead = !token.isDefinition && !records.front()->deaths.empty() &&
+                     index.deathAtUse(*records.front(), range.begin);
     }
     found.push_back(token);
   }

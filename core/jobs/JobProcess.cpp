@@ -4,6 +4,7 @@
 #include "core/jobs/Wire.h"
 #include "core/query/Answers.h"
 
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -70,6 +71,13 @@ void onSignal(int signal, siginfo_t *info, void *) {
   // MLIR does not check what malloc returns.
   if (signal == SIGSEGV && errno == ENOMEM)
     end(State::OutOfMemory);
+  // The sandbox keeps LLVM from installing the handlers that would do this.
+  if (auto *recovery = llvm::CrashRecoveryContext::GetCurrent()) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    recovery->HandleExit(signal);
+  }
   end(signal == SIGABRT ? State::Aborted : State::Crashed, signal);
 }
 

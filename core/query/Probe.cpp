@@ -117,10 +117,11 @@ ProbeAnswer answer(JobContext &job, const ProbeQuery &query) {
   job.context.allowUnregisteredDialects();
   mlir::ScopedDiagnosticHandler silence(&job.context, [](mlir::Diagnostic &) {});
   auto textFor = [](const Probe &probe) {
-    return probe.aliases + kOpening.str() + probe.statement;
+    return probe.statement.empty() ? probe.aliases
+                                   : probe.aliases + kOpening.str() + probe.statement;
   };
   ProbeAnswer found;
-  if (!query.unfinished.statement.empty())
+  if (!textFor(query.unfinished).empty())
     found.expected = parseToEnd(job.context, textFor(query.unfinished), [](const auto &) {});
   for (const Probe &probe : query.statements) {
     ParsedStatement &parsed = found.statements.emplace_back();

@@ -41,7 +41,7 @@ struct ProbeAnswer {
 /// Asks MLIR's parser about single statements. It reads none of the project's files.
 struct ProbeQuery {
   using Answer = ProbeAnswer;
-  /// A statement that ends at the cursor; may be empty.
+  /// Text that ends at the cursor, which in an alias lies in `aliases`. It may be empty.
   Probe unfinished;
   std::vector<Probe> statements;
 };

@@ -149,9 +149,9 @@ TEST_F(Typing, Sequences) {
 }
 
 TEST_F(Typing, Types) {
-  EXPECT_THAT(
-      labels(script("transform.print %root : !|")),
-      AllOf(IsSupersetOf({"!transform.any_op", "!transform.param"}), Not(Contains("!llvm.ptr"))));
+  std::vector<std::string> types = labels(script("transform.print %root : !|"));
+  EXPECT_EQ(types.at(0), "!transform.any_op");
+  EXPECT_THAT(types, IsSupersetOf({"!transform.param", "!pdl.operation"}));
   std::string whole = expandTypes("(!op, !param) -> (!op, !op)");
   EXPECT_EQ(
       labels(script(kMatch + kSize +
@@ -238,6 +238,9 @@ TEST_F(Typing, WhatThePayloadParserExpects) {
   EXPECT_THAT(labels(inFunction("  %a = arith.constant |")), IsSupersetOf({"dense", "#map"}));
   EXPECT_THAT(labels(inFunction("  %a = affine.apply #|")), IsSupersetOf({"#map", "#gpu.thread"}));
   EXPECT_THAT(labels(inFunction("  cf.br ^|\n^next:")), ElementsAre("^next"));
+  EXPECT_THAT(labels(inFunction("  linalg.copy ins(%t : !row)\n    |")), Contains("outs"));
+  EXPECT_THAT(labels("#map = |"), Contains("affine_map"));
+  EXPECT_THAT(labels("module |"), Contains("attributes"));
   labels(inFunction("  %a = tensor.empty() : tensor<4x8xb|>"));
   EXPECT_THAT(accepted("bf16"), HasSubstr("<4x8xbf16>"));
 }

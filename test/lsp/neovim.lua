@@ -59,8 +59,7 @@ wait_for("the rename", function()
 end)
 
 -- A use after the tiling is an error, and completion does not offer it.
-go_to([[^\s*transform.yield]])
-local last = vim.fn.line(".") - 1
+local last = tiling
 vim.api.nvim_buf_set_lines(script, last, last, false, { "    transform.print %renamed : !transform.any_op" })
 wait_for("use-after-consume", function()
   local found = vim.diagnostic.get(script, { lnum = last })[1]
