@@ -114,8 +114,9 @@ void addHandles(CompletionSite &site) {
     return (2 * fitOf(handle, wanted)) - static_cast<int>(isRepeated);
   });
   for (const LiveHandle &handle : handles)
-    site.add({Completion::Kind::Value, handle.name,
-              handle.holds.empty() ? handle.type : handle.holds + " : " + handle.type});
+    if (fitsInList(site, handle.name, handles.size(), site.draft.items.size()))
+      site.add({Completion::Kind::Value, handle.name,
+                handle.holds.empty() ? handle.type : handle.holds + " : " + handle.type});
 }
 
 void addTrailingTypes(CompletionSite &site) {

@@ -56,9 +56,12 @@ void addBlocks(CompletionSite &site) {
 /// The values in scope in payload code, and how to give them their types.
 class PayloadValues {
 public:
-  PayloadValues(const CompletionSite &site, ProbeQuery &question)
-      : file(site.linked.files.front()) {
-    for (const Definition *value : file->names.visibleAt(site.cursor.word.begin, NameKind::Value)) {
+  PayloadValues(CompletionSite &site, ProbeQuery &question) : file(site.linked.files.front()) {
+    std::vector<const Definition *> visible =
+        file->names.visibleAt(site.cursor.word.begin, NameKind::Value);
+    for (const Definition *value : visible) {
+      if (!fitsInList(site, file->names.bareName(value->token), visible.size(), values.size()))
+        continue;
       const Statement &statement = file->outline().statements[value->statement];
       std::optional<std::size_t> probe;
       if (question.statements.size() < kMostProbes && writtenTypeOf(file->names, *value).empty() &&
@@ -199,6 +202,15 @@ void complete(CompletionSite &site) {
 }
 
 } // namespace
+
+bool fitsInList(CompletionSite &site, std::string_view name, std::size_t candidates,
+                std::size_t listed) {
+  constexpr std::size_t kMostValues = 1000;
+  if (candidates <= kMostValues)
+    return true;
+  site.draft.incomplete = true;
+  return listed < kMostValues && matchesQuery(name, llvm::StringRef(site.prefix()).ltrim('%'));
+}
 
 bool needsHandles(const Names &names, Offset offset) {
   return cursorAt(names, {}, offset).inScript;

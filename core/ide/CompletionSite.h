@@ -28,6 +28,10 @@ struct CompletionSite {
   void add(Completion item) { draft.items.push_back(std::move(item)); }
 };
 
+/// Whether to list one of so many values. A long list is cut to those that match what is typed.
+bool fitsInList(CompletionSite &site, std::string_view name, std::size_t candidates,
+                std::size_t listed);
+
 // CompleteHandles.cpp
 
 struct LiveHandle {

@@ -44,6 +44,33 @@ std::string commentAbove(const SourceFile &file, const Statement &statement) {
   return comment;
 }
 
+void addBlockNeighbours(Markup &out, const Names &names, const Definition &block) {
+  const Outline &outline = names.outline();
+  if (block.scope == kNoId)
+    return;
+  std::vector<std::string> predecessors;
+  std::vector<std::string> successors;
+  const Statement *label = nullptr;
+  for (StatementId id : outline.regions[block.scope].statements) {
+    const Statement &statement = outline.statements[id];
+    if (statement.kind == Statement::Kind::Label) {
+      label = &statement;
+      continue;
+    }
+    for (TokenId token : outline.ownTokens(statement)) {
+      std::optional<Mention> target = names.mention(token);
+      if (target && target->definition == &block)
+        predecessors.emplace_back(label ? outline.name(*label) : "the entry block");
+      if (target && target->kind == NameKind::Block && label && label->nameToken == block.token)
+        successors.emplace_back(outline.text(outline.tokens[token]));
+    }
+  }
+  if (!predecessors.empty())
+    out.paragraph().text("Predecessors: " + llvm::join(predecessors, ", "));
+  if (!successors.empty())
+    out.paragraph().text("Successors: " + llvm::join(successors, ", "));
+}
+
 Markup describeName(const Viewpoint &view, const Mention &mention) {
   Markup out;
   if (!mention.definition)
@@ -52,6 +79,8 @@ Markup describeName(const Viewpoint &view, const Mention &mention) {
   out.codeBlock(headOf(view.outline(), statement));
   if (std::string comment = commentAbove(view.source(), statement); !comment.empty())
     out.paragraph().text(comment);
+  if (mention.kind == NameKind::Block)
+    addBlockNeighbours(out, view.names, *mention.definition);
   out.paragraph().text("Defined on ").lineLink(view.source(), statement.range.begin, view.source());
   out.text("; " + countOf(mention.definition->uses.size(), "use") + " in this file.");
   return out;

@@ -40,5 +40,6 @@ std::monostate answer(JobContext &job, const AnalyseQuery &query);
 Rendering answer(JobContext &job, const RenderQuery &query);
 Catalog answer(JobContext &job, const CatalogQuery &query);
 ProbeAnswer answer(JobContext &job, const ProbeQuery &query);
+Conversion answer(JobContext &job, const BytecodeQuery &query);
 
 } // namespace tlsp

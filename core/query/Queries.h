@@ -52,6 +52,21 @@ struct CatalogQuery {
   using Answer = Catalog;
 };
 
-using Query = std::variant<AnalyseQuery, RenderQuery, CatalogQuery, ProbeQuery>;
+struct Conversion {
+  std::string output;
+  /// Empty on success.
+  std::string error;
+};
+
+/// Turns IR, in text or bytecode, into one or the other. It reads none of the project's files.
+struct BytecodeQuery {
+  using Answer = Conversion;
+  /// For locations.
+  std::string name;
+  std::string bytes;
+  bool toText = false;
+};
+
+using Query = std::variant<AnalyseQuery, RenderQuery, CatalogQuery, ProbeQuery, BytecodeQuery>;
 
 } // namespace tlsp

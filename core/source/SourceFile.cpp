@@ -73,11 +73,24 @@ std::string_view SourceFile::lineEnding() const {
 LineColumn SourceFile::position(Offset offset, ColumnUnit unit) const {
   offset = std::min(offset, size());
   LineColumn result{lineOf(offset), 0};
-  for (Offset at = lineStarts()[result.line]; at < offset;) {
+  // Goes on from the last call, so that converting all of one long line takes linear time.
+  thread_local struct {
+    std::weak_ptr<const Shared> file;
+    ColumnUnit unit = ColumnUnit::Byte;
+    Offset at = 0;
+    std::uint32_t column = 0;
+  } last;
+  Offset at = lineStarts()[result.line];
+  if (at < last.at && last.at <= offset && last.unit == unit && last.file.lock() == shared) {
+    at = last.at;
+    result.column = last.column;
+  }
+  while (at < offset) {
     Offset length = characterLength(slice({at, size()}));
     result.column += columnWidth(length, unit);
     at += length;
   }
+  last = {shared, unit, at, result.column};
   return result;
 }
 

@@ -11,6 +11,7 @@ void addTextSync(Session &session);
 void addConfiguration(Session &session);
 void addNavigation(Session &session);
 void addRename(Session &session);
+void addBytecode(Session &session);
 void addSymbols(Session &session);
 void addCallHierarchy(Session &session);
 void addRanges(Session &session);
@@ -33,6 +34,7 @@ inline constexpr std::array kFeatures = {
     addConfiguration,
     addNavigation,
     addRename,
+    addBytecode,
     addSymbols,
     addCallHierarchy,
     addRanges,

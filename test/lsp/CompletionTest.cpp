@@ -231,6 +231,14 @@ TEST_F(Typing, PayloadValuesWithTheirTypesBelowAnError) {
   EXPECT_EQ(item("%t")["detail"], "!row");
 }
 
+TEST_F(Typing, ALongListIsCutToWhatMatches) {
+  std::string lines = "  %first = arith.constant 0 : index\n";
+  for (int value = 0; value < 1200; ++value)
+    lines += "  %v" + std::to_string(value) + " = arith.constant 0 : index\n";
+  EXPECT_EQ(labels(inFunction(lines + "  %a = arith.addi %|")).size(), 1000U);
+  EXPECT_THAT(labels(inFunction(lines + "  %a = arith.addi %fi|")), ElementsAre("%first"));
+}
+
 TEST_F(Typing, WhatThePayloadParserExpects) {
   EXPECT_THAT(labels(inFunction("  scf.for %i = %n |")), Contains("to"));
   EXPECT_THAT(labels(inFunction("  %a = arith.cmpi |")), Contains("slt"));

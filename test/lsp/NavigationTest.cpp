@@ -135,6 +135,14 @@ TEST_F(Navigation, ReferencesReachScriptsThatAreNotOpen) {
               ElementsAre("lib.mlir:2", "a.mlir:3", "a.mlir:5", "b.mlir:3", "b.mlir:5"));
 }
 
+TEST_F(Navigation, HoverOnABlockNamesItsNeighbours) {
+  start({{"textDocument", {{"hover", nullptr}}}});
+  open("p.mlir", "func.func @f() {\n  cf.br ^a\n^a:\n  cf.br ^b\n^b:\n  cf.br ^a\n}");
+  std::string text = ask("hover", "^|a:")["contents"]["value"];
+  EXPECT_THAT(text, HasSubstr("Predecessors: the entry block, ^b"));
+  EXPECT_THAT(text, HasSubstr("Successors: ^b"));
+}
+
 TEST_F(Navigation, HighlightsMarkTheDefinition) {
   open("p.mlir", kPayload);
   Json found = ask("documentHighlight", "yield %a|cc");
