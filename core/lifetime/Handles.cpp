@@ -235,23 +235,52 @@ mlir::Value Handles::replacementFor(const Handle &handle) {
                        handle.value.getType());
 }
 
-void Handles::suggestRepairs(const Handle &handle, StaticStaleUse &use) {
+std::optional<StaticStaleUse::Rematch> Handles::repeatMatch(const Handle &handle) {
   constexpr llvm::StringLiteral kMatch = "transform.structured.match";
-  use.replacement = replacementFor(handle);
   mlir::Operation *match = definingOp(handle.value, kMatch);
   mlir::Operation *outer = match;
   for (unsigned steps = 0; outer && steps < kMaxLinks; ++steps) {
     const Handle *scope = find(outer->getOperand(0));
     if (!scope)
-      return;
+      break;
     const mlir::Value live = scope->death ? replacementFor(*scope) : scope->value;
-    if (live && live.getType() == match->getOperand(0).getType()) {
-      use.match = match;
-      use.matchScope = live;
-      return;
-    }
+    if (live && live.getType() == match->getOperand(0).getType())
+      return StaticStaleUse::Rematch{live, match};
     outer = definingOp(scope->value, kMatch);
   }
+  return std::nullopt;
+}
+
+std::optional<StaticStaleUse::Rematch> Handles::matchByName(const Handle &handle,
+                                                            mlir::Operation *user) {
+  if (handle.contents.ops.size() != 1 || handleKind(handle.value.getType()) != HandleKind::Op)
+    return std::nullopt;
+  const AbstractOp *op = handle.contents.ops.front();
+  const NameSet *names = op->opClass.names;
+  if (names->kind != NameSet::Kind::Listed || names->names.size() != 1)
+    return std::nullopt;
+  // A match takes one op to look in, which loops and other matches need not be.
+  const AbstractOp *outer = PayloadModel::enclosing(op, kFunction);
+  for (unsigned steps = 0; outer && steps < kMaxLinks; ++steps, outer = outer->container)
+    for (const HandleId id : index.holders(outer))
+      if (all[id].contents.single && isUsable(all[id], user))
+        return StaticStaleUse::Rematch{all[id].value, nullptr, names->names.front()};
+  return std::nullopt;
+}
+
+bool Handles::isUsable(const Handle &handle, mlir::Operation *user) const {
+  mlir::Operation *isolated = user->getParentWithTrait<mlir::OpTrait::IsIsolatedFromAbove>();
+  return handle.inScope && !handle.death && handle.frame == calls.size() &&
+         handleKind(handle.value.getType()) == HandleKind::Op &&
+         (!isolated ||
+          isolated->isAncestor(mlir::Value(handle.value).getParentRegion()->getParentOp()));
+}
+
+void Handles::suggestRepairs(const Handle &handle, mlir::Operation *user, StaticStaleUse &use) {
+  use.replacement = replacementFor(handle);
+  use.rematch = repeatMatch(handle);
+  if (!use.rematch && !use.replacement)
+    use.rematch = matchByName(handle, user);
 }
 
 } // namespace tlsp::lifetime

@@ -80,13 +80,17 @@ public:
   /// Why a dead handle is dead.
   StaticStaleUse explain(const Handle &handle) const;
   /// Adds what could be used in place of a dead handle at this point of the walk.
-  void suggestRepairs(const Handle &handle, StaticStaleUse &use);
+  void suggestRepairs(const Handle &handle, mlir::Operation *user, StaticStaleUse &use);
 
 private:
   std::vector<Victim> victimsOf(AbstractOp *op, mlir::Operation *consumer);
   bool certainlyReaches(const Contents &consumed, const Contents &victim) const;
   mlir::Value liveSuccessor(const AbstractOp *op, mlir::Type type);
   mlir::Value replacementFor(const Handle &handle);
+  std::optional<StaticStaleUse::Rematch> repeatMatch(const Handle &handle);
+  std::optional<StaticStaleUse::Rematch> matchByName(const Handle &handle, mlir::Operation *user);
+  /// Whether it is a live op handle that `user` could name.
+  bool isUsable(const Handle &handle, mlir::Operation *user) const;
 
   LiveIndex index;
   llvm::DenseMap<mlir::Value, HandleId> current;

@@ -45,9 +45,15 @@ struct StaticStaleUse {
   mlir::Operation *call = nullptr;
   /// A live handle to what the consumer returned in place of the stale one; may be null.
   mlir::Value replacement = {};
-  /// The `structured.match` that made the handle, and a live handle to repeat it in; may be null.
-  mlir::Operation *match = nullptr;
-  mlir::Value matchScope = {};
+  /// How to find such ops again.
+  struct Rematch {
+    /// A live handle to look in.
+    mlir::Value scope;
+    /// The `structured.match` that made the handle; if that is null, the one name of its ops.
+    mlir::Operation *match = nullptr;
+    std::string opName = {};
+  };
+  std::optional<Rematch> rematch = {};
 };
 
 /// What the static analysis found in all the scripts of a program.

@@ -109,7 +109,7 @@ AbstractOp *PayloadModel::madeBeside(AbstractOp *place, OpClass opClass) {
   return add(Origin::MadeBeside, place, opClass);
 }
 
-AbstractOp *PayloadModel::enclosing(AbstractOp *op, unsigned levels) {
+AbstractOp *PayloadModel::enclosing(const AbstractOp *op, unsigned levels) {
   const unsigned enough = levels | levelsAbove(levels) | kUnknownLevel;
   AbstractOp *outer = op->container;
   for (unsigned climbed = 0; outer && climbed < kMaxClimb; ++climbed, outer = outer->container)

@@ -101,7 +101,7 @@ public:
   /// Ops tied to `op` by a use of a value; `link` tells one such tie from another.
   AbstractOp *neighbour(AbstractOp *op, std::int64_t link, OpClass opClass);
   /// The nearest ancestor that is taken to be on one of these levels, or above them.
-  static AbstractOp *enclosing(AbstractOp *op, unsigned levels);
+  static AbstractOp *enclosing(const AbstractOp *op, unsigned levels);
 
   /// The same query may give other ops from now on.
   void payloadChanged();

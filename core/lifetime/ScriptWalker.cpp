@@ -144,7 +144,7 @@ void ScriptWalker::useOperands(mlir::Operation *op) {
     if (!handle->death)
       return;
     StaticStaleUse stale = handles.explain(*handle);
-    handles.suggestRepairs(*handle, stale);
+    handles.suggestRepairs(*handle, op, stale);
     reportStale(operand, std::move(stale));
   };
 

@@ -25,17 +25,29 @@ std::string nameForMatch(const SourceIndex &source, mlir::OpOperand &use) {
                         use.getOperandNumber() ? concat(base, "_", use.getOperandNumber()) : base);
 }
 
-Fix matchAgain(const SourceIndex &source, mlir::OpOperand &use, const StaticStaleUse &stale) {
-  const StatementText match(source, stale.match);
+/// The match without its result name.
+std::string matchText(const SourceIndex &source, mlir::Value handle,
+                      const StaticStaleUse::Rematch &rematch) {
+  const std::string scopeName = source.name(rematch.scope);
+  if (!rematch.match)
+    return concat("transform.structured.match ops{[\"", rematch.opName, "\"]} in ", scopeName,
+                  " : (", rematch.scope.getType(), ") -> ", handle.getType());
+  const StatementText match(source, rematch.match);
+  const Range scope = source.operandSpan(rematch.match->getOpOperand(0)).range;
+  return concat(match.slice({match.range(match.name()).begin, scope.begin}), scopeName,
+                match.slice({scope.end, match.whole().end}));
+}
+
+Fix matchAgain(const SourceIndex &source, mlir::OpOperand &use,
+               const StaticStaleUse::Rematch &rematch) {
   const StatementText user(source, use.getOwner());
-  const Range scope = source.operandSpan(stale.match->getOpOperand(0)).range;
   const std::string name = nameForMatch(source, use);
-  const std::string scopeName = source.name(stale.matchScope);
   const std::string statement =
-      concat(name, " = ", match.slice({match.range(match.name()).begin, scope.begin}), scopeName,
-             match.slice({scope.end, match.whole().end}), user.newLine());
+      concat(name, " = ", matchText(source, use.get(), rematch), user.newLine());
   const Offset start = user.whole().begin;
-  return {concat("Match ", source.name(use.get()), " again in ", scopeName),
+  const std::string what =
+      rematch.match ? source.name(use.get()) + " again" : "each " + rematch.opName;
+  return {concat("Match ", what, " in ", source.name(rematch.scope)),
           false,
           {{{start, start}, statement}, {source.operandSpan(use).range, name}}};
 }
@@ -49,8 +61,8 @@ void addFixes(const SourceIndex &source, mlir::OpOperand &use, const StaticStale
     const std::string name = source.name(stale.replacement);
     finding.fixes.push_back({"Use " + name, false, {{finding.span.range, name}}});
   }
-  if (stale.match && stale.death.consumed->getOwner() != use.getOwner())
-    finding.fixes.push_back(matchAgain(source, use, stale));
+  if (stale.rematch && stale.death.consumed->getOwner() != use.getOwner())
+    finding.fixes.push_back(matchAgain(source, use, *stale.rematch));
 }
 
 /// What the interpreter says, where it notices.
@@ -175,8 +187,7 @@ private:
         story = known->second;
         story.call = nullptr;
       } else {
-        story.match = known->second.match;
-        story.matchScope = known->second.matchScope;
+        story.rematch = known->second.rematch;
       }
     }
     story.death = {.cause = death.cause == Death::Cause::Consumed ? Cause::Consumed

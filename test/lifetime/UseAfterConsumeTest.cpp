@@ -107,10 +107,17 @@ TEST(UseAfterConsume, FixMatchesAgainUnderAValidName) {
          "Match %0 again in %root");
 }
 
+TEST(UseAfterConsume, FixMatchesByNameWhatAStepMade) {
+  repair(script(kMatmul + tile("%t", "%outer", "%mm") + tile("%u", "%inner", "%t") +
+                unroll("%outer") + use("%inner")),
+         "Match each scf.for in %root");
+}
+
 TEST(UseAfterConsume, OffersNoHandleThatIsOutOfScope) {
   const Analysed analysed = analyseAlone(
       kMatmul + copy("%c", "%mm") + forEach("%root", "%e", generalize("%g", "%c")) + use("%c"));
-  EXPECT_EQ(analysed.only(kRule).fixes.size(), 0U);
+  ASSERT_EQ(analysed.only(kRule).fixes.size(), 1U);
+  EXPECT_EQ(analysed.only(kRule).fixes[0].title, "Match each linalg.matmul in %root");
 }
 
 } // namespace
