@@ -6,6 +6,7 @@
 #include "core/ide/OpHover.h"
 #include "core/ide/Preview.h"
 #include "core/ide/Probes.h"
+#include "core/ide/SignatureHelp.h"
 #include "core/source/Spelling.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -29,19 +30,6 @@ std::string headOf(const Outline &outline, const Statement &statement) {
   bool cut = head.size() > kMaxQuotedBytes;
   head.end = std::min(head.end, head.begin + kMaxQuotedBytes);
   return llvm::StringRef(outline.file.slice(head)).rtrim().str() + (cut ? "…" : "");
-}
-
-/// The comment lines just above a statement, without their slashes.
-std::string commentAbove(const SourceFile &file, const Statement &statement) {
-  std::string comment;
-  for (std::uint32_t line = file.lineOf(statement.range.begin); line-- > 0;) {
-    llvm::StringRef text = llvm::StringRef(file.slice(file.lineRange(line))).trim();
-    if (!text.consume_front("//") || text.contains("CHECK") || text.contains("RUN:") ||
-        text.contains("-----") || text.contains("transform-lsp:") || text.contains("expected-"))
-      break;
-    comment.insert(0, text.ltrim("/ ").str() + (comment.empty() ? "" : " "));
-  }
-  return comment;
 }
 
 void addBlockNeighbours(Markup &out, const Names &names, const Definition &block) {

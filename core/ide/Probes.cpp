@@ -39,6 +39,9 @@ Probe probeUpTo(const Names &names, const Statement &statement, Offset end) {
   Offset from = statement.range.begin;
   if (statement.kind == Statement::Kind::Alias)
     return {probe.aliases.append(outline.file.slice({from, end})), {}};
+  // The first block of a function has no label.
+  if (statement.kind == Statement::Kind::Label)
+    probe.statement = kFiller;
   // Inside a function, the builtin ops need their dialect's name.
   if (std::string_view name = outline.name(statement);
       (name == "module" || name == "unrealized_conversion_cast") &&

@@ -32,18 +32,6 @@ int depthChange(TokenKind kind) {
              : 0;
 }
 
-std::string commentAbove(const SourceFile &file, Offset offset) {
-  std::vector<llvm::StringRef> lines;
-  for (std::uint32_t line = file.lineOf(offset); line > 0; --line) {
-    llvm::StringRef text = llvm::StringRef(file.slice(file.lineRange(line - 1))).trim();
-    if (!text.starts_with("//") || text.contains("CHECK") || text.contains("RUN:") ||
-        text.contains("-----") || text.contains("transform-lsp:"))
-      break;
-    lines.push_back(text.ltrim("/ "));
-  }
-  return llvm::join(llvm::reverse(lines), "\n");
-}
-
 void addArgument(Header &header, const Outline &outline, TokenId first, TokenId end) {
   if (first == end)
     return;
@@ -76,6 +64,18 @@ std::string describePiece(const OpInfo &op, const OpSyntax::Piece &piece) {
 
 } // namespace
 
+std::string commentAbove(const SourceFile &file, const Statement &statement) {
+  std::string comment;
+  for (std::uint32_t line = file.lineOf(statement.range.begin); line-- > 0;) {
+    llvm::StringRef text = llvm::StringRef(file.slice(file.lineRange(line))).trim();
+    if (!text.consume_front("//") || text.contains("CHECK") || text.contains("RUN:") ||
+        text.contains("-----") || text.contains("transform-lsp:") || text.contains("expected-"))
+      break;
+    comment.insert(0, text.ltrim("/ ").str() + (comment.empty() ? "" : " "));
+  }
+  return comment;
+}
+
 std::string describeAttribute(const AttributeInfo &attribute) {
   std::string text =
       attribute.keywords.empty() ? attribute.summary : llvm::join(attribute.keywords, " | ");
@@ -92,7 +92,7 @@ Header headerOf(const IndexedFile &file, const Definition &symbol) {
   TokenShapes shapes(outline);
   const Statement &statement = outline.statements[symbol.statement];
   Header header{"@" + std::string(file.names.bareName(symbol.token))};
-  header.comment = commentAbove(outline.file, statement.range.begin);
+  header.comment = commentAbove(outline.file, statement);
   TokenId id = symbol.token + 1;
   if (shapes.kind(id) != TokenKind::LParen)
     return header;

@@ -21,6 +21,9 @@ struct Header {
   std::string comment;
 };
 
+/// The comment lines just above a statement, without their slashes.
+std::string commentAbove(const SourceFile &file, const Statement &statement);
+
 Header headerOf(const IndexedFile &file, const Definition &symbol);
 /// That of what an include or a call refers to, in the first of the files.
 std::optional<Header> calleeHeader(const LinkedFiles &linked, const Cursor &cursor);

@@ -39,6 +39,26 @@ TEST(TableGen, EffectsComeFromTraitsAndFromSettings) {
   EXPECT_THAT(analyse(example("transform.print %launch : !op\n")).brief(), IsEmpty());
 }
 
+TEST(TableGen, EffectsComeFromDecoratedOperands) {
+  ScratchFolder folder;
+  std::string path = folder.write("Ops.td", R"(
+include "mlir/Dialect/Transform/IR/TransformDialect.td"
+include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+def Mapping : Resource<"::mlir::transform::TransformMappingResource">;
+def Eat : Op<Transform_Dialect, "my.eat"> {
+  let arguments = (ins Arg<TransformHandleTypeInterface, "", [MemRead<Mapping>]>:$kept,
+                       Arg<TransformHandleTypeInterface, "", [MemFree<Mapping>]>:$eaten);
+})");
+  auto project = projectOf(script(R"(
+    %m = transform.structured.match ops{["linalg.matmul"]} in %root : (!op) -> !op
+    transform.my.eat %root, %m : !op, !op
+    transform.print %root : !op
+    transform.print %m : !op)"),
+                           {.tablegenFiles = {path}});
+  EXPECT_THAT(analyse(project).brief(), ElementsAre("6: error use-after-consume %m"));
+}
+
 TEST(TableGen, StatedEffectsWin) {
   std::shared_ptr<Project> project = example("transform.print %matmul : !op\n");
   project->inputs.settings.consumedOperands["transform.npu.offload"] = {};

@@ -247,6 +247,7 @@ TEST_F(Typing, WhatThePayloadParserExpects) {
   EXPECT_THAT(labels(inFunction("  %a = affine.apply #|")), IsSupersetOf({"#map", "#gpu.thread"}));
   EXPECT_THAT(labels(inFunction("  cf.br ^|\n^next:")), ElementsAre("^next"));
   EXPECT_THAT(labels(inFunction("  linalg.copy ins(%t : !row)\n    |")), Contains("outs"));
+  EXPECT_THAT(labels(inFunction("  cf.br ^b\n^b(%x: |")), Contains("tensor"));
   EXPECT_THAT(labels("#map = |"), Contains("affine_map"));
   EXPECT_THAT(labels("module |"), Contains("attributes"));
   labels(inFunction("  %a = tensor.empty() : tensor<4x8xb|>"));
