@@ -28,6 +28,11 @@ test("the Steps view picks an iteration, and hides steps that changed nothing", 
   await expect(code.preview).toContainText("tensor<2x16xf32>");
   await expect(code.preview).toContainText("run 2 of 2");
 
+  await code.page.keyboard.type("?");
+  await expect(code.rows("Steps", "tile_using_for")).toHaveText([/cannot be run/]);
+  await code.page.keyboard.press("Backspace");
+  await expect(code.rows("Steps", "Iteration")).toHaveCount(2);
+
   await code.run("Transform: Hide Steps That Changed Nothing");
   await expect(code.rows("Steps", "match")).toHaveCount(0);
   await expect(code.rows("Steps", "foreach")).toHaveCount(1);

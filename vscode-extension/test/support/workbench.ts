@@ -9,6 +9,8 @@ const QUIET_SETTINGS = {
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.editor.enablePreview": false,
   "workbench.editor.useModal": "off",
+  // A tooltip under the resting mouse would cover what is to be clicked next.
+  "workbench.hover.delay": 3_600_000,
   "workbench.reduceMotion": "on",
   "security.workspace.trust.startupPrompt": "never",
   "chat.disableAIFeatures": true,
@@ -175,5 +177,6 @@ export class Workbench {
       await expect(wanted).toBeVisible({ timeout: 5_000 });
     }).toPass({ timeout: 120_000 });
     await wanted.click();
+    await this.page.mouse.move(0, 0);
   }
 }
