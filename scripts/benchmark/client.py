@@ -1,0 +1,112 @@
+"""As much of an LSP client as the benchmarks need; it drives both servers."""
+
+import json
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Message = dict[str, Any]
+
+
+def descendants(pid: int) -> list[int]:
+    found = [pid]
+    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+        for child in children.read_text().split():
+            found += descendants(int(child))
+    return found
+
+
+def pss_megabytes(pid: int) -> float:
+    """Of the process and all below it. Shared pages count once."""
+    kilobytes = 0
+    for process in descendants(pid):
+        try:
+            lines = Path(f"/proc/{process}/smaps_rollup").read_text().splitlines()
+        except OSError:  # A job has just ended.
+            continue
+        kilobytes += sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
+    return kilobytes / 1024
+
+
+class Server:
+    def __init__(self, program: str, is_ours: bool) -> None:
+        self.is_ours = is_ours
+        self.process = subprocess.Popen(
+            [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        assert self.process.stdin and self.process.stdout
+        self.input, self.output = self.process.stdin, self.process.stdout
+        self.requests = 0
+        self.uri, self.text, self.version = "", "", 0
+        self.idle_version = 0
+        self.request("initialize", {"processId": None, "rootUri": None, "capabilities": {}})
+        self.notify("initialized", {})
+
+    def __enter__(self) -> "Server":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def send(self, message: Message) -> None:
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        self.input.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.input.flush()
+
+    def notify(self, method: str, params: Message) -> None:
+        self.send({"method": method, "params": params})
+
+    def wait(self, matches: Callable[[Message], bool]) -> Message:
+        while True:
+            length = 0
+            while line := self.output.readline().strip():
+                if line.startswith(b"Content-Length:"):
+                    length = int(line.split(b":")[1])
+            if not length:
+                raise RuntimeError("the server has ended")
+            message: Message = json.loads(self.output.read(length))
+            if message.get("method") == "transform/status" and message["params"]["state"] == "idle":
+                self.idle_version = message["params"]["version"]
+            if matches(message):
+                return message
+
+    def request(self, method: str, params: Message) -> Any:
+        self.requests += 1
+        self.send({"id": self.requests, "method": method, "params": params})
+        return self.wait(lambda m: m.get("id") == self.requests and "method" not in m)["result"]
+
+    def open(self, path: Path) -> None:
+        self.uri, self.text, self.version, self.idle_version = path.as_uri(), path.read_text(), 1, 0
+        document = {"uri": self.uri, "languageId": "mlir", "version": 1, "text": self.text}
+        self.notify("textDocument/didOpen", {"textDocument": document})
+        self.wait_for_diagnostics()
+        self.settle()
+
+    def position_of(self, needle: str) -> dict[str, int]:
+        offset = self.text.rindex(needle)
+        line_start = self.text.rfind("\n", 0, offset) + 1
+        return {"line": self.text.count("\n", 0, offset), "character": offset - line_start}
+
+    def edit(self, start: dict[str, int], length: int, text: str) -> None:
+        self.version += 1
+        end = {"line": start["line"], "character": start["character"] + length}
+        self.notify(
+            "textDocument/didChange",
+            {
+                "textDocument": {"uri": self.uri, "version": self.version},
+                "contentChanges": [{"range": {"start": start, "end": end}, "text": text}],
+            },
+        )
+
+    def wait_for_diagnostics(self) -> None:
+        self.wait(
+            lambda m: m.get("method") == "textDocument/publishDiagnostics"
+            and m["params"].get("version") == self.version
+        )
+
+    def settle(self) -> None:
+        """Waits until the run of the current version is over."""
+        if self.is_ours and self.idle_version != self.version:
+            self.wait(lambda _: self.idle_version == self.version)

@@ -1,0 +1,68 @@
+"""The files that the benchmarks run on."""
+
+from pathlib import Path
+
+MLP = (Path(__file__).resolve().parents[2] / "examples" / "mlp.mlir").read_text()
+OP = "!transform.any_op"
+OPS_PER_FUNCTION = 100
+
+MATMUL = """\
+func.func @f(%x: tensor<64x32xf32>, %w: tensor<32x64xf32>, %y: tensor<64x64xf32>) -> tensor<64x64xf32> {
+  %r = linalg.matmul ins(%x, %w : tensor<64x32xf32>, tensor<32x64xf32>) outs(%y : tensor<64x64xf32>) -> tensor<64x64xf32>
+  return %r : tensor<64x64xf32>
+}
+"""
+
+
+def filler(index: int) -> str:
+    """A function whose ops survive every step of the schedule."""
+    chain = "".join(
+        f"    %v{n + 1} = arith.{'addf' if n % 2 else 'mulf'} %v{n}, %y : vector<8xf32>\n"
+        for n in range(OPS_PER_FUNCTION - 2)
+    )
+    return (
+        f"  func.func @filler{index}(%v0: vector<8xf32>, %y: vector<8xf32>) -> vector<8xf32> {{\n"
+        f"{chain}    return %v{OPS_PER_FUNCTION - 2} : vector<8xf32>\n  }}\n"
+    )
+
+
+def mlp_with_payload(ops: int) -> str:
+    """The example schedule, with this many more ops in the module that it lowers."""
+    anchor = "  func.func private @rtclock"
+    return MLP.replace(anchor, "".join(map(filler, range(ops // OPS_PER_FUNCTION))) + anchor)
+
+
+def with_script(body: str) -> str:
+    return (
+        f"{MATMUL}module attributes {{transform.with_named_sequence}} {{\n"
+        f"  transform.named_sequence @__transform_main(%root: {OP} {{transform.readonly}}) {{\n"
+        f'    %h0 = transform.structured.match ops{{["linalg.matmul"]}} in %root : ({OP}) -> {OP}\n'
+        f"{body}    transform.yield\n  }}\n}}\n"
+    )
+
+
+def small_file(index: int) -> str:
+    return with_script(
+        f"    %t, %l = transform.structured.tile_using_for %h0 tile_sizes [{1 + index % 32}]"
+        f" : ({OP}) -> ({OP}, {OP})\n"
+    )
+
+
+def long_script(ops: int) -> str:
+    """Every other op makes a handle that stays live; the rest each consume one."""
+    return with_script(
+        "".join(
+            f"    %live{n} = transform.get_parent_op %h{n} : ({OP}) -> {OP}\n"
+            f"    %h{n + 1} = transform.structured.generalize %h{n} : ({OP}) -> {OP}\n"
+            for n in range(ops // 2)
+        )
+    )
+
+
+def unknown_statements(count: int) -> str:
+    return with_script(
+        "".join(
+            f"    %h{n + 1} = transform.acme.step %h{n} by <{n}> : ({OP}) -> {OP}\n"
+            for n in range(count)
+        )
+    )

@@ -1,0 +1,189 @@
+"""Runs transform-lsp and its peer in turn on generated inputs, and prints medians and ratios."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import inputs
+from client import Server, pss_megabytes
+
+Measure = Callable[[], float]
+# The last step of the schedule, and what an edit turns it into and back.
+LAST_PASS, OTHER_PASS = "reconcile-unrealized-casts", "symbol-dce"
+
+
+@dataclass
+class Bench:
+    tool: str
+    mlir_opt: str
+    mlir_lsp_server: str
+    repeats: int
+    folder: Path
+
+    def write(self, name: str, text: str) -> Path:
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def in_turn(self, ours: Measure, theirs: Measure) -> tuple[float, float]:
+        pairs = [(ours(), theirs()) for _ in range(self.repeats)]
+        return statistics.median(a for a, _ in pairs), statistics.median(b for _, b in pairs)
+
+    def interpret(self, path: Path) -> None:
+        run(self.mlir_opt, path, "--transform-interpreter")
+
+    def on_both_servers(self, text: str, measure: Callable[[Server], float]) -> tuple[float, float]:
+        path = self.write("open.mlir", text)
+        with Server(self.tool, True) as ours, Server(self.mlir_lsp_server, False) as theirs:
+            ours.open(path)
+            theirs.open(path)
+            return self.in_turn(lambda: measure(ours), lambda: measure(theirs))
+
+    def preview(self, text: str) -> tuple[float, float]:
+        path = self.write("open.mlir", text)
+        with Server(self.tool, True) as ours:
+            ours.open(path)
+            return self.in_turn(lambda: edit_to_preview(ours), lambda: timed(lambda: self.interpret(path)))
+
+    def check(self, text: str) -> tuple[float, float]:
+        path = self.write("checked.mlir", text)
+        return self.in_turn(
+            lambda: timed(lambda: run(self.tool, "--check", "--timeout", "600", path)),
+            lambda: timed(lambda: self.interpret(path)),
+        )
+
+    def many_files(self) -> tuple[float, float]:
+        paths = [self.write(f"many/{n}.mlir", inputs.small_file(n)) for n in range(200)]
+        with ThreadPoolExecutor(2) as pool:
+            return self.in_turn(
+                lambda: timed(lambda: run(self.tool, "--check", "-j", "2", paths[0].parent)),
+                lambda: timed(lambda: list(pool.map(self.interpret, paths))),
+            )
+
+    def memory(self, text: str) -> tuple[float, float]:
+        """One server at a time, or they would share the pages of MLIR's libraries."""
+        path = self.write("open.mlir", text)
+
+        def measure(program: str) -> float:
+            with Server(program, program == self.tool) as server:
+                server.open(path)
+                edit_to_diagnostics(server)
+                return pss_megabytes(server.process.pid)
+
+        return measure(self.tool), measure(self.mlir_lsp_server)
+
+    def growth(self, make: Callable[[int], str], size: int) -> tuple[float, float]:
+        large, small = (self.write(f"{n}.mlir", make(n)) for n in (10 * size, size))
+        return self.in_turn(
+            lambda: timed(lambda: run(self.tool, "--check", "--timeout", "600", large)),
+            lambda: timed(lambda: run(self.tool, "--check", "--timeout", "600", small)),
+        )
+
+
+def run(*command: str | Path) -> None:
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def timed(work: Callable[[], object]) -> float:
+    """In milliseconds."""
+    start = time.perf_counter()
+    work()
+    return 1000 * (time.perf_counter() - start)
+
+
+def last_step_editor(server: Server) -> Callable[[], None]:
+    """Finding the place in a long text is the client's time, so it is done beforehand."""
+    position = server.position_of(LAST_PASS)
+
+    def edit() -> None:
+        old, new = (LAST_PASS, OTHER_PASS) if server.version % 2 else (OTHER_PASS, LAST_PASS)
+        server.edit(position, len(old), new)
+
+    return edit
+
+
+def edit_to_diagnostics(server: Server) -> float:
+    edit = last_step_editor(server)
+    elapsed = timed(lambda: (edit(), server.wait_for_diagnostics()))
+    server.settle()
+    return elapsed
+
+
+def hover_after_ten_edits(server: Server) -> float:
+    edit = last_step_editor(server)
+    where = {"textDocument": {"uri": server.uri}, "position": server.position_of("%m5v")}
+
+    def work() -> None:
+        for _ in range(10):
+            edit()
+        if not server.request("textDocument/hover", where):
+            raise RuntimeError("the hover is empty")
+
+    elapsed = timed(work)
+    server.settle()
+    return elapsed
+
+
+def edit_to_preview(server: Server) -> float:
+    edit = last_step_editor(server)
+    where = {"textDocument": {"uri": server.uri}, "position": server.position_of(LAST_PASS)}
+
+    def work() -> None:
+        edit()
+        preview = server.request("transform/preview", where)
+        if (preview["status"], preview["version"]) != ("applied", server.version):
+            raise RuntimeError(f"no preview: {preview.get('reason')}")
+
+    elapsed = timed(work)
+    server.settle()
+    return elapsed
+
+
+def rows(bench: Bench) -> list[tuple[str, float, Callable[[], tuple[float, float]]]]:
+    mlp, medium, large = inputs.MLP, inputs.mlp_with_payload(10_000), inputs.mlp_with_payload(100_000)
+    return [
+        ("Edit to diagnostics, mlp.mlir", 1, lambda: bench.on_both_servers(mlp, edit_to_diagnostics)),
+        ("Edit to diagnostics, 100,000 ops", 0.1, lambda: bench.on_both_servers(large, edit_to_diagnostics)),
+        ("Hover after ten edits, 100,000 ops", 0.02, lambda: bench.on_both_servers(large, hover_after_ten_edits)),
+        ("Edit to preview, mlp.mlir", 0.25, lambda: bench.preview(mlp)),
+        ("Edit to preview, 10,000 ops", 0.25, lambda: bench.preview(medium)),
+        ("Cold check, mlp.mlir", 1.25, lambda: bench.check(mlp)),
+        ("Cold check, 10,000 ops", 1.25, lambda: bench.check(medium)),
+        ("Check of 200 small files", 0.25, bench.many_files),
+        ("Check of a 10,000-op script", 0.7, lambda: bench.check(inputs.long_script(10_000))),
+        ("Memory in MB, 100,000 ops", 2.5, lambda: bench.memory(large)),
+        ("Growth, ten times the payload", 12, lambda: bench.growth(inputs.mlp_with_payload, 10_000)),
+        ("Growth, ten times the script", 12, lambda: bench.growth(inputs.long_script, 1_000)),
+        ("Growth, ten times the unknown ops", 12, lambda: bench.growth(inputs.unknown_statements, 2_000)),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for program in ("--tool", "--mlir-opt", "--mlir-lsp-server"):
+        parser.add_argument(program, required=True)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("only", nargs="*", help="run the rows whose names hold one of these")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(arguments.tool, arguments.mlir_opt, arguments.mlir_lsp_server, arguments.repeats, Path(folder))
+        print(f"Medians of {bench.repeats}, in ms; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
+        print("| Work | Ours | Peer | Ratio | Goal |\n|---|--:|--:|--:|--:|")
+        for name, goal, measure in rows(bench):
+            if arguments.only and not any(part in name for part in arguments.only):
+                continue
+            ours, theirs = measure()
+            verdict = "" if ours <= goal * theirs else ", missed"
+            print(f"| {name} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.3g} | {goal}{verdict} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
