@@ -90,8 +90,8 @@ bool isForeignTransformType(llvm::StringRef name, mlir::MLIRContext &context) {
 
 } // namespace
 
-FileReader::FileReader(Program &program, FileId file, Range part)
-    : program(program), file(file), part(part), outline(program.inputs.files[file], part) {
+FileReader::FileReader(Program &program, FileId file, Range part, llvm::ArrayRef<Range> omitted)
+    : program(program), file(file), part(part), outline(program.inputs.files[file], part, omitted) {
   for (const Section &section : outline.sections) {
     for (StatementId id : section.statements) {
       const Statement &statement = outline.statements[id];

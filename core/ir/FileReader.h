@@ -16,7 +16,7 @@ struct ParsedExcerpt {
 /// and the way to report.
 class FileReader {
 public:
-  FileReader(Program &program, FileId file, Range part);
+  FileReader(Program &program, FileId file, Range part, llvm::ArrayRef<Range> omitted);
 
   Program &program;
   const FileId file;

@@ -6,6 +6,7 @@
 #include "core/ir/ScriptOps.h"
 #include "core/ir/ScriptReader.h"
 #include "core/ir/TokenGuesses.h"
+#include "core/syntax/ScriptLayout.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Builders.h"
@@ -31,8 +32,12 @@ mlir::OwningOpRef<mlir::ModuleOp> moduleOf(mlir::Block &block, mlir::MLIRContext
 
 class ModuleReader {
 public:
-  ModuleReader(Program &program, FileId file, Range part)
-      : reader(program, file, part), program(program), outline(reader.outline) {}
+  ModuleReader(Program &program, FileId file, Range part, llvm::ArrayRef<Range> omitted)
+      : reader(program, file, part, omitted), program(program), outline(reader.outline) {
+    for (Range range : omitted)
+      replaced[range] = "";
+    result.hasPayload = !omitted.empty();
+  }
 
   ReadModule read() {
     if (refuseDeepNesting())
@@ -69,28 +74,11 @@ private:
     return true;
   }
 
-  bool isModule(const Statement &statement) const {
-    return outline.name(statement) == "module" || outline.name(statement) == "builtin.module";
-  }
-
-  bool isScript(const Statement &statement) const {
-    const Statement *parent = outline.parentOf(statement);
-    std::string_view name = outline.name(statement);
-    if (!name.starts_with("transform.") || (parent && !isModule(*parent)))
-      return false;
-    // One that shares values with its neighbours has to be parsed with them.
-    return name == "transform.named_sequence" ||
-           llvm::none_of(outline.ownTokens(statement), [&](TokenId id) {
-             return outline.tokens[id].kind == TokenKind::Value &&
-                    (id > statement.nameToken || statement.regions.empty());
-           });
-  }
-
   /// Finds the scripts, and what in the rest we lack.
   void classify() {
     for (std::size_t id = 0; id < outline.statements.size(); ++id) {
       const Statement &statement = outline.statements[id];
-      if (isScript(statement)) {
+      if (isScriptRoot(outline, statement)) {
         scripts.push_back(&statement);
         replaced[statement.range] = "\"tlsp.opaque\"() {" + kScriptMark.str() + " = " +
                                     std::to_string(scripts.size() - 1) + "} : () -> ()";
@@ -98,7 +86,7 @@ private:
         continue;
       }
       rest.push_back(&statement);
-      if (statement.kind == Statement::Kind::Op && !isModule(statement) &&
+      if (statement.kind == Statement::Kind::Op && !isModule(outline, statement) &&
           statement.nameToken != kNoId) {
         result.hasPayload = true;
         checkOpName(statement);
@@ -172,7 +160,7 @@ private:
       }
       for (RegionId id : statement->regions) {
         const Region &region = outline.regions[id];
-        if (region.closed || (foreign && !isModule(*statement)))
+        if (region.closed || (foreign && !isModule(outline, *statement)))
           continue;
         reader.report(Kind::Syntax, *statement, outline.tokens[region.firstToken].range,
                       "this '{' is never closed", false);
@@ -223,7 +211,10 @@ private:
   std::unique_ptr<mlir::Block> parsePayload() {
     constexpr std::size_t kMostBytesParsed = 16U << 20U;
     constexpr std::size_t kMostAttempts = 50;
-    bool withNames = outline.file.slice(reader.part).find("loc(") != std::string_view::npos ||
+    bool withNames = llvm::any_of(outline.tokens,
+                                  [&](const Token &token) {
+                                    return token.range.size() == 3 && outline.text(token) == "loc";
+                                  }) ||
                      llvm::any_of(rest, [&](const Statement *statement) {
                        return outline.name(*statement).starts_with("transform.");
                      });
@@ -395,12 +386,12 @@ ReadModule readBytecode(Program &program, FileId file, llvm::MemoryBufferRef byt
 
 } // namespace
 
-ReadModule readModule(Program &program, FileId file, Range part) {
+ReadModule readModule(Program &program, FileId file, Range part, llvm::ArrayRef<Range> omitted) {
   const SourceFile &source = program.inputs.files[file];
   llvm::MemoryBufferRef bytes(source.text(), source.path());
   if (mlir::isBytecode(bytes))
     return readBytecode(program, file, bytes);
-  return ModuleReader(program, file, part).read();
+  return ModuleReader(program, file, part, omitted).read();
 }
 
 } // namespace tlsp

@@ -15,6 +15,7 @@ struct ReadModule {
 
 /// Reads part of a file. The payload is parsed and verified apart from the scripts in it, so that
 /// neither costs the other. The scripts are not verified yet.
-ReadModule readModule(Program &program, FileId file, Range part);
+ReadModule readModule(Program &program, FileId file, Range part,
+                      llvm::ArrayRef<Range> omitted = {});
 
 } // namespace tlsp

@@ -17,17 +17,22 @@ class Loader {
 public:
   explicit Loader(Program &program) : program(program), inputs(program.inputs) {}
 
-  void load(Range section) {
-    ReadModule main = read(kMainFile, section);
+  void load(Range section, const std::optional<SoundPayload> &sound) {
+    ReadModule main = read(kMainFile, section, sound ? sound->omitted : std::vector<Range>());
     program.module = std::move(main.module);
-    program.hasPayload = main.hasPayload;
-    program.payloadProblem = std::move(main.payloadProblem);
-    if (inputs.payload) {
+    program.hasPayload = sound ? sound->hasOps : main.hasPayload;
+    program.payloadProblem = main.payloadProblem;
+    if (inputs.payload && !sound) {
       ReadModule payload = readWhole(*inputs.payload);
       program.payloadModule = std::move(payload.module);
       program.hasPayload = payload.hasPayload;
       program.payloadProblem = std::move(payload.payloadProblem);
     }
+    program.payloadIsSound = main.payloadProblem.empty() && program.payloadProblem.empty() &&
+                             llvm::all_of(program.problems, [](const LoadProblem &problem) {
+                               return problem.inScript && problem.span.file == kMainFile &&
+                                      problem.kind != LoadProblem::Kind::Limit;
+                             });
     linkLibraries();
 
     program.scripts = findScripts(*program.module);
@@ -42,8 +47,8 @@ public:
   }
 
 private:
-  ReadModule read(FileId file, Range part) {
-    ReadModule result = readModule(program, file, part);
+  ReadModule read(FileId file, Range part, llvm::ArrayRef<Range> omitted = {}) {
+    ReadModule result = readModule(program, file, part, omitted);
     verifyScripts(program, *result.module, removed);
     return result;
   }
@@ -163,9 +168,9 @@ bool Program::isWhole() const {
 }
 
 std::unique_ptr<Program> loadProgram(mlir::MLIRContext &context, const Inputs &inputs,
-                                     Range section) {
+                                     Range section, const std::optional<SoundPayload> &sound) {
   auto program = std::make_unique<Program>(context, inputs);
-  Loader(*program).load(section);
+  Loader(*program).load(section, sound);
   return program;
 }
 

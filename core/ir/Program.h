@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ir/SoundPayload.h"
 #include "core/ir/SourceIndex.h"
 
 #include "mlir/IR/AsmState.h"
@@ -89,10 +90,12 @@ struct Program {
   mlir::ModuleOp payload() const { return payloadModule ? *payloadModule : *module; }
   /// Whether all of it was read, so that `mlir-opt` would accept it.
   bool isWhole() const;
+  /// Whether nothing outside the scripts is wrong or missing.
+  bool payloadIsSound = false;
 };
 
 /// Reads the section of the main file at `section`. It never fails: see `Program::problems`.
 std::unique_ptr<Program> loadProgram(mlir::MLIRContext &context, const Inputs &inputs,
-                                     Range section);
+                                     Range section, const std::optional<SoundPayload> &sound = {});
 
 } // namespace tlsp

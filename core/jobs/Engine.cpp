@@ -2,6 +2,7 @@
 
 #include "core/jobs/JobDeath.h"
 #include "core/jobs/JobPool.h"
+#include "core/jobs/SoundPayloads.h"
 #include "core/query/Events.h"
 
 #include <set>
@@ -13,6 +14,7 @@ namespace {
 struct EventCollector {
   SectionAnalysis &section;
   std::vector<std::optional<Finding>> findings = {};
+  std::optional<bool> soundPayloadHasOps = {};
 
   void operator()(Finding &finding) { findings.emplace_back(std::move(finding)); }
   void operator()(Withdrawal &withdrawal) {
@@ -22,6 +24,7 @@ struct EventCollector {
   void operator()(StaticResult &result) {
     section.hasScript = result.hasScript;
     section.runnable = result.runnable;
+    soundPayloadHasOps = result.soundPayloadHasOps;
     section.handles = std::move(result.handles);
   }
   void operator()(Step &step) { section.steps.push_back(std::move(step)); }
@@ -35,26 +38,32 @@ struct EventCollector {
 /// The jobs of one call of `Engine::analyse`, one for each section.
 class PendingAnalysis {
 public:
-  PendingAnalysis(std::shared_ptr<const Project> project,
+  PendingAnalysis(SoundPayloads &payloads, std::shared_ptr<const Project> project,
                   std::function<void(JobResult<Analysis>)> done)
-      : project(std::move(project)), done(std::move(done)) {}
+      : payloads(payloads), project(std::move(project)), done(std::move(done)) {}
 
   void start(JobPool &pool, AnalyseOptions options) {
     auto inputs = std::make_shared<const std::string>(wire::encode(project->inputs));
     for (const Section &section : project->outline->sections) {
       auto index = static_cast<std::uint32_t>(jobs.size());
       analysis.sections.push_back({.range = section.range});
-      jobs.push_back(pool.submit(
-          {options.run ? JobPool::Lane::Run : JobPool::Lane::Static, inputs,
-           wire::encode(Query(AnalyseQuery{index, section.range, options.run, options.trace})),
-           project->inputs.settings.limits.timeoutSeconds,
-           [this, index](const JobRemains &remains) { collect(index, remains); }}));
+      SoundPayloads::Lookup payload =
+          options.run ? SoundPayloads::Lookup() : payloads.find(*project, section);
+      jobs.push_back(
+          pool.submit({options.run ? JobPool::Lane::Run : JobPool::Lane::Static, inputs,
+                       wire::encode(Query(AnalyseQuery{index, section.range, options.run,
+                                                       options.trace, std::move(payload.known)})),
+                       project->inputs.settings.limits.timeoutSeconds,
+                       [this, index, key = payload.key](const JobRemains &remains) {
+                         collect(index, key, remains);
+                       }}));
     }
     findings.resize(jobs.size());
   }
 
 private:
-  void collect(std::size_t index, const JobRemains &remains) {
+  void collect(std::size_t index, std::optional<SoundPayloads::Key> key,
+               const JobRemains &remains) {
     if (remains.status.state == JobStatus::State::Fault)
       return finish(describeDeath(remains.status, project->inputs));
     SectionAnalysis &section = analysis.sections[index];
@@ -65,6 +74,8 @@ private:
         std::visit(collector, event);
       }
     });
+    if (key && collector.soundPayloadHasOps)
+      payloads.remember(*key, *collector.soundPayloadHasOps);
     for (std::optional<Finding> &finding : collector.findings)
       if (finding)
         findings[index].push_back(std::move(*finding));
@@ -89,6 +100,7 @@ private:
     std::exchange(done, nullptr)(std::move(result));
   }
 
+  SoundPayloads &payloads;
   std::shared_ptr<const Project> project;
   std::function<void(JobResult<Analysis>)> done;
   std::vector<Task> jobs;
@@ -100,7 +112,9 @@ private:
 } // namespace
 
 class Engine::Impl : public JobPool {
+public:
   using JobPool::JobPool;
+  SoundPayloads soundPayloads;
 };
 
 Engine::Engine(EventLoop &loop, Toolchain toolchain, unsigned parallelism)
@@ -110,7 +124,8 @@ Engine::~Engine() = default;
 
 Task Engine::analyse(std::shared_ptr<const Project> project, AnalyseOptions options,
                      std::function<void(JobResult<Analysis>)> done) {
-  auto pending = std::make_shared<PendingAnalysis>(std::move(project), std::move(done));
+  auto pending =
+      std::make_shared<PendingAnalysis>(impl->soundPayloads, std::move(project), std::move(done));
   pending->start(*impl, options);
   return pending;
 }

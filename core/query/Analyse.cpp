@@ -45,7 +45,7 @@ class SectionAnalyser {
 public:
   SectionAnalyser(JobContext &job, const AnalyseQuery &query)
       : job(job), query(query),
-        program(*loadProgram(job.context, job.inputs, query.range).release()),
+        program(*loadProgram(job.context, job.inputs, query.range, query.soundPayload).release()),
         lifetimes(analyse(program)), log(job, program, lifetimes) {}
 
   void run(const std::optional<Finding> &aboutSettings) {
@@ -56,8 +56,10 @@ public:
     if (!program.entries.empty())
       report.summary.entry = program.source.nameSpan(program.entries.front());
     bool runnable = report.summary.reason.empty();
-    job.send(StaticResult{!program.scripts.empty(), runnable,
-                          query.trace ? lifetimes.handles : std::vector<HandleFacts>()});
+    job.send(
+        StaticResult{!program.scripts.empty(), runnable,
+                     query.trace ? lifetimes.handles : std::vector<HandleFacts>(),
+                     program.payloadIsSound ? std::optional(program.hasPayload) : std::nullopt});
     if (runnable)
       report.summary.reason = "the script was not run";
     job.send(report);

@@ -17,6 +17,8 @@ struct StaticResult {
   bool hasScript = false;
   bool runnable = false;
   std::vector<HandleFacts> handles;
+  /// If the payload is sound: whether it has any op.
+  std::optional<bool> soundPayloadHasOps;
 };
 
 /// What is known of the run so far. A later one replaces it.

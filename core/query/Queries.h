@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/catalog/Catalog.h"
+#include "core/ir/SoundPayload.h"
 #include "core/query/Probe.h"
 #include "core/run/RenderedPayload.h"
 
@@ -45,6 +46,8 @@ struct AnalyseQuery {
   bool run = true;
   /// Whether to record the steps and the facts about handles, or findings alone.
   bool trace = true;
+  /// Only without a run.
+  std::optional<SoundPayload> soundPayload;
 };
 
 /// All that is known of ops, types and passes: upstream's, the plugins' and the project's own.

@@ -35,6 +35,12 @@ const std::vector<Offset> &SourceFile::lineStarts() const {
   if (starts.empty()) {
     starts.push_back(0);
     const char *bytes = text().c_str();
+    // Searching for one byte is several times faster, and few files have a CR.
+    if (text().find('\r') == std::string::npos) {
+      for (std::size_t at = 0; (at = text().find('\n', at)) != std::string::npos;)
+        starts.push_back(static_cast<Offset>(++at));
+      return starts;
+    }
     for (Offset at = 0, end = size(); at < end; ++at)
       if (bytes[at] == '\n' || (bytes[at] == '\r' && bytes[at + 1] != '\n'))
         starts.push_back(at + 1);

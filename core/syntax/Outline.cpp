@@ -45,10 +45,18 @@ std::vector<Section> splitSections(const Outline &outline, const std::vector<Ran
 
 Outline::Outline(SourceFile source) : Outline(source, {0, source.size()}) {}
 
-Outline::Outline(SourceFile source, Range part) : file(std::move(source)) {
-  LexedText lexed = lex(file.text(), part);
+Outline::Outline(SourceFile source, Range part, std::span<const Range> omitted)
+    : file(std::move(source)) {
+  LexedText lexed =
+      lex(file.text(), {part.begin, omitted.empty() ? part.end : omitted.front().begin});
   tokens = std::move(lexed.tokens);
   comments = std::move(lexed.comments);
+  for (std::size_t next = 1; next <= omitted.size(); ++next) {
+    lexed = lex(file.text(),
+                {omitted[next - 1].end, next < omitted.size() ? omitted[next].begin : part.end});
+    tokens.insert(tokens.end(), lexed.tokens.begin(), lexed.tokens.end());
+    comments.insert(comments.end(), lexed.comments.begin(), lexed.comments.end());
+  }
   std::vector<Range> rulers;
   for (Range comment : comments)
     if (isRuler(file, comment))

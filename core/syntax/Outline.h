@@ -62,8 +62,8 @@ class Outline {
 public:
   /// Outlines the whole file.
   explicit Outline(SourceFile source);
-  /// Outlines one part of it.
-  Outline(SourceFile source, Range part);
+  /// Outlines one part of it, as if the `omitted` ranges, which are in order, were blank.
+  Outline(SourceFile source, Range part, std::span<const Range> omitted = {});
 
   SourceFile file;
   std::vector<Token> tokens;
