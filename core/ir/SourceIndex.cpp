@@ -143,8 +143,10 @@ std::optional<Span> SourceIndex::span(mlir::Location location) const {
 std::string SourceIndex::add(std::shared_ptr<const Excerpt> excerpt) {
   // The first takes the file's own name, since some passes write locations into the payload.
   std::string name = file(excerpt->file()).path();
+  // Counted for the process, so that the names of two loads do not clash.
+  static std::size_t buffersNumbered = 0;
   if (buffers.contains(name))
-    name += "#" + std::to_string(buffers.size());
+    name += "#" + std::to_string(++buffersNumbered);
   buffers[name] = std::move(excerpt);
   return name;
 }
@@ -167,6 +169,17 @@ void SourceIndex::transfer(mlir::Operation *from, mlir::Operation *to) {
   move(ops, from, to);
   for (auto [old, fresh] : llvm::zip(from->getResults(), to->getResults()))
     move(values, mlir::Value(old), mlir::Value(fresh));
+}
+
+void SourceIndex::absorb(const SourceIndex &other) {
+  for (const auto &[op, written] : other.ops)
+    ops[op] = written;
+  for (const auto &[value, written] : other.values)
+    values[value] = written;
+  for (const auto &[location, span] : other.pinned)
+    pinned[location] = span;
+  for (const auto &buffer : other.buffers)
+    buffers.try_emplace(buffer.getKey(), buffer.getValue());
 }
 
 void SourceIndex::keepOnly(const llvm::DenseSet<mlir::Operation *> &alive) {

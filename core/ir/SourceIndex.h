@@ -68,6 +68,8 @@ public:
   mlir::Location locationFor(mlir::MLIRContext *context, Span span);
   /// Gives the text of `from` and of its results to `to`.
   void transfer(mlir::Operation *from, mlir::Operation *to);
+  /// Takes in what the index of another load knows.
+  void absorb(const SourceIndex &other);
   /// Forgets the ops that are gone, since their addresses will be reused.
   void keepOnly(const llvm::DenseSet<mlir::Operation *> &alive);
 

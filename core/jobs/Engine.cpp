@@ -38,9 +38,11 @@ struct EventCollector {
 /// The jobs of one call of `Engine::analyse`, one for each section.
 class PendingAnalysis {
 public:
-  PendingAnalysis(SoundPayloads &payloads, std::shared_ptr<const Project> project,
+  PendingAnalysis(SoundPayloads &payloads, Checkpoints &checkpoints,
+                  std::shared_ptr<const Project> project,
                   std::function<void(JobResult<Analysis>)> done)
-      : payloads(payloads), project(std::move(project)), done(std::move(done)) {}
+      : payloads(payloads), checkpoints(checkpoints), project(std::move(project)),
+        done(std::move(done)) {}
 
   void start(JobPool &pool, AnalyseOptions options) {
     auto inputs = std::make_shared<const std::string>(wire::encode(project->inputs));
@@ -49,24 +51,32 @@ public:
       analysis.sections.push_back({.range = section.range});
       SoundPayloads::Lookup payload =
           options.run ? SoundPayloads::Lookup() : payloads.find(*project, section);
-      jobs.push_back(
-          pool.submit({options.run ? JobPool::Lane::Run : JobPool::Lane::Static, inputs,
-                       wire::encode(Query(AnalyseQuery{index, section.range, options.run,
-                                                       options.trace, std::move(payload.known)})),
-                       project->inputs.settings.limits.timeoutSeconds,
-                       [this, index, key = payload.key](const JobRemains &remains) {
-                         collect(index, key, remains);
-                       }}));
+      std::optional<CheckpointPlan> plan;
+      if (options.run && options.trace && options.checkpoints)
+        plan = checkpoints.plan(*project, index);
+      Query query =
+          AnalyseQuery{index, section.range, options.run, options.trace, std::move(payload.known)};
+      jobs.push_back(pool.submit(
+          {.lane = options.run ? JobPool::Lane::Run : JobPool::Lane::Static,
+           .inputs = inputs,
+           .query = wire::encode(query, plan),
+           .timeoutSeconds = project->inputs.settings.limits.timeoutSeconds,
+           .done = [this, index,
+                    key = payload.key](JobRemains remains) { collect(index, key, remains); },
+           .base = plan ? checkpoints.find(*project, index, stepBase(index + 1)) : nullptr,
+           .leavesCheckpoints = plan.has_value()}));
     }
     findings.resize(jobs.size());
   }
 
 private:
-  void collect(std::size_t index, std::optional<SoundPayloads::Key> key,
-               const JobRemains &remains) {
+  void collect(std::size_t index, std::optional<SoundPayloads::Key> key, JobRemains &remains) {
     if (remains.status.state == JobStatus::State::Fault)
       return finish(describeDeath(remains.status, project->inputs));
     SectionAnalysis &section = analysis.sections[index];
+    section.resumed = remains.resumed;
+    for (Checkpoint &checkpoint : remains.checkpoints)
+      checkpoints.add(*project, index, std::move(checkpoint));
     EventCollector collector{section};
     remains.forEachMessage([&](JobMessage kind, std::string_view body) {
       if (kind == JobMessage::Event) {
@@ -101,6 +111,7 @@ private:
   }
 
   SoundPayloads &payloads;
+  Checkpoints &checkpoints;
   std::shared_ptr<const Project> project;
   std::function<void(JobResult<Analysis>)> done;
   std::vector<Task> jobs;
@@ -115,6 +126,7 @@ class Engine::Impl : public JobPool {
 public:
   using JobPool::JobPool;
   SoundPayloads soundPayloads;
+  Checkpoints checkpoints;
 };
 
 Engine::Engine(EventLoop &loop, Toolchain toolchain, unsigned parallelism)
@@ -124,18 +136,34 @@ Engine::~Engine() = default;
 
 Task Engine::analyse(std::shared_ptr<const Project> project, AnalyseOptions options,
                      std::function<void(JobResult<Analysis>)> done) {
-  auto pending =
-      std::make_shared<PendingAnalysis>(impl->soundPayloads, std::move(project), std::move(done));
+  auto pending = std::make_shared<PendingAnalysis>(impl->soundPayloads, impl->checkpoints,
+                                                   std::move(project), std::move(done));
   pending->start(*impl, options);
   return pending;
 }
 
-Task Engine::askEncoded(std::shared_ptr<const Project> project, Query query,
+void Engine::forget(const std::string &path) { impl->checkpoints.forget(path); }
+
+Task Engine::askEncoded(std::shared_ptr<const Project> project, const Query &query,
                         std::function<void(JobResult<std::string>)> done) {
-  JobPool::Request request{std::holds_alternative<RenderQuery>(query) ? JobPool::Lane::Render
-                                                                      : JobPool::Lane::Static,
-                           std::make_shared<const std::string>(wire::encode(project->inputs)),
-                           wire::encode(query), project->inputs.settings.limits.timeoutSeconds};
+  const auto *render = std::get_if<RenderQuery>(&query);
+  // A checkpoint no longer has the payload as it was before the script.
+  bool mayResume = render && render->style == RenderStyle::Editor && !render->withOriginal &&
+                   (render->step != kNoStep || !render->withBefore) &&
+                   render->section < project->outline->sections.size();
+  std::shared_ptr<Checkpoint> base;
+  if (mayResume)
+    base = impl->checkpoints.find(*project, render->section,
+                                  render->step == kNoStep ? stepBase(render->section + 1)
+                                                          : render->step);
+  std::optional<CheckpointPlan> plan =
+      base ? impl->checkpoints.plan(*project, render->section) : std::nullopt;
+  JobPool::Request request{.lane = render ? JobPool::Lane::Render : JobPool::Lane::Static,
+                           .inputs =
+                               std::make_shared<const std::string>(wire::encode(project->inputs)),
+                           .query = wire::encode(query, plan),
+                           .timeoutSeconds = project->inputs.settings.limits.timeoutSeconds,
+                           .base = plan ? base : nullptr};
   request.done = [project = std::move(project), done = std::move(done)](const JobRemains &remains) {
     if (remains.status.state != JobStatus::State::Done)
       return done(describeDeath(remains.status, project->inputs));

@@ -26,6 +26,8 @@ struct AnalyseOptions {
   bool run = true;
   /// Whether to record the steps and the facts about handles, or findings alone.
   bool trace = true;
+  /// Whether edits will follow, so that the run is worth pausing copies of.
+  bool checkpoints = false;
 };
 
 /// The front's way to MLIR: owns the warm process, forks jobs from it and restarts it if it dies.
@@ -55,8 +57,11 @@ public:
                       });
   }
 
+  /// Ends the processes that were kept for edits of this file.
+  void forget(const std::string &path);
+
 private:
-  Task askEncoded(std::shared_ptr<const Project> project, Query query,
+  Task askEncoded(std::shared_ptr<const Project> project, const Query &query,
                   std::function<void(JobResult<std::string>)> done);
 
   class Impl;

@@ -1,9 +1,11 @@
 #include "core/jobs/JobPool.h"
 
+#include "core/jobs/ForkChannel.h"
 #include "core/jobs/Wire.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 
 namespace tlsp {
 
@@ -80,7 +82,21 @@ private:
         !openPipe(results, theirResults) || !openPipe(theirLifeline, lifeline))
       return false;
     fcntl(results.get(), F_SETFL, O_NONBLOCK);
-    pool.warm.fork({memory.get(), theirResults.get(), theirLifeline.get()});
+    JobChannels channels{memory.get(), theirResults.get(), theirLifeline.get(), {}};
+    std::vector<FileDescriptor> theirSockets;
+    sockets.clear();
+    for (std::array<int, 2> ends{};
+         request.leavesCheckpoints && sockets.size() < kCheckpointsPerJob &&
+         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data()) == 0;) {
+      // Only our end must never block.
+      fcntl(ends[1], F_SETFL, 0);
+      sockets.emplace_back(ends[0]);
+      channels.checkpoints.push_back(theirSockets.emplace_back(ends[1]).get());
+    }
+    if (request.base && !requestFork(request.base->control.get(), channels))
+      std::exchange(request.base, nullptr)->control = FileDescriptor();
+    if (!request.base)
+      pool.warm.fork(channels);
     return true;
   }
 
@@ -100,6 +116,11 @@ private:
       return;
 
     JobStatus status = readStatus();
+    if (request.base && (status.state == State::NotStarted || status.state == State::Resuming)) {
+      request.base = nullptr;
+      attempts = 0;
+      return start();
+    }
     // It, or the warm process, was killed from outside; that is no verdict on the script.
     constexpr int kMostAttempts = 3;
     if ((status.state == State::NotStarted || status.state == State::Working) &&
@@ -128,7 +149,16 @@ private:
     std::shared_ptr<Job> alive = shared_from_this();
     release();
     Request finished = std::exchange(request, {});
-    finished.done({status, std::move(received)});
+    JobRemains remains{status, std::move(received), {}, finished.base != nullptr};
+    remains.forEachMessage([&](JobMessage kind, std::string_view body) {
+      if (kind == JobMessage::Checkpoint && remains.checkpoints.size() < sockets.size()) {
+        auto [place, bytes] = wire::decode<std::pair<CheckpointPlace, std::uint64_t>>(body);
+        remains.checkpoints.push_back(
+            {std::move(sockets[remains.checkpoints.size()]), place, bytes});
+      }
+    });
+    sockets.clear();
+    finished.done(std::move(remains));
   }
 
   JobPool &pool;
@@ -139,6 +169,7 @@ private:
   FileDescriptor results;
   FileDescriptor lifeline;
   Task reading;
+  std::vector<FileDescriptor> sockets;
   Task deadline;
   std::string received;
 };

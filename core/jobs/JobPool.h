@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/jobs/Checkpoints.h"
 #include "core/jobs/EventLoop.h"
 #include "core/jobs/WarmProcess.h"
 
@@ -12,6 +13,9 @@ struct JobRemains {
   JobStatus status;
   /// Its frames; the last may be cut short.
   std::string results;
+  std::vector<Checkpoint> checkpoints = {};
+  /// Whether it started from a checkpoint.
+  bool resumed = false;
 
   /// Calls back with the kind and the body of each whole frame.
   void forEachMessage(const std::function<void(JobMessage, std::string_view)> &callback) const;
@@ -25,11 +29,14 @@ public:
 
   struct Request {
     Lane lane = Lane::Static;
-    /// The encoded inputs, which the sections of a file share, and the encoded query.
+    /// The encoded inputs, which the sections of a file share, and the encoded query and plan.
     std::shared_ptr<const std::string> inputs;
     std::string query;
     double timeoutSeconds = 0;
     std::function<void(JobRemains)> done;
+    /// Where to start, if that works; null for the warm process.
+    std::shared_ptr<Checkpoint> base = {};
+    bool leavesCheckpoints = false;
   };
 
   JobPool(EventLoop &loop, Toolchain toolchain, unsigned parallelism)

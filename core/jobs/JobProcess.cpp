@@ -1,6 +1,7 @@
 #include "core/jobs/JobProcess.h"
 
 #include "core/jobs/FileDescriptor.h"
+#include "core/jobs/ForkChannel.h"
 #include "core/jobs/Wire.h"
 #include "core/query/Answers.h"
 
@@ -56,7 +57,9 @@ Outbox outbox;
 [[noreturn]] void end(State state, int code = 0, std::string_view detail = {}) {
   detail.copy(status->detail.data(), status->detail.size() - 1);
   status->code = code;
-  status->state = state;
+  // However it ends before it has decided to go on, a fresh start will tell.
+  if (status->state != State::Resuming)
+    status->state = state;
   outbox.flush();
   // Before exiting, so that the front need not wait while our memory is taken apart.
   close(outbox.fd);
@@ -117,12 +120,15 @@ void limit(int resource, rlim_t amount) {
   setrlimit(resource, &lowered);
 }
 
-void limitResources(const Limits &limits) {
-  rlim_t pagesInUse = 0;
-  std::ifstream("/proc/self/statm") >> pagesInUse;
+std::uint64_t addressSpaceInUse() {
+  std::uint64_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
+void limitResources(const Limits &limits, std::uint64_t bytesInUse) {
   constexpr std::uint64_t kMostMegabytes = std::uint64_t{1} << 30U;
-  limit(RLIMIT_AS, pagesInUse * sysconf(_SC_PAGESIZE) +
-                       (std::min(limits.memoryMegabytes, kMostMegabytes) << 20U));
+  limit(RLIMIT_AS, bytesInUse + (std::min(limits.memoryMegabytes, kMostMegabytes) << 20U));
   limit(RLIMIT_FSIZE, kMostCapturedBytes);
   limit(RLIMIT_CORE, 0);
 }
@@ -148,6 +154,73 @@ class Job final : public JobContext {
 public:
   using JobContext::JobContext;
 
+  /// Takes over a request's channels, and reads the request.
+  Query adopt(const JobChannels &given, State state) {
+    channels = given;
+    holdLifeline(channels.lifeline);
+    auto size = static_cast<std::size_t>(lseek(channels.memory, 0, SEEK_END));
+    void *shared = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, channels.memory, 0);
+    if (shared == MAP_FAILED)
+      _exit(1);
+    close(channels.memory);
+    sharedSize = size;
+    status = static_cast<JobStatus *>(shared);
+    status->activity = Activity::current();
+    status->state = state;
+    outbox.fd = channels.results;
+    Activity::recordIn(status->activity);
+    capture(STDOUT_FILENO);
+    capture(STDERR_FILENO);
+
+    wire::Reader request{
+        std::string_view(static_cast<char *>(shared), size).substr(sizeof(JobStatus))};
+    inputs = request.read<Inputs>();
+    auto query = request.read<Query>();
+    plan = request.read<std::optional<CheckpointPlan>>();
+    stopRunClock();
+    return query;
+  }
+
+  const CheckpointPlan *checkpointPlan() const override { return plan ? &*plan : nullptr; }
+
+  std::optional<Query> leaveCheckpoint(CheckpointPlace place) override {
+    if (channels.checkpoints.empty())
+      return std::nullopt;
+    int control = channels.checkpoints.front();
+    channels.checkpoints.erase(channels.checkpoints.begin());
+    outbox.add(JobMessage::Checkpoint, wire::encode(place, addressSpaceInUse() - bytesAtStart));
+    outbox.flush();
+    getitimer(ITIMER_PROF, &timeLeft);
+    // Copied before the fork, since this job goes on writing to the shared one.
+    paused = status->activity;
+    if (fork() != 0) {
+      close(control);
+      return std::nullopt;
+    }
+    Activity::recordIn(paused);
+    munmap(status, sharedSize);
+    for (int fd : channels.checkpoints)
+      close(fd);
+    close(channels.results);
+    close(channels.lifeline);
+    return adopt(serveForks(control), State::Resuming);
+  }
+
+  void decideResume(bool canGoOn) override {
+    if (!canGoOn)
+      end(State::Resuming);
+    status->state = State::Working;
+    status->seconds = inputs.settings.limits.timeoutSeconds;
+    setitimer(ITIMER_PROF, &timeLeft, nullptr);
+  }
+
+  [[noreturn]] void answerWith(const Rendering &rendering) override {
+    outbox.add(JobMessage::Answer, wire::encode(rendering));
+    end(State::Done);
+  }
+
+  const std::uint64_t bytesAtStart = addressSpaceInUse();
+
   void send(const Event &event) override { outbox.add(JobMessage::Event, wire::encode(event)); }
   void startRunClock() override { allow(inputs.settings.limits.timeoutSeconds); }
   void stopRunClock() override {
@@ -168,35 +241,28 @@ private:
     itimerval timer{{}, {static_cast<time_t>(whole), static_cast<suseconds_t>(fraction * 1e6)}};
     setitimer(ITIMER_PROF, &timer, nullptr);
   }
+
+  JobChannels channels{};
+  std::size_t sharedSize = 0;
+  std::optional<CheckpointPlan> plan;
+  // As they were when the checkpoint was left.
+  itimerval timeLeft{};
+  Activity paused;
 };
 
 } // namespace
 
-void runJob(mlir::MLIRContext &context, const Sandbox &sandbox, JobChannels channels) {
-  holdLifeline(channels.lifeline);
-  auto size = static_cast<std::size_t>(lseek(channels.memory, 0, SEEK_END));
-  void *shared = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, channels.memory, 0);
-  if (shared == MAP_FAILED)
-    _exit(1);
-  close(channels.memory);
-  status = static_cast<JobStatus *>(shared);
-  status->state = State::Working;
-  outbox.fd = channels.results;
-  Activity::recordIn(status->activity);
+void runJob(mlir::MLIRContext &context, const Sandbox &sandbox, const JobChannels &channels) {
+  Inputs inputs;
+  Job job(context, inputs);
+  Query query = job.adopt(channels, State::Working);
   catchDeaths();
-
-  auto [inputs, query] = wire::decode<std::pair<Inputs, Query>>(
-      std::string_view(static_cast<char *>(shared), size).substr(sizeof(JobStatus)));
-  capture(STDOUT_FILENO);
-  capture(STDERR_FILENO);
-  limitResources(inputs.settings.limits);
+  limitResources(inputs.settings.limits, job.bytesAtStart + 2 * inputs.main().size());
   if (!sandbox.enter()) {
     // Reading and analysing have no side effects; only a run can have.
     inputs.settings.noRunReason = "this kernel offers no seccomp sandbox to run scripts in";
   }
 
-  Job job(context, inputs);
-  job.stopRunClock();
   errno = 0;
   std::visit(
       [&](const auto &asked) { outbox.add(JobMessage::Answer, wire::encode(answer(job, asked))); },

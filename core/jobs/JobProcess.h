@@ -10,6 +10,7 @@ class MLIRContext;
 namespace tlsp {
 
 /// The life of a freshly forked job: confines itself, answers its request and exits.
-[[noreturn]] void runJob(mlir::MLIRContext &context, const Sandbox &sandbox, JobChannels channels);
+[[noreturn]] void runJob(mlir::MLIRContext &context, const Sandbox &sandbox,
+                         const JobChannels &channels);
 
 } // namespace tlsp

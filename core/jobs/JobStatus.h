@@ -2,6 +2,8 @@
 
 #include "core/ir/Activity.h"
 
+#include <vector>
+
 namespace tlsp {
 
 /// Memory that the front and one job share. The encoded request follows it in the same file.
@@ -10,6 +12,8 @@ struct JobStatus {
     NotStarted,
     /// A job that ends in this state was killed from outside.
     Working,
+    /// It was forked from a checkpoint, and has not found that it can go on from there.
+    Resuming,
     Done,
     Crashed,
     Aborted,
@@ -30,6 +34,8 @@ struct JobStatus {
   Activity activity;
 };
 
+inline constexpr std::size_t kCheckpointsPerJob = 2;
+
 /// What a job starts with, and all that it has of the outside.
 struct JobChannels {
   /// The status and the request.
@@ -38,9 +44,16 @@ struct JobChannels {
   int results;
   /// The read end of a pipe that is never written. The kernel kills the job when it closes.
   int lifeline;
+  /// Sockets, each for one checkpoint that the job may leave.
+  std::vector<int> checkpoints;
 };
 
 /// The first byte of a frame.
-enum class JobMessage : std::uint8_t { Event, Answer };
+enum class JobMessage : std::uint8_t {
+  Event,
+  Answer,
+  /// The next of its sockets has a checkpoint: its `CheckpointPlace` and its size in bytes.
+  Checkpoint,
+};
 
 } // namespace tlsp

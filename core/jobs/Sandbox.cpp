@@ -3,8 +3,10 @@
 #include "core/jobs/FileDescriptor.h"
 
 #include <algorithm>
+#include <csignal>
 #include <fcntl.h>
 #include <linux/seccomp.h>
+#include <sched.h>
 #include <seccomp.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -49,6 +51,18 @@ constexpr int kStartsPrograms[] = {SCMP_SYS(execve), SCMP_SYS(execveat), SCMP_SY
 constexpr int kOpensSockets[] = {SCMP_SYS(socket), SCMP_SYS(socketpair)};
 constexpr int kSendsSignals[] = {SCMP_SYS(kill), SCMP_SYS(tkill), SCMP_SYS(tgkill)};
 
+constexpr int kTakesOverChannels[] = {SCMP_SYS(recvmsg), SCMP_SYS(fcntl),        SCMP_SYS(poll),
+                                      SCMP_SYS(ppoll),   SCMP_SYS(memfd_create), SCMP_SYS(dup2),
+                                      SCMP_SYS(dup3),    SCMP_SYS(getitimer)};
+
+void allowOnlyPlainForks(scmp_filter_ctx filter) {
+  constexpr scmp_datum_t kFlagsOfFork = CLONE_CHILD_CLEARTID | CLONE_CHILD_SETTID | SIGCHLD;
+  scmp_arg_cmp isFork{0, SCMP_CMP_EQ, kFlagsOfFork, 0};
+  scmp_arg_cmp isOther{0, SCMP_CMP_NE, kFlagsOfFork, 0};
+  seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, SCMP_SYS(clone), 1, &isFork);
+  seccomp_rule_add_array(filter, SCMP_ACT_TRAP, SCMP_SYS(clone), 1, &isOther);
+}
+
 void restrictOpening(scmp_filter_ctx filter, int call, unsigned flagsArgument) {
   constexpr scmp_datum_t kWriting[] = {O_WRONLY, O_RDWR, O_CREAT, O_TRUNC};
   scmp_datum_t any = 0;
@@ -63,7 +77,7 @@ void restrictOpening(scmp_filter_ctx filter, int call, unsigned flagsArgument) {
 
 } // namespace
 
-Sandbox::Sandbox() {
+Sandbox::Sandbox(bool mayFork) {
   scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
   if (!filter)
     return;
@@ -73,7 +87,13 @@ Sandbox::Sandbox() {
   };
   add(kAllowed, SCMP_ACT_ALLOW);
   add(kChangesFiles, SCMP_ACT_TRAP);
-  add(kStartsPrograms, SCMP_ACT_TRAP);
+  for (int call : kStartsPrograms)
+    if (!mayFork || call != SCMP_SYS(clone))
+      seccomp_rule_add(filter, SCMP_ACT_TRAP, call, 0);
+  if (mayFork) {
+    add(kTakesOverChannels, SCMP_ACT_ALLOW);
+    allowOnlyPlainForks(filter);
+  }
   add(kOpensSockets, SCMP_ACT_TRAP);
   add(kSendsSignals, SCMP_ACT_TRAP);
   restrictOpening(filter, SCMP_SYS(open), 1);

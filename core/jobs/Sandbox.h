@@ -11,7 +11,8 @@ namespace tlsp {
 /// other call fails. It is compiled once and entered by each job.
 class Sandbox {
 public:
-  Sandbox();
+  /// With `mayFork`, it can also copy itself and give the copy a new job's channels.
+  explicit Sandbox(bool mayFork);
 
   /// Returns false if the kernel offers no such filter.
   bool enter() const;

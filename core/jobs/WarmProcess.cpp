@@ -1,11 +1,13 @@
 #include "core/jobs/WarmProcess.h"
 
 #include "core/ir/Context.h"
+#include "core/jobs/ForkChannel.h"
 #include "core/jobs/JobProcess.h"
 
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -13,43 +15,6 @@ namespace tlsp {
 namespace {
 
 constexpr int kControl = 3;
-
-/// A one-byte message that carries a job's descriptors.
-struct Envelope {
-  Envelope() {
-    message.msg_iov = &body;
-    message.msg_iovlen = 1;
-    message.msg_control = control.data();
-    message.msg_controllen = control.size();
-  }
-
-  char byte = 0;
-  iovec body{&byte, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(JobChannels))> control{};
-  msghdr message{};
-};
-
-bool send(int socket, JobChannels channels) {
-  Envelope envelope;
-  cmsghdr *header = CMSG_FIRSTHDR(&envelope.message);
-  header->cmsg_level = SOL_SOCKET;
-  header->cmsg_type = SCM_RIGHTS;
-  header->cmsg_len = CMSG_LEN(sizeof channels);
-  std::memcpy(CMSG_DATA(header), &channels, sizeof channels);
-  return TEMP_FAILURE_RETRY(sendmsg(socket, &envelope.message, MSG_NOSIGNAL)) > 0;
-}
-
-std::optional<JobChannels> receive(int socket) {
-  Envelope envelope;
-  if (TEMP_FAILURE_RETRY(recvmsg(socket, &envelope.message, 0)) <= 0)
-    return std::nullopt;
-  cmsghdr *header = CMSG_FIRSTHDR(&envelope.message);
-  if (!header || header->cmsg_len != CMSG_LEN(sizeof(JobChannels)))
-    return std::nullopt;
-  JobChannels channels{};
-  std::memcpy(&channels, CMSG_DATA(header), sizeof channels);
-  return channels;
-}
 
 /// Keeps nothing of the front but its standard error: not the LSP channel, not a job's lifeline.
 void leaveFront(int control) {
@@ -68,24 +33,20 @@ void leaveFront(int control) {
   sigprocmask(SIG_SETMASK, &none, nullptr);
   // The front learns how a job ended from shared memory, so nobody waits for one.
   std::signal(SIGCHLD, SIG_IGN);
+  // A checkpoint outlives the job that left it.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-[[noreturn]] void serveForks(const Toolchain &toolchain) {
+[[noreturn]] void loadAndServe(const Toolchain &toolchain) {
   auto context = createContext(toolchain);
   if (!context) {
     writeAll(kControl, llvm::toString(context.takeError()));
     _exit(1);
   }
-  Sandbox sandbox;
-  while (std::optional<JobChannels> channels = receive(kControl)) {
-    if (::fork() == 0) {
-      close(kControl);
-      runJob(**context, sandbox, *channels);
-    }
-    for (int fd : {channels->memory, channels->results, channels->lifeline})
-      close(fd);
-  }
-  _exit(0);
+  Sandbox strict(/*mayFork=*/false);
+  Sandbox forking(/*mayFork=*/true);
+  JobChannels channels = serveForks(kControl);
+  runJob(**context, channels.checkpoints.empty() ? strict : forking, channels);
 }
 
 } // namespace
@@ -110,7 +71,7 @@ void WarmProcess::start() {
     lastComplaint = std::string("cannot start a process: ") + std::strerror(errno);
   if (pid == 0) {
     leaveFront(theirs.get());
-    serveForks(toolchain);
+    loadAndServe(toolchain);
   }
 }
 
@@ -123,13 +84,13 @@ void WarmProcess::stop() {
   }
 }
 
-void WarmProcess::fork(JobChannels channels) {
-  if (send(control.get(), channels))
+void WarmProcess::fork(const JobChannels &channels) {
+  if (requestFork(control.get(), channels))
     return;
   complaint();
   stop();
   start();
-  send(control.get(), channels);
+  requestFork(control.get(), channels);
 }
 
 const std::string &WarmProcess::complaint() {

@@ -19,7 +19,7 @@ public:
 
   /// Asks for a job with copies of these descriptors, in a new warm process if the last one died.
   /// If no job can start, the copies are closed.
-  void fork(JobChannels channels);
+  void fork(const JobChannels &channels);
   /// Why the last one gave up, such as a plugin that does not load; empty if it gave no reason.
   const std::string &complaint();
 

@@ -168,6 +168,9 @@ struct Reader {
 
 } // namespace detail
 
+/// Reads values one after the other.
+using detail::Reader;
+
 template <typename... Ts>
 std::string encode(const Ts &...values) {
   std::string bytes;

@@ -19,6 +19,8 @@ struct SectionAnalysis {
   std::vector<MlirDiagnostic> mlirDiagnostics;
   /// Whether `mlirDiagnostics` is all that `mlir-opt` would have said.
   bool matchesUpstream = false;
+  /// Whether the run started from a checkpoint of an earlier one.
+  bool resumed = false;
 };
 
 /// All that is known of one version of one file.

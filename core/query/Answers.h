@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/project/Inputs.h"
+#include "core/query/Checkpoint.h"
 #include "core/query/Events.h"
 #include "core/query/Queries.h"
 
@@ -31,6 +32,17 @@ public:
   };
   /// What was written to the standard streams since the last call.
   virtual Output takeOutput() = 0;
+
+  /// Null if the job neither starts from a checkpoint nor is to leave any.
+  virtual const CheckpointPlan *checkpointPlan() const = 0;
+  /// Like `fork`, this returns more than once: with no value in this job, and with its query in
+  /// each job that starts from the checkpoint. There `inputs` and the plan are that job's, and it
+  /// must call `decideResume`.
+  virtual std::optional<Query> leaveCheckpoint(CheckpointPlace place) = 0;
+  /// If it cannot go on, the job ends, and the front starts it afresh.
+  virtual void decideResume(bool canGoOn) = 0;
+  /// Ends a job whose query is not that of the `answer` function which it is in.
+  [[noreturn]] virtual void answerWith(const Rendering &rendering) = 0;
 
 protected:
   ~JobContext() = default;

@@ -1,5 +1,7 @@
 #include "core/query/FindingLog.h"
 
+#include "core/ir/EntryTail.h"
+
 namespace tlsp {
 
 void FindingLog::add(mlir::Operation *op, Finding finding, bool isGuess) {
@@ -16,6 +18,8 @@ void FindingLog::add(mlir::Operation *op, Finding finding, bool isGuess) {
       return old.key == key;
     });
   }
+  if (runEntries)
+    runEntries->push_back({op, finding});
   sent[op].push_back({count++, std::move(key), finding.severity, isGuess});
   job.send(std::move(finding));
 }
@@ -32,6 +36,8 @@ bool FindingLog::hasFinding(mlir::Operation *op) const { return has(op, Severity
 
 void FindingLog::checkedOperands(mlir::Operation *op, const RunningStep *,
                                  llvm::ArrayRef<StaleUse>) {
+  if (runEntries && reached.insert(op).second)
+    runEntries->push_back({op, std::nullopt});
   auto found = sent.find(op);
   if (found == sent.end())
     return;
@@ -51,6 +57,60 @@ llvm::DenseSet<mlir::Operation *> FindingLog::certainErrors() const {
       if (op && !one.isGuess && one.severity == Severity::Error)
         ops.insert(op);
   return ops;
+}
+
+void FindingLog::beginRun() {
+  runEntries.emplace();
+  verdicts.clear();
+  for (const auto &[op, findings] : sent)
+    for (const Sent &one : findings)
+      if (op && !one.isGuess && one.severity <= Severity::Warning)
+        verdicts.emplace(op, one.severity);
+}
+
+static bool touches(const Finding &finding, Range tail) {
+  auto inTail = [&](Span span) {
+    return span.file == kMainFile && span.range.end > tail.begin && span.range.begin < tail.end;
+  };
+  return inTail(finding.span) ||
+         llvm::any_of(finding.related,
+                      [&](const Related &related) { return inTail(related.span); }) ||
+         llvm::any_of(finding.fixes, [&](const Fix &fix) {
+           return llvm::any_of(fix.edits, [&](const TextEdit &edit) {
+             return inTail({finding.span.file, edit.range});
+           });
+         });
+}
+
+bool FindingLog::redo(llvm::function_ref<void()> findStatically, mlir::Operation *last,
+                      Range oldTail) {
+  std::vector<RunEntry> earlier =
+      std::exchange(runEntries, std::nullopt).value_or(std::vector<RunEntry>());
+  auto onReachedOps = [&, ran = std::exchange(reached, {})] {
+    auto kept = verdicts;
+    std::erase_if(kept, [&](const auto &verdict) {
+      mlir::Operation *op = verdict.first;
+      return followsInBlock(op, last) || (!ran.contains(op) && !ran.contains(op->getParentOp()));
+    });
+    return kept;
+  };
+  auto steeredBy = onReachedOps();
+  sent.clear();
+  standing.clear();
+  count = 0;
+  findStatically();
+  beginRun();
+  if (onReachedOps() != steeredBy)
+    return false;
+  for (RunEntry &entry : earlier) {
+    if (!entry.finding)
+      checkedOperands(entry.op, nullptr, {});
+    else if (touches(*entry.finding, oldTail))
+      return false;
+    else
+      report(entry.op, std::move(*entry.finding));
+  }
+  return true;
 }
 
 } // namespace tlsp

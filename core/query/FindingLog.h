@@ -5,6 +5,7 @@
 #include "core/run/StepObserver.h"
 
 #include <map>
+#include <set>
 
 namespace tlsp {
 
@@ -23,6 +24,13 @@ public:
   /// The ops that have an error other than a guess.
   llvm::DenseSet<mlir::Operation *> certainErrors() const;
 
+  /// From here on the findings are the run's.
+  void beginRun();
+  /// Starts over for a program whose statements after `last`, once at `oldTail`, were replaced:
+  /// takes the new static findings, then repeats the run's. Returns false if the run so far might
+  /// have gone or been worded differently.
+  bool redo(llvm::function_ref<void()> findStatically, mlir::Operation *last, Range oldTail);
+
 private:
   using Key = std::pair<std::string, Span>;
   struct Sent {
@@ -38,6 +46,16 @@ private:
   llvm::DenseMap<mlir::Operation *, std::vector<Sent>> sent;
   std::map<Key, Severity> standing;
   std::uint32_t count = 0;
+
+  /// What the run has done to the log: reached an op, or reported a finding.
+  struct RunEntry {
+    mlir::Operation *op;
+    std::optional<Finding> finding;
+  };
+  std::optional<std::vector<RunEntry>> runEntries;
+  llvm::DenseSet<mlir::Operation *> reached;
+  /// The static errors and warnings, guesses apart, which the run has steered by.
+  std::set<std::pair<mlir::Operation *, Severity>> verdicts;
 };
 
 } // namespace tlsp

@@ -67,9 +67,8 @@ bool HandleTracker::isUnsafe(mlir::Value handle) const {
   return found != dead.end() && (found->second.knownToInterpreter || found->second.dangling);
 }
 
-llvm::SmallVector<std::pair<const void *, PayloadId>, 0>
-HandleTracker::identify(const Payload &payload) const {
-  llvm::SmallVector<std::pair<const void *, PayloadId>, 0> held;
+HandleTracker::Identities HandleTracker::identify(const Payload &payload) const {
+  Identities held;
   auto idOf = [&](mlir::Operation *op) {
     const PayloadTable::Entry *entry = table.find(op);
     return entry ? entry->id : 0;

@@ -45,6 +45,9 @@ public:
                    llvm::ArrayRef<PayloadTable::Removed> removed);
 
   bool isUnsafe(mlir::Value handle) const;
+  /// Tells ops and values apart, also from later ones with their addresses.
+  using Identities = llvm::SmallVector<std::pair<const void *, PayloadId>, 0>;
+  Identities identify(const Payload &payload) const;
   /// The handles that died since the last call.
   std::vector<std::pair<mlir::Value, Death>> takeKilled() { return std::exchange(killed, {}); }
 
@@ -55,10 +58,10 @@ private:
     bool knownToInterpreter = true;
     bool dangling = false;
     /// What it held when it died, kept only where the interpreter does not know.
-    llvm::SmallVector<std::pair<const void *, PayloadId>, 0> held;
+    Identities held;
   };
   void check(mlir::OpOperand &operand, const State &state, Verdict &verdict) const;
-  llvm::SmallVector<std::pair<const void *, PayloadId>, 0> identify(const Payload &payload) const;
+
   void consume(const RunningStep &step, const State &state, mlir::OpOperand &operand);
   void killUnder(const RunningStep &step, const State &state, mlir::OpOperand &operand,
                  mlir::Operation *root, bool throughValue);

@@ -44,7 +44,7 @@ private:
     if (table.scriptOps.contains(op))
       return;
     if (isScriptOp(op) && step == kNoStep) {
-      op->walk([&](mlir::Operation *inner) { table.scriptOps.insert(inner); });
+      table.noteScript(op);
       return;
     }
     auto module = llvm::dyn_cast<mlir::ModuleOp>(op);
@@ -123,6 +123,10 @@ void PayloadTable::noteErased(mlir::Operation *op) {
     found->second.erased = true;
     touch(op);
   }
+}
+
+void PayloadTable::noteScript(mlir::Operation *root) {
+  root->walk([&](mlir::Operation *op) { scriptOps.insert(op); });
 }
 
 PayloadTable::Changes PayloadTable::update(StepId step) { return Update(*this, step).run(); }

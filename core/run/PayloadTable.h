@@ -50,6 +50,8 @@ public:
   /// all.
   void touch(mlir::Operation *op);
   void noteErased(mlir::Operation *op);
+  /// These ops are part of a script, and of no payload.
+  void noteScript(mlir::Operation *root);
   Changes update(StepId step);
 
   /// `alternatives` works on detached copies of its scope; each is given with its original.

@@ -7,6 +7,7 @@
 #include "core/run/FailureFate.h"
 #include "core/run/HandleTracker.h"
 #include "core/run/Interception.h"
+#include "core/run/LostTrack.h"
 #include "core/run/TraceRecorder.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
@@ -98,6 +99,8 @@ public:
     Status status =
         admit(frame, state) ? execute(frame, state, pending, own) : Status::definiteFailure();
     leaveParent(frame);
+    if (options.onPause && frame.above && !frame.above->above && status.succeeded() && !halted)
+      pause(frame, state);
     if (frame.above)
       frame.above->overhead += Clock::now() - entered - own;
     else
@@ -119,6 +122,27 @@ private:
     if (outcome.diagnostics.size() < kMostKept)
       llvm::append_range(outcome.diagnostics, said);
     return said;
+  }
+
+  void define(const Frame &frame, mlir::Value handle, const Payload &payload) {
+    handles.define(handle, payload);
+    sawScript |= llvm::any_of(payload.ops, [&](mlir::Operation *op) { return !table.find(op); });
+    if (options.onPause && frame.above && !frame.above->above)
+      asDefined[handle] = handles.identify(payload);
+  }
+
+  void pause(const Frame &frame, const transform::TransformState &state) {
+    if (sawScript || !frame.op->getNextNode() || terminatorAfter(frame.op))
+      return;
+    auto isAsDefined = [&](mlir::Value handle) {
+      HandleTracker::Identities given = asDefined.lookup(handle);
+      // The results of the last step are not mapped yet.
+      return handleKind(handle.getType()) == HandleKind::Param ||
+             (!given.empty() && (handle.getDefiningOp() == frame.op ||
+                                 (!handles.isUnsafe(handle) &&
+                                  given == handles.identify(mappedPayload(state, handle)))));
+    };
+    options.onPause({frame.op, lastId, isAsDefined});
   }
 
   // Ending the run.
@@ -212,7 +236,7 @@ private:
   void defineArguments(Frame &frame, const transform::TransformState &state) {
     for (mlir::Value argument : frame.op->getBlock()->getArguments()) {
       Payload payload = readable(mappedPayload(state, argument));
-      handles.define(argument, payload);
+      define(frame, argument, payload);
       trace.addDefinition(frame.draft, Role::Argument, argument, payload);
     }
   }
@@ -377,6 +401,13 @@ private:
            transform::doesModifyPayload(llvm::cast<transform::TransformOpInterface>(op));
   }
 
+  static bool printsScript(const Frame &frame, const transform::TransformState &state) {
+    auto holdsScript = [&](mlir::Operation *op) { return op->isAncestor(frame.op); };
+    return llvm::isa<transform::PrintOp>(frame.op) &&
+           (frame.operands.empty() ? holdsScript(state.getTopLevel())
+                                   : llvm::any_of(frame.operands.front().ops, holdsScript));
+  }
+
   void touchOperands(const Frame &frame) {
     for (const Payload &payload : frame.operands) {
       for (mlir::Operation *op : payload.ops)
@@ -388,33 +419,6 @@ private:
       table.touch(table.root());
   }
 
-  TrackingFailure describeLostTrack(const Frame &frame, mlir::Value handle,
-                                    mlir::Operation *replaced, mlir::ValueRange values) const {
-    TrackingFailure lost{handle, nullptr, noteOf(source, replaced)};
-    const RunningStep *level = &frame;
-    while (level->parent && level->op->getParentRegion() != handle.getParentRegion())
-      level = level->parent;
-    for (mlir::OpOperand &use : handle.getUses()) {
-      mlir::Operation *user = level->op->getBlock()->findAncestorOpInBlock(*use.getOwner());
-      if (user && user != frame.op && !user->isBeforeInBlock(level->op) &&
-          (!lost.laterUse ||
-           source.nameSpan(use.getOwner()) < source.nameSpan(lost.laterUse->getOwner())))
-        lost.laterUse = &use;
-    }
-    llvm::SmallPtrSet<mlir::Operation *, 2> seen;
-    for (mlir::Value value : values) {
-      mlir::Operation *definer = value ? value.getDefiningOp() : nullptr;
-      while (definer && llvm::isa<mlir::CastOpInterface>(definer) &&
-             definer->getNumOperands() == 1) {
-        lost.throughCast = true;
-        definer = definer->getOperand(0).getDefiningOp();
-      }
-      if (value && seen.insert(definer).second)
-        lost.replacements.push_back(definer ? noteOf(source, definer) : PayloadNote{});
-    }
-    return lost;
-  }
-
   Status execute(Frame &frame, transform::TransformState &state, PendingApply &pending,
                  Clock::duration &own) {
     Failure failure;
@@ -422,6 +426,7 @@ private:
     if (failure.repeated)
       return conclude(frame, state, refuseRepeated(frame.op, *failure.repeated), failure, nullptr);
 
+    sawScript |= printsScript(frame, state);
     bool modifies = mayRestructure(frame.op);
     bool restructures = modifies && !llvm::isa<transform::AnnotateOp>(frame.op);
     if (restructures)
@@ -429,7 +434,7 @@ private:
     frame.outerTrials = table.trials.size();
     auto erased = [&](mlir::Operation *op) { table.noteErased(op); };
     auto lostTrack = [&](mlir::Value handle, mlir::Operation *replaced, mlir::ValueRange with) {
-      failure.tracking.push_back(describeLostTrack(frame, handle, replaced, with));
+      failure.tracking.push_back(describeLostTrack(source, frame, handle, replaced, with));
     };
     Clock::time_point started = Clock::now();
     PendingApply::Applied applied = pending.apply({erased, lostTrack});
@@ -513,10 +518,11 @@ private:
       noteFailure(frame, status, failure, said);
     if (!halted && !status.isDefiniteFailure()) {
       for (auto [handle, payload] : llvm::zip(frame.op->getResults(), result.results)) {
-        handles.define(handle, payload);
+        define(frame, handle, payload);
         trace.addDefinition(frame.draft, Role::Result, handle, payload);
       }
     }
+    result.changedPayload = frame.draft.step.changedPayload;
     for (StepObserver *observer : options.observers)
       observer->afterStep(frame, result);
 
@@ -582,6 +588,10 @@ private:
   RunResult outcome;
   StepId lastId;
   Frame *top = nullptr;
+  /// Whether a step has taken the script for payload, and so depends on the statements after it.
+  bool sawScript = false;
+  /// For the handles of the entry point.
+  llvm::DenseMap<mlir::Value, HandleTracker::Identities> asDefined;
   /// Whether the run is over, and the interpreter is only returning.
   bool halted = false;
 };

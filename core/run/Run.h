@@ -7,6 +7,16 @@
 
 namespace tlsp {
 
+/// The run is between two statements of the entry point, and will go on.
+struct Pause {
+  mlir::Operation *last = nullptr;
+  StepId lastStep = kNoStep;
+  /// Whether a handle of the entry point holds just what it was given, and something. If so,
+  /// whether it has a later use has made no difference yet.
+  llvm::function_ref<bool(mlir::Value)> isAsDefined;
+};
+
+/// They may be changed during a pause.
 struct RunOptions {
   /// Step ids start after this.
   StepId base = kNoStep;
@@ -17,6 +27,7 @@ struct RunOptions {
   std::function<bool(mlir::Operation *)> hasError = {};
   /// What was printed since the last call.
   std::function<std::string()> takeOutput = {};
+  std::function<void(const Pause &)> onPause = {};
 };
 
 struct RunResult {

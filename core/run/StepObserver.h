@@ -119,6 +119,8 @@ struct StepResult {
   llvm::SmallVector<Payload, 2> results;
   /// The payload ops that it made itself, outermost first; those of its children are not listed.
   std::vector<mlir::Operation *> created;
+  /// Whether it or a child may have changed the payload, in place too.
+  bool changedPayload = false;
   /// MLIR's remarks and warnings, each followed by its notes.
   std::vector<MlirDiagnostic> remarks;
   /// What it printed.

@@ -28,7 +28,7 @@ StepDraft TraceRecorder::begin(const RunningStep &step, const StepDraft *parent,
   draft.step = {.id = step.id,
                 .parent = step.parent ? step.parent->id : kNoStep,
                 .opName = writtenName(step.op).str(),
-                .span = source.statementSpan(step.op),
+
                 .nameSpan = source.nameSpan(step.op),
                 .iteration = iteration,
                 .sequence = sequenceName(step.op).str()};
@@ -78,8 +78,10 @@ void TraceRecorder::addKilled(StepDraft &draft,
 }
 
 void TraceRecorder::finish(mlir::Operation *op, StepDraft draft) {
-  if (!draft.mostItems)
+  if (!draft.mostItems || !emit)
     return;
+  // Only now, since the entry point's text can change while it runs.
+  draft.step.span = source.statementSpan(op);
   if (draft.inMatcher) {
     attempt.emplace_back(op, std::move(draft));
     return;

@@ -21,8 +21,8 @@ struct StepDraft {
 class TraceRecorder {
 public:
   TraceRecorder(const SourceIndex &source, const PayloadTable &table,
-                std::function<void(Step)> emit)
-      : source(source), table(table), emit(std::move(emit)) {}
+                const std::function<void(Step)> &emit)
+      : source(source), table(table), emit(emit) {}
 
   StepDraft begin(const RunningStep &step, const StepDraft *parent, std::uint32_t iteration);
   void addDefinition(StepDraft &draft, Holding::Role role, mlir::Value handle,
@@ -39,7 +39,7 @@ private:
   const SourceIndex &source;
   const PayloadTable &table;
   /// Null if no trace is wanted.
-  std::function<void(Step)> emit;
+  const std::function<void(Step)> &emit;
   llvm::DenseMap<mlir::Operation *, std::uint32_t> timesRecorded;
   llvm::DenseMap<mlir::OpOperand *, Span> operandSpans;
   std::vector<std::pair<mlir::Operation *, StepDraft>> attempt;

@@ -94,12 +94,14 @@ void Scheduler::forget(const Document &document) {
   found->second.progress = {State::Idle, found->second.progress.run, nullptr};
   announce(document);
   works.erase(found);
+  engine.forget(document.path());
 }
 
 void Scheduler::analyse(Document &document, bool run) {
   std::shared_ptr<const Project> project = document.project();
   works.at(&document).job = engine.analyse(
-      project, {.run = run}, [this, &document, project, run](JobResult<Analysis> result) {
+      project, {.run = run, .checkpoints = true},
+      [this, &document, project, run](JobResult<Analysis> result) {
         auto *error = std::get_if<JobError>(&result);
         receive(document,
                 {document.version, project,
@@ -198,8 +200,11 @@ void Scheduler::whenTraced(const Request &request, Document &document,
 void Scheduler::whenSettled(const Request &request, Document &document,
                             std::function<void(std::shared_ptr<const Outcome>)> callback,
                             bool demandsRun) {
-  if (demandsRun)
+  if (demandsRun) {
     demandRun(document);
+    // Whoever waits for the result gains nothing from the pause.
+    hurry(document);
+  }
   wait(document, {Need::Settled, request,
                   [this, &document, callback = std::move(callback)] {
                     callback(works.at(&document).progress.outcome);

@@ -1,0 +1,71 @@
+#include "core/jobs/ForkChannel.h"
+
+#include <cerrno>
+#include <cstring>
+#include <sys/socket.h>
+#include <unistd.h>
+
+namespace tlsp {
+namespace {
+
+constexpr std::size_t kFixedDescriptors = 3;
+
+/// A one-byte message that carries descriptors.
+struct Envelope {
+  Envelope() {
+    message.msg_iov = &body;
+    message.msg_iovlen = 1;
+    message.msg_control = control.data();
+    message.msg_controllen = control.size();
+  }
+
+  char byte = 0;
+  iovec body{&byte, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE((kFixedDescriptors + kCheckpointsPerJob) *
+                                               sizeof(int))> control{};
+  msghdr message{};
+};
+
+std::vector<int> receive(int socket) {
+  Envelope envelope;
+  if (TEMP_FAILURE_RETRY(recvmsg(socket, &envelope.message, 0)) <= 0)
+    return {};
+  cmsghdr *header = CMSG_FIRSTHDR(&envelope.message);
+  if (!header)
+    return {};
+  std::vector<int> fds((header->cmsg_len - CMSG_LEN(0)) / sizeof(int));
+  std::memcpy(fds.data(), CMSG_DATA(header), fds.size() * sizeof(int));
+  return fds;
+}
+
+} // namespace
+
+bool requestFork(int control, const JobChannels &channels) {
+  std::vector<int> fds{channels.memory, channels.results, channels.lifeline};
+  fds.insert(fds.end(), channels.checkpoints.begin(), channels.checkpoints.end());
+  std::size_t size = fds.size() * sizeof(int);
+  Envelope envelope;
+  envelope.message.msg_controllen = CMSG_SPACE(size);
+  cmsghdr *header = CMSG_FIRSTHDR(&envelope.message);
+  header->cmsg_level = SOL_SOCKET;
+  header->cmsg_type = SCM_RIGHTS;
+  header->cmsg_len = CMSG_LEN(size);
+  std::memcpy(CMSG_DATA(header), fds.data(), size);
+  return TEMP_FAILURE_RETRY(sendmsg(control, &envelope.message, MSG_NOSIGNAL)) > 0;
+}
+
+JobChannels serveForks(int control) {
+  while (true) {
+    std::vector<int> fds = receive(control);
+    if (fds.size() < kFixedDescriptors)
+      _exit(0);
+    if (fork() == 0) {
+      close(control);
+      return {fds[0], fds[1], fds[2], {fds.begin() + kFixedDescriptors, fds.end()}};
+    }
+    for (int fd : fds)
+      close(fd);
+  }
+}
+
+} // namespace tlsp

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/jobs/JobStatus.h"
+
+/// How the front asks a base, which is the warm process or a checkpoint, for a job.
+namespace tlsp {
+
+/// Sends copies of the descriptors. Returns false if the base is gone.
+bool requestFork(int control, const JobChannels &channels);
+
+/// Forks for each request, and returns only in those children. Exits when the front hangs up.
+JobChannels serveForks(int control);
+
+} // namespace tlsp

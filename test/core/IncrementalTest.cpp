@@ -1,0 +1,174 @@
+#include "core/syntax/ScriptLayout.h"
+#include "test/support/Analyse.h"
+#include "test/support/Paths.h"
+
+#include <gmock/gmock.h>
+#include <random>
+
+namespace tlsp::test {
+namespace {
+
+std::vector<std::string> separatedOps(std::string text) {
+  Outline outline(SourceFile("", std::move(text)));
+  std::optional<SeparablePayload> payload = separatePayload(outline, outline.sections[0]);
+  if (!payload)
+    return {"entangled"};
+  std::vector<std::string> ops;
+  for (Range range : payload->ops)
+    ops.emplace_back(outline.file.slice(range));
+  return ops;
+}
+
+TEST(SoundPayload, LeavesOutOpsButNotModulesAliasesOrScripts) {
+  EXPECT_THAT(
+      separatedOps("#m = 1\nmodule {\n a.a @f\n a.b\n}\na.c\ntransform.named_sequence @s()\na.d"),
+      testing::ElementsAre("a.a @f\n a.b", "a.c", "a.d"));
+}
+
+TEST(SoundPayload, IsNotSeparatedFromAScriptThatItHoldsOrThatNamesIt) {
+  for (const char *text : {"a.a {\n module {\n  transform.named_sequence @s()\n }\n}",
+                           "a.a @s\ntransform.named_sequence @s()"})
+    EXPECT_THAT(separatedOps(text), testing::ElementsAre("entangled"));
+}
+
+/// Each edit starts from the original, so that most leave the remembered payload as it is.
+TEST(SoundPayload, RandomEditsGiveWhatAFreshStartGives) {
+  const std::string original = readFile(sourcePath("examples/mlp.mlir"));
+  const std::vector<std::string> insertions{"", "}", "{", "\n", "\"", "%mm", "@mlp", " : ", "x"};
+  std::size_t script = original.find("module attributes");
+  analyse(original, {.run = false});
+  std::mt19937 random(1);
+  for (int round = 0; round < 150; ++round) {
+    std::size_t from = round % 5 == 0 ? 0 : script;
+    std::size_t at = from + random() % (original.size() - from);
+    std::string text = original;
+    std::size_t length = random() % 12;
+    text.replace(at, length, insertions[random() % insertions.size()]);
+    SCOPED_TRACE("round " + std::to_string(round) + ": " +
+                 text.substr(at - std::min<std::size_t>(at, 40), 80));
+
+    Analysed incremental = analyse(text, {.run = false});
+    // Settings are part of what is remembered, so a new limit makes a fresh start.
+    Analysed fresh =
+        analyse(projectOf(text, {.limits = {.timeoutSeconds = 11.0 + round}}), {.run = false});
+    ASSERT_EQ(incremental.brief(), fresh.brief());
+    ASSERT_EQ(incremental.findings, fresh.findings);
+    ASSERT_EQ(incremental.sections[0].handles, fresh.sections[0].handles);
+    ASSERT_EQ(incremental.sections[0].run, fresh.sections[0].run);
+    ASSERT_THAT(fresh.brief(), testing::Not(testing::Contains(testing::HasSubstr("error crash"))));
+  }
+}
+
+/// The trace without what may differ between two runs of one text: times, and the ids of ops and
+/// what follows from them, which depend on whether an address is reused.
+std::vector<Step> comparable(std::vector<Step> steps) {
+  for (Step &step : steps) {
+    step.microseconds = 0;
+    step.added = step.removed = {};
+    for (Holding &holding : step.holdings) {
+      holding.ids.clear();
+      for (PayloadItem &item : holding.items)
+        item.id = item.madeBy = 0;
+    }
+  }
+  return steps;
+}
+
+/// Without the numbers in the names of new values, for the same reason.
+std::string renderedAfter(const Analysed &result, StepId step) {
+  auto rendering = std::get<Rendering>(ask(
+      result.project,
+      RenderQuery{.range = result.sections[0].range, .step = step, .style = RenderStyle::Editor}));
+  std::string text;
+  bool inName = false;
+  for (char c :
+       rendering.run.reason + rendering.output + rendering.before.text + rendering.after.text) {
+    inName = c == '%' || (inName && (std::isalnum(c) || c == '_'));
+    if (!inName || std::isalpha(c))
+      text += c;
+  }
+  return text;
+}
+
+TEST(Checkpoints, AreNotLeftOnceAStepHasPrintedTheScript) {
+  auto printing = [](const std::string &mark) {
+    return readFile(sourcePath("examples/mlp.mlir"))
+        .insert(readFile(sourcePath("examples/mlp.mlir")).rfind("transform.yield"),
+                "transform.print\n    transform.annotate %m7 \"" + mark +
+                    "\" : !transform.any_op\n    ");
+  };
+  analyse(printing("old"), {.checkpoints = true});
+  Analysed edited = analyse(printing("new"), {.checkpoints = true});
+  engine().forget("test.mlir");
+  const std::vector<Step> &steps = edited.sections[0].steps;
+  EXPECT_THAT(steps.at(steps.size() - 2).output, testing::HasSubstr("\"new\""));
+}
+
+TEST(Checkpoints, RandomEditsGiveWhatAFreshStartGives) {
+  // The first step takes long enough for the run to be worth a checkpoint.
+  const std::string start = R"(
+    %fn = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
+    %mm = transform.structured.match ops{["linalg.matmul"]} in %root : (!op) -> !op
+    %none = transform.structured.match ops{["linalg.add"]} in %root : (!op) -> !op
+    %t, %i, %j = transform.structured.tile_using_for %mm tile_sizes [1, 64] : (!op) -> (!op, !op, !op)
+    %fill = transform.structured.match ops{["linalg.fill"]} in %root : (!op) -> !op
+    %f, %k = transform.structured.tile_using_for %fill tile_sizes [1] : (!op) -> (!op, !op)
+    transform.loop.unroll %k {factor = 64} : !op
+    transform.print %t {name = "early"} : !op
+    transform.apply_patterns to %fn { transform.apply_patterns.canonicalization } : !op)";
+  const std::vector<std::string> statements{
+      "transform.annotate %t \"a\" : !op",
+      "transform.annotate %j \"b\" : !op",
+      "transform.annotate %mm \"c\" : !op",
+      "transform.apply_cse to %fn : !op",
+      "transform.print %i : !op",
+      "transform.loop.unroll %i {factor = 2} : !op",
+      "transform.structured.vectorize %t : !op",
+      "transform.match.operation_empty %none : !op",
+      "transform.match.operation_name %t [\"scf.for\"] : !op",
+      "transform.acme.unknown %fn : !op",
+      "transform.annotate %t \"half",
+      "transform.foreach %i : !op { ^bb0(%e: !op): transform.print %e : !op }",
+      "transform.include @helper failures(propagate) (%fn) : (!op) -> ()"};
+  const std::string helper = R"(  transform.named_sequence @helper(%fn: !op {transform.readonly}) {
+    transform.apply_dce to %fn : !op
+    transform.yield
+  }
+)";
+  std::mt19937 random(2);
+  std::vector<std::string> tail{statements[0], statements[3]};
+  int resumed = 0;
+  for (int round = 0; round < 60; ++round) {
+    auto place = tail.begin() + static_cast<std::ptrdiff_t>(random() % tail.size());
+    const std::string &statement = statements[random() % statements.size()];
+    if (unsigned kind = random() % 4; kind == 0 && tail.size() < 4)
+      tail.insert(place + 1, statement);
+    else if (kind == 1 && tail.size() > 1)
+      tail.erase(place);
+    else
+      *place = statement;
+    std::string body;
+    for (const std::string &line : tail)
+      body += "\n    " + line;
+    SCOPED_TRACE("round " + std::to_string(round) + body);
+    std::string text = kMatmulPayload + script(start + body, "", helper);
+
+    Analysed incremental = analyse(text, {.checkpoints = true});
+    // No checkpoint fits other settings.
+    Analysed fresh = analyse(projectOf(text, {.limits = {.timeoutSeconds = 11}}));
+    resumed += incremental.sections[0].resumed;
+    ASSERT_EQ(incremental.brief(), fresh.brief());
+    ASSERT_EQ(incremental.findings, fresh.findings);
+    ASSERT_EQ(incremental.sections[0].handles, fresh.sections[0].handles);
+    ASSERT_EQ(incremental.sections[0].run.reason, fresh.sections[0].run.reason);
+    ASSERT_EQ(incremental.sections[0].mlirDiagnostics, fresh.sections[0].mlirDiagnostics);
+    ASSERT_EQ(comparable(incremental.sections[0].steps), comparable(fresh.sections[0].steps));
+    StepId last = fresh.sections[0].steps.back().id;
+    ASSERT_EQ(renderedAfter(incremental, last), renderedAfter(fresh, last));
+  }
+  engine().forget("test.mlir");
+  EXPECT_GT(resumed, 15);
+}
+
+} // namespace
+} // namespace tlsp::test
