@@ -22,6 +22,7 @@ target_compile_options(tlsp_options INTERFACE -Wno-deprecated-declarations)
 
 add_subdirectory(core)
 add_subdirectory(server)
+include(cmake/Install.cmake)
 if(TLSP_BUILD_TESTS)
   enable_testing()
   add_subdirectory(examples/dialect)

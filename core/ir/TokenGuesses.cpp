@@ -1,6 +1,7 @@
 #include "core/ir/TokenGuesses.h"
 
 #include "core/ir/Diagnostics.h"
+#include "core/project/Placeholders.h"
 #include "core/syntax/TokenShapes.h"
 
 #include "mlir/AsmParser/AsmParser.h"
@@ -99,30 +100,16 @@ GuessedSignature guessSignature(const FileReader &reader, const Statement &state
 }
 
 std::vector<Range> findTemplateHoles(const Outline &outline, llvm::ArrayRef<TokenId> tokens) {
+  constexpr Offset kLongestHole = 120;
   std::vector<Range> holes;
   for (TokenId id : tokens) {
     Offset begin = outline.tokens[id].range.begin;
-    if (!holes.empty() && begin < holes.back().end)
+    if ((!holes.empty() && begin < holes.back().end) ||
+        !llvm::StringRef("$@{").contains(outline.file.text()[begin]))
       continue;
-    constexpr Offset kLongestHole = 100;
-    llvm::StringRef rest = outline.file.slice({begin, begin + kLongestHole});
-    rest = rest.take_until([](char c) { return c == '\n' || c == '\r'; });
-    auto nameEnd = [&] {
-      return 1 + rest.drop_front()
-                     .take_while([](char c) { return llvm::isAlnum(c) || c == '_'; })
-                     .size();
-    };
-    std::size_t length = 0;
-    if (rest.starts_with("${"))
-      length = rest.find('}') + 1;
-    else if (rest.starts_with("{{") && rest.contains("}}"))
-      length = rest.find("}}") + 2;
-    else if (rest.starts_with("$"))
-      length = nameEnd();
-    else if (rest.starts_with("@") && rest.substr(nameEnd()).starts_with("@"))
-      length = nameEnd() + 1;
-    if (length > 1)
-      holes.push_back({begin, begin + static_cast<Offset>(length)});
+    if (std::optional<Range> hole = findPlaceholder(outline, {begin, begin + kLongestHole});
+        hole && hole->begin == begin)
+      holes.push_back(*hole);
   }
   return holes;
 }

@@ -72,7 +72,12 @@ public:
   }
 
 private:
-  bool spend() { return fuel > 0 && fuel-- > 0; }
+  bool spend() {
+    if (fuel == 0)
+      return false;
+    --fuel;
+    return true;
+  }
 
   /// Whether `op` can lie where `other` was looked for.
   bool fitsPlaceOf(const AbstractOp *op, const AbstractOp *other) {
