@@ -9,9 +9,9 @@ cache=${TLSP_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/transform-lsp}
 apt_mlir=(libmlir-22-dev mlir-22-tools llvm-22-dev)
 apt_build=(clang-22 lld-22 ccache cmake ninja-build nlohmann-json3-dev libgtest-dev libgmock-dev
   libseccomp-dev)
-apt_lint=(clang-tidy-22 clang-format-22 shellcheck python3 git)
+apt_lint=(clang-tidy-22 clang-format-22 shellcheck python3 black pyflakes3 mypy git)
 conda_toolchain=(mlir=22.1 llvmdev=22.1 clangxx=22.1 clang-tools=22.1 lld=22.1 ccache cmake ninja
-  nlohmann_json gtest gmock libseccomp shellcheck)
+  nlohmann_json gtest gmock libseccomp shellcheck black pyflakes mypy)
 
 say() { printf 'transform-lsp: %s\n' "$*" >&2; }
 die() {

@@ -59,6 +59,9 @@ public:
       result.module = buildSkeleton();
     }
     readScripts();
+    for (const Statement *statement : rest)
+      if (isStray(*statement))
+        dropFollowOnsOfLostBrace(*statement);
     return std::move(result);
   }
 
@@ -101,6 +104,28 @@ private:
 
   bool isStray(const Statement &statement) const {
     return outline.tokens[statement.firstToken].kind == TokenKind::RBrace;
+  }
+
+  /// A header that is cut short leaves its body outside any region, and its closing brace stray.
+  void dropFollowOnsOfLostBrace(const Statement &stray) {
+    auto indentOf = [&](const Statement &statement) {
+      return outline.tokens[statement.firstToken].indent;
+    };
+    const Statement *header = &stray;
+    while (header != outline.statements.data() &&
+           (header == &stray || indentOf(*header) > indentOf(stray)))
+      --header;
+    if (header == &stray || !header->regions.empty() || indentOf(*header) != indentOf(stray) ||
+        llvm::none_of(program.problems, [&](const LoadProblem &problem) {
+          return problem.kind == Kind::Syntax && problem.span.file == reader.file &&
+                 problem.statement == header->range;
+        }))
+      return;
+    llvm::erase_if(program.problems, [&](const LoadProblem &problem) {
+      return problem.span.file == reader.file &&
+             Range{header->range.end, stray.range.end}.contains(problem.statement) &&
+             (problem.statement == stray.range || namesSomethingLeftOut(problem.message));
+    });
   }
 
   void needsDialect(llvm::StringRef name, Range where) {

@@ -49,7 +49,7 @@ public:
 private:
   ReadModule read(FileId file, Range part, llvm::ArrayRef<Range> omitted = {}) {
     ReadModule result = readModule(program, file, part, omitted);
-    verifyScripts(program, *result.module, removed);
+    verifyScripts(program, file, *result.module, removed);
     return result;
   }
   ReadModule readWhole(FileId file) { return read(file, {0, inputs.files[file].size()}); }

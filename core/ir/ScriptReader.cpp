@@ -9,6 +9,7 @@
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Transform/IR/TransformTypes.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <set>
 
@@ -142,6 +143,7 @@ private:
       position.insert(op);
       block(op, "uses a name that is not defined");
       defineGuessed(*use, op->getResults());
+      undeclared.insert(op->getResult(0));
     }
   }
 
@@ -230,7 +232,10 @@ private:
     llvm::StringSet<> seen;
     for (TokenId id : tokens) {
       const Group *group = shapes.kind(id) == TokenKind::Value ? lookup(shapes.text(id)) : nullptr;
-      if (!group || !seen.insert(shapes.text(id)).second)
+      // A name that was used too early may still be defined.
+      bool definesUndeclared =
+          group && id < statement.nameToken && undeclared.contains(group->front());
+      if (!group || definesUndeclared || !seen.insert(shapes.text(id)).second)
         continue;
       std::string standIn;
       llvm::raw_string_ostream text(standIn);
@@ -331,6 +336,11 @@ private:
     llvm::ArrayRef<StatementId> rest = region.statements;
     if (labelOf(region))
       rest = rest.drop_front();
+    llvm::SaveAndRestore outer(lostArguments);
+    if (!rest.empty() && position.block->getNumArguments() == 0) {
+      const Statement &first = outline.statements[rest.front()];
+      lostArguments |= !shapes.isOpStart(first.firstToken) && !isKnown(first);
+    }
     while (!rest.empty()) {
       const Statement &statement = outline.statements[rest.consume_front()];
       if (!rest.empty() && readJoined(statement, outline.statements[rest.front()], position))
@@ -451,6 +461,8 @@ private:
     const Statement *owner = at ? outline.statementAt(at->range.begin) : nullptr;
     if (owner && owner->kind == Statement::Kind::Alias)
       return false;
+    if (lostArguments && errors.front().front().message.starts_with("use of undeclared SSA value"))
+      return false;
     reader.report(Kind::Syntax, statement, std::move(errors.front()), true);
     return true;
   }
@@ -552,7 +564,10 @@ private:
   TokenShapes shapes;
   std::vector<llvm::StringMap<Group>> scopes{1};
   llvm::DenseSet<mlir::Value> guessed;
+  llvm::DenseSet<mlir::Value> undeclared;
   std::set<Offset> openBraces;
+  /// Whether a block around here starts with what may be its broken label.
+  bool lostArguments = false;
 };
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "core/ir/Diagnostics.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptOps.h"
+#include "core/source/Spelling.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "mlir/IR/Verifier.h"
@@ -50,10 +51,15 @@ public:
       : program(program), source(program.source), capture(program.context, program.source),
         removed(removed) {}
 
-  void run(mlir::ModuleOp module) {
-    for (const LoadProblem &problem : program.problems)
-      if (problem.kind == Kind::Syntax && problem.op)
-        unclosed.insert(problem.op);
+  void run(mlir::ModuleOp module, FileId file) {
+    for (const LoadProblem &problem : program.problems) {
+      // Those of files that are linked already may name ops which are gone.
+      if (problem.kind != Kind::Syntax || !problem.op || problem.span.file != file)
+        continue;
+      misread.insert(problem.op);
+      if (!problem.op->getPrevNode() && problem.op->getBlock()->getNumArguments() == 0)
+        misread.insert(problem.op->getParentOp());
+    }
     llvm::DenseSet<std::pair<mlir::Operation *, mlir::Attribute>> symbols;
     for (mlir::Operation *script : findScripts(module)) {
       auto name = script->getAttrOfType<mlir::StringAttr>("sym_name");
@@ -154,11 +160,31 @@ private:
         return;
       }
     }
-    if (llvm::isa<transform::IncludeOp, transform::ForeachMatchOp, transform::CollectMatchingOp>(
-            op))
+    if (hasTooManyOperands(op))
+      replace(op);
+    else if (llvm::isa<transform::IncludeOp, transform::ForeachMatchOp,
+                       transform::CollectMatchingOp>(op))
       calls.push_back(op);
     else
       verifyOp(op);
+  }
+
+  /// Checked ahead of the rest of a call, since asking for the effects of such an include crashes.
+  bool hasTooManyOperands(mlir::Operation *op) {
+    auto include = llvm::dyn_cast<transform::IncludeOp>(op);
+    if (!include || !include.getTargetAttr())
+      return false;
+    auto callee = mlir::SymbolTable::lookupNearestSymbolFrom<transform::NamedSequenceOp>(
+        op, include.getTargetAttr());
+    if (!callee || !callee.getFunctionTypeAttr() ||
+        op->getNumOperands() <= callee.getNumArguments())
+      return false;
+    report(Kind::Invalid, op,
+           displayName(callee) + " takes " + countOf(callee.getNumArguments(), "operand") +
+               ", but is given " + std::to_string(op->getNumOperands()))
+        .upstream = {{MlirDiagnostic::Kind::Error, source.nameSpan(op),
+                      "incorrect number of operands for callee"}};
+    return true;
   }
 
   /// An op of another dialect in a script op that takes such, as `pdl.pattern` is.
@@ -225,7 +251,7 @@ private:
 
   /// Whether an error on `op` may only be due to something that we could not read.
   bool mayFollowOn(mlir::Operation *op, llvm::StringRef message) const {
-    if (unclosed.contains(op) ||
+    if (misread.contains(op) ||
         (llvm::isa_and_nonnull<OpaqueOp>(op->getParentOp()) && message.contains("parent")))
       return true;
     return llvm::any_of(op->getOperands(), [&](mlir::Value value) {
@@ -343,8 +369,8 @@ private:
   DiagnosticCapture capture;
   mlir::SymbolTableCollection symbolTables;
   std::vector<mlir::Operation *> calls;
-  /// Ops that were read although a brace of theirs is never closed.
-  llvm::DenseSet<mlir::Operation *> unclosed;
+  /// Ops that were read although a brace of theirs is never closed, or a label is broken.
+  llvm::DenseSet<mlir::Operation *> misread;
   std::set<std::pair<Span, std::string>> reported;
   /// Problems whose op may yet be replaced.
   std::vector<std::size_t> unresolved;
@@ -377,9 +403,9 @@ llvm::SmallVector<mlir::SymbolRefAttr> calledSequences(mlir::Operation *op) {
   return callees;
 }
 
-void verifyScripts(Program &program, mlir::ModuleOp module, mlir::Block &removed) {
+void verifyScripts(Program &program, FileId file, mlir::ModuleOp module, mlir::Block &removed) {
   Activity::current().phase = Activity::Phase::Verifying;
-  ScriptVerifier(program, removed).run(module);
+  ScriptVerifier(program, removed).run(module, file);
   Activity::current().phase = Activity::Phase::Reading;
 }
 

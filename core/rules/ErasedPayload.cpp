@@ -16,7 +16,7 @@ public:
   explicit Observer(RuleContext &context) : context(context) {}
 
   bool beforeStep(const RunningStep &step) override {
-    if (step.matcher || inspectsEmptiness(step.op))
+    if (step.matcher || inspectsEmptiness(step.op) || context.hasError(step.op))
       return true;
     for (auto [operand, payload] : llvm::zip(step.op->getOpOperands(), step.operands)) {
       auto found = filled.find(operand.get());

@@ -51,6 +51,7 @@ Fix resize(const SourceFile &file, const StatementText &text, const StatementTex
                          resizedNames(file, text, wanted)});
   if (types.items.size() != wanted) {
     std::vector<std::string> written;
+    written.reserve(types.items.size());
     for (Range type : types.items)
       written.push_back(text.slice(type));
     // The first type is that of the tiled op, which need not suit a loop.

@@ -5,6 +5,7 @@
 #include "core/ir/ScriptOps.h"
 #include "core/run/Bindings.h"
 #include "core/run/FailureFate.h"
+#include "core/run/Frame.h"
 #include "core/run/HandleTracker.h"
 #include "core/run/Interception.h"
 #include "core/run/LostTrack.h"
@@ -23,28 +24,6 @@ using Status = mlir::DiagnosedSilenceableFailure;
 using Clock = std::chrono::steady_clock;
 using Role = Holding::Role;
 using DiagnosticKind = MlirDiagnostic::Kind;
-
-struct Frame : RunningStep {
-  Frame *above = nullptr;
-  StepDraft draft;
-  StepResult result;
-  llvm::SmallVector<mlir::OpOperand *> consumed;
-  NameTally added;
-  NameTally removed;
-
-  /// How many blocks have started under it.
-  std::uint32_t blocks = 0;
-  bool inheritsFailure = false;
-  /// The time that went into watching its children.
-  Clock::duration overhead{};
-  /// Of a matching op: the matcher being tried, on what, and the action that is due.
-  mlir::Operation *tryingMatcher = nullptr;
-  mlir::Operation *candidate = nullptr;
-  mlir::Operation *rejectedBy = nullptr;
-  mlir::StringAttr dueAction;
-  /// Of `alternatives`: how many trial copies there were before it.
-  std::size_t outerTrials = 0;
-};
 
 class Runner final : public InterpreterHooks {
 public:
@@ -204,21 +183,6 @@ private:
     frame.matcher = parent->tryingMatcher ? parent->tryingMatcher : parent->matcher;
   }
 
-  static void startCallee(Frame &matching, mlir::Block *body,
-                          const transform::TransformState &state) {
-    mlir::Operation *callee = body->getParentOp();
-    mlir::StringAttr name = mlir::SymbolTable::getSymbolName(callee);
-    auto each = llvm::dyn_cast<transform::ForeachMatchOp>(matching.op);
-    bool isMatcher =
-        std::exchange(matching.dueAction, {}) != name &&
-        (!each || llvm::is_contained(each.getMatchers(), mlir::FlatSymbolRefAttr::get(name)));
-    matching.tryingMatcher = isMatcher ? callee : nullptr;
-    matching.rejectedBy = nullptr;
-    Payload first =
-        body->getNumArguments() ? mappedPayload(state, body->getArgument(0)) : Payload();
-    matching.candidate = first.ops.empty() ? nullptr : first.ops.front();
-  }
-
   void startAlternative(Frame &alternatives, mlir::Block *body,
                         const transform::TransformState &state) {
     // The copies of a failed alternative are gone, and the new ones may have their addresses.
@@ -285,16 +249,7 @@ private:
         failedStatement && matching.rejectedBy ? matching.rejectedBy : failedStatement;
     for (StepObserver *observer : options.observers)
       observer->triedMatcher(matching, matcher, matching.candidate, rejectedBy);
-    if (failedStatement) {
-      ++matching.draft.step.rejections;
-      // Iterations count the blocks that are in the trace.
-      --matching.blocks;
-    } else if (auto each = llvm::dyn_cast<transform::ForeachMatchOp>(matching.op)) {
-      for (auto [tried, action] : llvm::zip(each.getMatchers(), each.getActions()))
-        if (llvm::cast<mlir::SymbolRefAttr>(tried).getLeafReference() ==
-            mlir::SymbolTable::getSymbolName(matcher))
-          matching.dueAction = llvm::cast<mlir::SymbolRefAttr>(action).getLeafReference();
-    }
+    noteVerdict(matching, matcher, /*accepted=*/!failedStatement);
   }
 
   // Before a step.
@@ -393,21 +348,6 @@ private:
            << " and consumed by this operation points to a payload entity more than once";
   }
 
-  static bool mayRestructure(mlir::Operation *op) {
-    if (llvm::isa<transform::AlternativesOp>(op))
-      return true;
-    return !runsItsBody(op) && !llvm::isa<transform::IncludeOp, transform::ForeachMatchOp>(op) &&
-           !op->hasTrait<transform::PossibleTopLevelTransformOpTrait>() &&
-           transform::doesModifyPayload(llvm::cast<transform::TransformOpInterface>(op));
-  }
-
-  static bool printsScript(const Frame &frame, const transform::TransformState &state) {
-    auto holdsScript = [&](mlir::Operation *op) { return op->isAncestor(frame.op); };
-    return llvm::isa<transform::PrintOp>(frame.op) &&
-           (frame.operands.empty() ? holdsScript(state.getTopLevel())
-                                   : llvm::any_of(frame.operands.front().ops, holdsScript));
-  }
-
   void touchOperands(const Frame &frame) {
     for (const Payload &payload : frame.operands) {
       for (mlir::Operation *op : payload.ops)
@@ -427,7 +367,7 @@ private:
       return conclude(frame, state, refuseRepeated(frame.op, *failure.repeated), failure, nullptr);
 
     sawScript |= printsScript(frame, state);
-    bool modifies = mayRestructure(frame.op);
+    bool modifies = mayChangePayloadItself(frame.op);
     bool restructures = modifies && !llvm::isa<transform::AnnotateOp>(frame.op);
     if (restructures)
       touchOperands(frame);

@@ -51,7 +51,9 @@ class Bench:
         path = self.write("open.mlir", text)
         with Server(self.tool, True) as ours:
             ours.open(path)
-            return self.in_turn(lambda: edit_to_preview(ours), lambda: timed(lambda: self.interpret(path)))
+            return self.in_turn(
+                lambda: edit_to_preview(ours), lambda: timed(lambda: self.interpret(path))
+            )
 
     def check(self, text: str) -> tuple[float, float]:
         path = self.write("checked.mlir", text)
@@ -112,7 +114,12 @@ def last_step_editor(server: Server) -> Callable[[], None]:
 
 def edit_to_diagnostics(server: Server) -> float:
     edit = last_step_editor(server)
-    elapsed = timed(lambda: (edit(), server.wait_for_diagnostics()))
+
+    def work() -> None:
+        edit()
+        server.wait_for_diagnostics()
+
+    elapsed = timed(work)
     server.settle()
     return elapsed
 
@@ -148,11 +155,27 @@ def edit_to_preview(server: Server) -> float:
 
 
 def rows(bench: Bench) -> list[tuple[str, float, Callable[[], tuple[float, float]]]]:
-    mlp, medium, large = inputs.MLP, inputs.mlp_with_payload(10_000), inputs.mlp_with_payload(100_000)
+    mlp, medium, large = (
+        inputs.MLP,
+        inputs.mlp_with_payload(10_000),
+        inputs.mlp_with_payload(100_000),
+    )
     return [
-        ("Edit to diagnostics, mlp.mlir", 1, lambda: bench.on_both_servers(mlp, edit_to_diagnostics)),
-        ("Edit to diagnostics, 100,000 ops", 0.1, lambda: bench.on_both_servers(large, edit_to_diagnostics)),
-        ("Hover after ten edits, 100,000 ops", 0.02, lambda: bench.on_both_servers(large, hover_after_ten_edits)),
+        (
+            "Edit to diagnostics, mlp.mlir",
+            1,
+            lambda: bench.on_both_servers(mlp, edit_to_diagnostics),
+        ),
+        (
+            "Edit to diagnostics, 100,000 ops",
+            0.1,
+            lambda: bench.on_both_servers(large, edit_to_diagnostics),
+        ),
+        (
+            "Hover after ten edits, 100,000 ops",
+            0.02,
+            lambda: bench.on_both_servers(large, hover_after_ten_edits),
+        ),
         ("Edit to preview, mlp.mlir", 0.25, lambda: bench.preview(mlp)),
         ("Edit to preview, 10,000 ops", 0.25, lambda: bench.preview(medium)),
         ("Cold check, mlp.mlir", 1.25, lambda: bench.check(mlp)),
@@ -160,9 +183,17 @@ def rows(bench: Bench) -> list[tuple[str, float, Callable[[], tuple[float, float
         ("Check of 200 small files", 0.25, bench.many_files),
         ("Check of a 10,000-op script", 0.7, lambda: bench.check(inputs.long_script(10_000))),
         ("Memory in MB, 100,000 ops", 2.5, lambda: bench.memory(large)),
-        ("Growth, ten times the payload", 12, lambda: bench.growth(inputs.mlp_with_payload, 10_000)),
+        (
+            "Growth, ten times the payload",
+            12,
+            lambda: bench.growth(inputs.mlp_with_payload, 10_000),
+        ),
         ("Growth, ten times the script", 12, lambda: bench.growth(inputs.long_script, 1_000)),
-        ("Growth, ten times the unknown ops", 12, lambda: bench.growth(inputs.unknown_statements, 2_000)),
+        (
+            "Growth, ten times the unknown ops",
+            12,
+            lambda: bench.growth(inputs.unknown_statements, 2_000),
+        ),
     ]
 
 
@@ -174,15 +205,26 @@ def main() -> None:
     parser.add_argument("only", nargs="*", help="run the rows whose names hold one of these")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments.tool, arguments.mlir_opt, arguments.mlir_lsp_server, arguments.repeats, Path(folder))
-        print(f"Medians of {bench.repeats}, in ms; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
+        bench = Bench(
+            arguments.tool,
+            arguments.mlir_opt,
+            arguments.mlir_lsp_server,
+            arguments.repeats,
+            Path(folder),
+        )
+        print(
+            f"Medians of {bench.repeats}, in ms; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n"
+        )
         print("| Work | Ours | Peer | Ratio | Goal |\n|---|--:|--:|--:|--:|")
         for name, goal, measure in rows(bench):
             if arguments.only and not any(part in name for part in arguments.only):
                 continue
             ours, theirs = measure()
             verdict = "" if ours <= goal * theirs else ", missed"
-            print(f"| {name} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.3g} | {goal}{verdict} |", flush=True)
+            print(
+                f"| {name} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.3g} | {goal}{verdict} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

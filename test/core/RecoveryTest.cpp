@@ -89,6 +89,31 @@ TEST(Recovery, ABrokenSignatureCostsNeitherItsBodyNorItsCallers) {
                                           "4: error use-after-consume %mm"));
 }
 
+TEST(Recovery, AnIncludeWithTooManyOperandsIsAnErrorNotACrash) {
+  Analysed result =
+      analyse(script("transform.include @f failures(propagate) (%root, %root) : (!op, !op) -> ()",
+                     "", "  transform.named_sequence private @f(!op {transform.readonly})\n"));
+  EXPECT_THAT(result.only("invalid-op").message, HasSubstr("@f takes 1 operand, but is given 2"));
+}
+
+TEST(Recovery, AHeaderOrALabelThatIsCutShortIsOneError) {
+  std::string text = script(kMatch);
+  std::size_t cut = text.find("{transform.readonly}") + 4;
+  text.erase(cut, text.find('\n', cut) - cut);
+  EXPECT_THAT(analyse(text).brief(), ElementsAre(testing::StartsWith("2: error syntax-error")));
+  EXPECT_THAT(
+      analyse(
+          script("transform.foreach %root : !op {\n  bb0(%e: !op):\n  transform.print %e : !op\n}"))
+          .brief(),
+      ElementsAre(testing::StartsWith("4: error syntax-error")));
+}
+
+TEST(Recovery, AUseBeforeItsDefinitionIsOneErrorBesideAnother) {
+  EXPECT_THAT(
+      analyse(script("transform.print %mm : !op\n" + kMatch + "transform.print %root")).brief(),
+      ElementsAre("3: error syntax-error %mm", "5: error syntax-error %root"));
+}
+
 TEST(Recovery, ReadsScriptsInsideUnknownOps) {
   Analysed result = analyse(script(R"(
     transform.acme.each %root with #acme.mode<fast> : !acme.handle<3> {

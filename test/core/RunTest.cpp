@@ -161,6 +161,16 @@ TEST(Run, StopsAtAYieldOfAConsumedHandle) {
   EXPECT_EQ(result.sections[0].run.status, RunStatus::Failed);
 }
 
+TEST(Run, AHandleThatAHelperEmptiedIsOneFinding) {
+  Analysed result =
+      analyse(script(kMatch + "transform.include @f failures(propagate) (%root) : (!op) -> ()\n"
+                              "transform.structured.vectorize %mm : !op",
+                     kMatmulPayload,
+                     "  transform.named_sequence @f(%root: !op {transform.readonly}) {\n" + kMatch +
+                         kTile + "    transform.yield\n  }\n"));
+  EXPECT_THAT(result.brief(), ElementsAre("10: error use-after-consume %mm"));
+}
+
 TEST(Run, BlamesAResultOfTheWrongTypeOnItsStep) {
   Analysed result =
       analyse(script(kMatch + "%c = transform.cast %mm : !op to !transform.op<\"scf.for\">"));
