@@ -350,7 +350,11 @@ private:
       return verifyOp(op);
     if (isAboutAnnotations(error->front().message)) {
       report(Kind::Invalid, calleeAt(op, error->front().span), std::move(*error));
-      return block(op, "calls a sequence with wrong annotations on its arguments");
+      block(op, "calls a sequence with wrong annotations on its arguments");
+      // An include would only complain of the same: its effects are its callee's annotations.
+      if (!llvm::isa<transform::IncludeOp>(op))
+        verifyOp(op);
+      return;
     }
     report(Kind::Invalid, op, std::move(*error));
     replace(op);

@@ -17,6 +17,7 @@ std::string describeReplacement(const TrackingFailure &failure) {
     return concat("a block argument", casts, ", so no op can take its place");
 
   std::vector<std::string> names;
+  names.reserve(with.size());
   for (const PayloadNote &note : with)
     names.push_back(note.opName.empty() ? "a block argument" : note.opName);
   if (with.size() > 1)
