@@ -1,11 +1,9 @@
 #include "test/support/Analyse.h"
 #include "test/support/Paths.h"
+#include "test/support/Processes.h"
 
 #include <csignal>
 #include <gmock/gmock.h>
-#include <poll.h>
-#include <sstream>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace tlsp::test {
@@ -39,21 +37,6 @@ std::string endlessScript() {
                     "    transform.debug.emit_remark_at %fn, \"before\" : !op\n"
                     "    transform.include @endless failures(propagate) (%fn) : (!op) -> ()",
                 kTranspose, kEndless);
-}
-
-std::vector<pid_t> childrenOf(pid_t parent) {
-  std::string id = std::to_string(parent);
-  std::istringstream list(readFile("/proc/" + id + "/task/" + id + "/children"));
-  return {std::istream_iterator<pid_t>(list), {}};
-}
-
-/// Blocks until the process is gone.
-void awaitExit(pid_t pid) {
-  pollfd process{static_cast<int>(syscall(SYS_pidfd_open, pid, 0)), POLLIN, 0};
-  if (process.fd >= 0) {
-    poll(&process, 1, -1);
-    close(process.fd);
-  }
 }
 
 TEST(Jobs, ATimeoutIsBlamedOnTheStepWithItsCallsAndKeepsEarlierFindings) {
@@ -127,7 +110,7 @@ TEST(Jobs, AStaticAnalysisDoesNotWaitForRunsAndDroppingThoseKillsThem) {
   EXPECT_GE(jobs.size(), 2U);
   runs.clear();
   for (pid_t job : jobs)
-    awaitExit(job);
+    EXPECT_TRUE(awaitExit(job));
   EXPECT_EQ(analyse(script(kFunctions)).sections[0].run.status, RunStatus::Applied);
 }
 
