@@ -43,10 +43,12 @@ std::vector<Section> splitSections(const Outline &outline, const std::vector<Ran
 
 } // namespace
 
-Outline::Outline(SourceFile source) : Outline(source, {0, source.size()}) {}
+Outline::Outline(SourceFile source)
+    : Outline(std::move(source), {0, std::numeric_limits<Offset>::max()}) {}
 
 Outline::Outline(SourceFile source, Range part, std::span<const Range> omitted)
     : file(std::move(source)) {
+  part.end = std::min(part.end, file.size());
   LexedText lexed =
       lex(file.text(), {part.begin, omitted.empty() ? part.end : omitted.front().begin});
   tokens = std::move(lexed.tokens);

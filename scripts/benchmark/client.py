@@ -7,6 +7,12 @@ from pathlib import Path
 from typing import Any
 
 Message = dict[str, Any]
+INCREMENTAL_SYNC = 2
+
+
+def frame(message: Message) -> bytes:
+    body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+    return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
 
 
 def descendants(pid: int) -> list[int]:
@@ -40,7 +46,8 @@ class Server:
         self.requests = 0
         self.uri, self.text, self.version = "", "", 0
         self.idle_version = 0
-        self.request("initialize", {"processId": None, "rootUri": None, "capabilities": {}})
+        offer = self.request("initialize", {"processId": None, "rootUri": None, "capabilities": {}})
+        self.takes_ranges = offer["capabilities"]["textDocumentSync"]["change"] == INCREMENTAL_SYNC
         self.notify("initialized", {})
 
     def __enter__(self) -> "Server":
@@ -50,13 +57,12 @@ class Server:
         self.process.kill()
         self.process.wait()
 
-    def send(self, message: Message) -> None:
-        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self.input.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+    def write(self, frames: bytes) -> None:
+        self.input.write(frames)
         self.input.flush()
 
     def notify(self, method: str, params: Message) -> None:
-        self.send({"method": method, "params": params})
+        self.write(frame({"method": method, "params": params}))
 
     def wait(self, matches: Callable[[Message], bool]) -> Message:
         while True:
@@ -74,7 +80,7 @@ class Server:
 
     def request(self, method: str, params: Message) -> Any:
         self.requests += 1
-        self.send({"id": self.requests, "method": method, "params": params})
+        self.write(frame({"id": self.requests, "method": method, "params": params}))
         return self.wait(lambda m: m.get("id") == self.requests and "method" not in m)["result"]
 
     def open(self, path: Path) -> None:
@@ -89,16 +95,18 @@ class Server:
         line_start = self.text.rfind("\n", 0, offset) + 1
         return {"line": self.text.count("\n", 0, offset), "character": offset - line_start}
 
-    def edit(self, start: dict[str, int], length: int, text: str) -> None:
+    def edit(self, old: str, new: str) -> bytes:
+        """The message that replaces the last `old`; a server that takes no ranges gets all the text."""
+        start, offset = self.position_of(old), self.text.rindex(old)
+        end = {"line": start["line"], "character": start["character"] + len(old)}
+        self.text = self.text[:offset] + new + self.text[offset + len(old) :]
         self.version += 1
-        end = {"line": start["line"], "character": start["character"] + length}
-        self.notify(
-            "textDocument/didChange",
-            {
-                "textDocument": {"uri": self.uri, "version": self.version},
-                "contentChanges": [{"range": {"start": start, "end": end}, "text": text}],
-            },
-        )
+        change: Message = {"range": {"start": start, "end": end}, "text": new}
+        params = {
+            "textDocument": {"uri": self.uri, "version": self.version},
+            "contentChanges": [change if self.takes_ranges else {"text": self.text}],
+        }
+        return frame({"method": "textDocument/didChange", "params": params})
 
     def wait_for_diagnostics(self) -> None:
         self.wait(

@@ -101,22 +101,18 @@ def timed(work: Callable[[], object]) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def last_step_editor(server: Server) -> Callable[[], None]:
-    """Finding the place in a long text is the client's time, so it is done beforehand."""
-    position = server.position_of(LAST_PASS)
-
-    def edit() -> None:
-        old, new = (LAST_PASS, OTHER_PASS) if server.version % 2 else (OTHER_PASS, LAST_PASS)
-        server.edit(position, len(old), new)
-
-    return edit
+def edit_last_step(server: Server) -> bytes:
+    """Making the message is the client's time, so it is done before the clock starts."""
+    if server.version % 2:
+        return server.edit(LAST_PASS, OTHER_PASS)
+    return server.edit(OTHER_PASS, LAST_PASS)
 
 
 def edit_to_diagnostics(server: Server) -> float:
-    edit = last_step_editor(server)
+    edit = edit_last_step(server)
 
     def work() -> None:
-        edit()
+        server.write(edit)
         server.wait_for_diagnostics()
 
     elapsed = timed(work)
@@ -125,12 +121,11 @@ def edit_to_diagnostics(server: Server) -> float:
 
 
 def hover_after_ten_edits(server: Server) -> float:
-    edit = last_step_editor(server)
+    edits = b"".join(edit_last_step(server) for _ in range(10))
     where = {"textDocument": {"uri": server.uri}, "position": server.position_of("%m5v")}
 
     def work() -> None:
-        for _ in range(10):
-            edit()
+        server.write(edits)
         if not server.request("textDocument/hover", where):
             raise RuntimeError("the hover is empty")
 
@@ -140,11 +135,11 @@ def hover_after_ten_edits(server: Server) -> float:
 
 
 def edit_to_preview(server: Server) -> float:
-    edit = last_step_editor(server)
-    where = {"textDocument": {"uri": server.uri}, "position": server.position_of(LAST_PASS)}
+    edit = edit_last_step(server)
+    where = {"textDocument": {"uri": server.uri}, "position": server.position_of("%m7")}
 
     def work() -> None:
-        edit()
+        server.write(edit)
         preview = server.request("transform/preview", where)
         if (preview["status"], preview["version"]) != ("applied", server.version):
             raise RuntimeError(f"no preview: {preview.get('reason')}")

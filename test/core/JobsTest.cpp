@@ -99,9 +99,9 @@ TEST(Jobs, TheWarmProcessIsRestarted) {
 
 TEST(Jobs, AStaticAnalysisDoesNotWaitForRunsAndDroppingThoseKillsThem) {
   auto endless = projectOf(endlessScript(), {.limits = {.timeoutSeconds = 1000}});
-  std::vector<Task> runs;
-  for (int count = 0; count < 3; ++count)
-    runs.push_back(engine().analyse(endless, {}, [](const auto &) { FAIL() << "it cannot end"; }));
+  std::vector<Task> runs(3);
+  for (Task &run : runs)
+    run = engine().analyse(endless, {}, [](const auto &) { FAIL() << "it cannot end"; });
   EXPECT_THAT(analyse(script(kFunctions), {.run = false}).brief(), IsEmpty());
 
   // The second is forked after the runs, whatever the order of the queues.

@@ -106,7 +106,8 @@ std::string fullOpName(mlir::MLIRContext &context, const LoadProblem &problem) {
   return leftOut ? qualified : name.str();
 }
 
-std::optional<std::string> nearestOpName(mlir::MLIRContext &context, llvm::StringRef name) {
+static std::optional<std::string> searchNearestOpName(mlir::MLIRContext &context,
+                                                      llvm::StringRef name) {
   llvm::StringRef dialect = name.split('.').first;
   // Short dialect names lie close to each other by chance: `tt.load` is no typo of `ptr.load`.
   if (!context.getLoadedDialect(dialect)) {
@@ -124,6 +125,15 @@ std::optional<std::string> nearestOpName(mlir::MLIRContext &context, llvm::Strin
     if (op.getStringRef().starts_with(dialect))
       nearest.consider(op.getStringRef());
   return nearest.best();
+}
+
+std::optional<std::string> nearestOpName(mlir::MLIRContext &context, llvm::StringRef name) {
+  // A job has one context, and a script may use one unknown op thousands of times.
+  static llvm::StringMap<std::optional<std::string>> found;
+  auto [entry, isNew] = found.try_emplace(name);
+  if (isNew)
+    entry->second = searchNearestOpName(context, name);
+  return entry->second;
 }
 
 Fix renameOpEverywhere(const SourceFile &file, std::string_view oldName, std::string_view newName) {

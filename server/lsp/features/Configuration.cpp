@@ -7,7 +7,7 @@ namespace {
 constexpr const char *kSection = "transformLsp";
 
 /// Clients send the section with its name or without.
-const Json &sectionOf(const Json &settings) {
+Json sectionOf(const Json &settings) {
   return settings.contains(kSection) ? settings[kSection] : settings;
 }
 

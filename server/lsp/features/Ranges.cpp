@@ -4,6 +4,8 @@
 
 #include <filesystem>
 
+#include <algorithm>
+
 namespace tlsp::lsp {
 namespace {
 
@@ -32,8 +34,9 @@ Json selectionRanges(const Session &session, const Json &params, const Document 
     std::vector<Range> ranges =
         enclosingRanges(*document.outline(), session.convert.offset(document.source(), position));
     Json chain;
-    for (auto range = ranges.rbegin(); range != ranges.rend(); ++range) {
-      Json inner = {{"range", session.convert.range(document.source(), *range)}};
+    std::ranges::reverse(ranges);
+    for (Range range : ranges) {
+      Json inner = {{"range", session.convert.range(document.source(), range)}};
       if (!chain.is_null())
         inner["parent"] = std::move(chain);
       chain = std::move(inner);
