@@ -4,6 +4,8 @@
 
 #include "mlir/IR/OpDefinition.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <gtest/gtest.h>
 
 namespace tlsp::lifetime {
