@@ -36,7 +36,7 @@ public:
       : reader(program, file, part, omitted), program(program), outline(reader.outline) {
     for (Range range : omitted)
       replaced[range] = "";
-    result.hasPayload = !omitted.empty();
+    result.hasPayload = omitsPayload = !omitted.empty();
   }
 
   ReadModule read() {
@@ -218,7 +218,10 @@ private:
         continue;
       excerpt.copy({copied, range.begin});
       excerpt.insert(text, range.begin);
-      excerpt.skip(range);
+      if (omitsPayload)
+        excerpt.insert("\n", range.begin);
+      else
+        excerpt.skip(range);
       copied = range.end;
     }
     excerpt.copy({copied, reader.part.end});
@@ -392,6 +395,8 @@ private:
   std::vector<const Statement *> rest;
   std::vector<const Statement *> unknownOps;
   bool unbalanced = false;
+  /// Then nothing runs, so no pass can see that the lines are numbered anew.
+  bool omitsPayload = false;
   /// What the payload's parser gets in place of parts of the text.
   std::map<Range, std::string> replaced;
   std::string firstLeftOut;

@@ -448,7 +448,9 @@ private:
     for (DiagnosticKind kind : {DiagnosticKind::Warning, DiagnosticKind::Remark})
       for (const auto &group : groupsOf(said, kind))
         llvm::append_range(result.remarks, group);
-    if (options.takeOutput && (!frame.matcher || llvm::isa<transform::PrintOp>(frame.op)))
+    // Looking costs system calls, and ops that only match or navigate do not print.
+    bool isQuiet = frame.matcher || frame.op->hasTrait<transform::NavigationTransformOpTrait>();
+    if (options.takeOutput && (!isQuiet || llvm::isa<transform::PrintOp>(frame.op)))
       frame.draft.step.output = result.output = options.takeOutput();
 
     if (halted)

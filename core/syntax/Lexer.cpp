@@ -1,13 +1,24 @@
 #include "core/syntax/Lexer.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tlsp {
 namespace {
 
-bool isDigit(char c) { return c >= '0' && c <= '9'; }
-bool isLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-bool isWordPart(char c) { return isLetter(c) || isDigit(c) || c == '$' || c == '.'; }
+constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool isLetter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+
+// A table, since most bytes of a large payload go through this.
+constexpr std::array<bool, 256> kWordParts = [] {
+  std::array<bool, 256> table{};
+  for (char c = 0; c < 127; ++c)
+    table[static_cast<unsigned char>(c)] = isLetter(c) || isDigit(c) || c == '$' || c == '.';
+  return table;
+}();
+bool isWordPart(char c) { return kWordParts[static_cast<unsigned char>(c)]; }
 bool isLineEnd(char c) { return c == '\n' || c == '\r'; }
 
 TokenKind punctuation(char c) {
@@ -49,7 +60,9 @@ public:
   }
 
   LexedText run() {
+    constexpr Offset kBytesPerToken = 3;
     LexedText result;
+    result.tokens.reserve(at < end ? (end - at) / kBytesPerToken : 0);
     bool firstOnLine = true;
     unsigned indent = 0;
     while (at < end) {
@@ -85,8 +98,7 @@ private:
   char peek(Offset ahead = 0) const { return at + ahead < end ? bytes[at + ahead] : '\0'; }
 
   TokenKind word(TokenKind kind) {
-    while (isWordPart(peek()))
-      ++at;
+    at = static_cast<Offset>(std::find_if_not(bytes + at, bytes + end, isWordPart) - bytes);
     return kind;
   }
 

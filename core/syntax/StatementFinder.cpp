@@ -21,6 +21,8 @@ public:
   /// Returns the first closing brace that closed nothing, or kNoId.
   TokenId run() {
     outline.statements.clear();
+    constexpr std::size_t kTokensPerStatement = 8;
+    outline.statements.reserve(outline.tokens.size() / kTokensPerStatement);
     outline.regions.clear();
     levels.emplace_back();
     auto ruler = rulers.begin();
@@ -116,6 +118,9 @@ private:
       return false;
     if (token().firstOnLine)
       return startsStatementOnNewLine();
+    if (TokenKind kind = token().kind;
+        kind != TokenKind::Word && kind != TokenKind::Value && kind != TokenKind::String)
+      return false;
     if (before == TokenKind::Comma || before == TokenKind::Equal || at == current.nameToken + 1 ||
         (current.nameToken != kNoId && at < current.nameToken))
       return shapes.text(at).starts_with("transform.") && at == current.nameToken + 1;
