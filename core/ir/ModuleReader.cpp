@@ -111,15 +111,17 @@ private:
     auto indentOf = [&](const Statement &statement) {
       return outline.tokens[statement.firstToken].indent;
     };
-    const Statement *header = &stray;
-    while (header != outline.statements.data() &&
-           (header == &stray || indentOf(*header) > indentOf(stray)))
-      --header;
-    if (header == &stray || !header->regions.empty() || indentOf(*header) != indentOf(stray) ||
-        llvm::none_of(program.problems, [&](const LoadProblem &problem) {
-          return problem.kind == Kind::Syntax && problem.span.file == reader.file &&
-                 problem.statement == header->range;
-        }))
+    const Statement *header = nullptr;
+    for (const LoadProblem &problem : program.problems) {
+      if (problem.kind != Kind::Syntax || problem.span.file != reader.file ||
+          problem.statement.end > stray.range.begin)
+        continue;
+      const Statement *broken = outline.statementAt(problem.statement.begin);
+      if (broken && broken->regions.empty() && broken->parent == stray.parent &&
+          !isStray(*broken) && indentOf(*broken) == indentOf(stray) && (!header || broken > header))
+        header = broken;
+    }
+    if (!header)
       return;
     llvm::erase_if(program.problems, [&](const LoadProblem &problem) {
       return problem.span.file == reader.file &&
@@ -409,9 +411,18 @@ ReadModule readBytecode(Program &program, FileId file, llvm::MemoryBufferRef byt
   if (mlir::succeeded(mlir::readBytecodeFile(bytes, &block, config)))
     return {moduleOf(block, program.context), true, ""};
   std::vector<MlirDiagnostic> errors = capture.take();
-  return {mlir::ModuleOp::create(mlir::UnknownLoc::get(&program.context)), true,
-          "the bytecode in " + program.inputs.files[file].path() + " cannot be read" +
-              (errors.empty() ? "" : ": " + errors.front().message)};
+  std::string cause = errors.empty() ? "MLIR gives no reason" : errors.front().message;
+  std::string problem =
+      "the bytecode in " + program.inputs.files[file].path() + " cannot be read: " + cause;
+  // A dialect that we lack is no mistake. Bytecode has no line to point at, so the script's first
+  // does.
+  if (!llvm::StringRef(cause).contains("dialect '"))
+    program.problems.push_back(
+        {.kind = Kind::Syntax,
+         .span = {kMainFile, file == kMainFile ? Range{} : program.inputs.main().lineRange(0)},
+         .message = problem,
+         .inScript = false});
+  return {mlir::ModuleOp::create(mlir::UnknownLoc::get(&program.context)), true, problem};
 }
 
 } // namespace

@@ -463,6 +463,11 @@ private:
       return false;
     if (lostArguments && errors.front().front().message.starts_with("use of undeclared SSA value"))
       return false;
+    // A definition of the wrong type disagrees with each of its uses.
+    if (std::optional<TokenId> use = tokenOf(errors.front().front());
+        use && llvm::StringRef(errors.front().front().message).contains("expects different type") &&
+        !mistyped.insert(valueAt(*use)).second)
+      return false;
     reader.report(Kind::Syntax, statement, std::move(errors.front()), true);
     return true;
   }
@@ -565,6 +570,7 @@ private:
   std::vector<llvm::StringMap<Group>> scopes{1};
   llvm::DenseSet<mlir::Value> guessed;
   llvm::DenseSet<mlir::Value> undeclared;
+  llvm::DenseSet<mlir::Value> mistyped;
   std::set<Offset> openBraces;
   /// Whether a block around here starts with what may be its broken label.
   bool lostArguments = false;

@@ -94,7 +94,8 @@ void Checkpoints::add(const Project &project, std::size_t section, Checkpoint ch
   std::uint64_t bytes = 0;
   std::erase_if(entries, [&](const Entry &entry) {
     bytes += entry.checkpoint->bytes;
-    return ++count > 1 && (count > kMostCheckpoints || bytes > kMostBytes);
+    ++count;
+    return count > 1 && (count > kMostCheckpoints || bytes > kMostBytes);
   });
 }
 

@@ -37,7 +37,7 @@ TEST(SoundPayload, RandomEditsGiveWhatAFreshStartGives) {
   const std::vector<std::string> insertions{"", "}", "{", "\n", "\"", "%mm", "@mlp", " : ", "x"};
   std::size_t script = original.find("module attributes");
   analyse(original, {.run = false});
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): failures must repeat.
   for (int round = 0; round < 150; ++round) {
     std::size_t from = round % 5 == 0 ? 0 : script;
     std::size_t at = from + random() % (original.size() - from);
@@ -135,7 +135,7 @@ TEST(Checkpoints, RandomEditsGiveWhatAFreshStartGives) {
     transform.yield
   }
 )";
-  std::mt19937 random(2);
+  std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed): failures must repeat.
   std::vector<std::string> tail{statements[0], statements[3]};
   int resumed = 0;
   for (int round = 0; round < 60; ++round) {

@@ -162,6 +162,22 @@ TEST(Recovery, ReportsEachInvalidFunction) {
               ElementsAre("2: error invalid-op return", "5: error invalid-op return"));
 }
 
+TEST(Recovery, DamagedBytecodeIsAnErrorThatNamesTheFile) {
+  auto project = projectOf(script(kMatch, ""));
+  project->inputs.files.emplace_back("model.mlirbc", "ML\xEFR\x0D");
+  project->inputs.payload = 1;
+  EXPECT_THAT(analyse(project).only("syntax-error").message,
+              HasSubstr("model.mlirbc cannot be read"));
+}
+
+TEST(Recovery, ADefinitionOfTheWrongTypeIsOneError) {
+  EXPECT_THAT(analyse(script("%v = transform.get_result %root[0] : (!op) -> !value\n"
+                             "transform.print %v : !op\ntransform.print %v : !op",
+                             ""))
+                  .brief(),
+              ElementsAre("4: error syntax-error %v"));
+}
+
 TEST(Recovery, SectionsAreIndependent) {
   Analysed result = analyse("func.func @f( {\n// -----\n" + script(kMatch + "// -----"));
   ASSERT_EQ(result.sections.size(), 2U);
