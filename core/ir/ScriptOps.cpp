@@ -36,6 +36,11 @@ bool runsItsBody(mlir::Operation *op) {
          name == "transform.match.structured" || name == "transform.tune.alternatives";
 }
 
+bool suppressesFailures(mlir::Operation *op) {
+  auto mode = op->getAttrOfType<transform::FailurePropagationModeAttr>("failure_propagation_mode");
+  return mode && mode.getValue() == transform::FailurePropagationMode::Suppress;
+}
+
 HandleKind handleKind(mlir::Type type) {
   if (llvm::isa<transform::TransformValueHandleTypeInterface>(type))
     return HandleKind::Value;

@@ -18,6 +18,9 @@ std::string displayName(mlir::Operation *op);
 /// Whether the interpreter executes the children of `op` one by one.
 bool runsItsBody(mlir::Operation *op);
 
+/// Whether the op is written with `failures(suppress)`.
+bool suppressesFailures(mlir::Operation *op);
+
 HandleKind handleKind(mlir::Type type);
 
 /// The operands that the op frees on `TransformMappingResource`.

@@ -26,6 +26,11 @@ bool isYield(mlir::Operation *op) {
   return isScriptOp(op) && op->hasTrait<mlir::OpTrait::IsTerminator>();
 }
 
+bool isCall(mlir::Operation *op) {
+  return llvm::isa<transform::IncludeOp, transform::ForeachMatchOp, transform::CollectMatchingOp>(
+      op);
+}
+
 bool fitsParent(mlir::Operation *op) {
   mlir::Operation *parent = op->getParentOp();
   if (llvm::isa<transform::ApplyPatternsOp>(parent))
@@ -162,8 +167,7 @@ private:
     }
     if (hasTooManyOperands(op))
       replace(op);
-    else if (llvm::isa<transform::IncludeOp, transform::ForeachMatchOp,
-                       transform::CollectMatchingOp>(op))
+    else if (isCall(op))
       calls.push_back(op);
     else
       verifyOp(op);
@@ -397,7 +401,7 @@ std::vector<mlir::Operation *> findScripts(mlir::Operation *root) {
 
 llvm::SmallVector<mlir::SymbolRefAttr> calledSequences(mlir::Operation *op) {
   llvm::SmallVector<mlir::SymbolRefAttr> callees;
-  if (llvm::isa<transform::IncludeOp, transform::ForeachMatchOp, transform::CollectMatchingOp>(op))
+  if (isCall(op))
     for (llvm::StringRef name : {"target", "matcher", "matchers", "actions"})
       if (mlir::Attribute attribute = op->getInherentAttr(name).value_or(nullptr))
         attribute.walk<mlir::WalkOrder::PreOrder>([&](mlir::SymbolRefAttr callee) {

@@ -1,4 +1,5 @@
 #include "core/ir/OpaqueOp.h"
+#include "core/ir/ScriptOps.h"
 #include "core/lifetime/Results.h"
 #include "core/lifetime/ScriptWalker.h"
 
@@ -14,11 +15,6 @@ using Values = std::vector<Contents>;
 constexpr std::size_t kMaxCalleeCost = 500;
 constexpr std::size_t kMaxCallDepth = 32;
 constexpr std::size_t kMaxStepsInCallees = 50'000;
-
-bool suppressesFailures(mlir::Operation *op) {
-  auto mode = op->getAttrOfType<transform::FailurePropagationModeAttr>("failure_propagation_mode");
-  return mode && mode.getValue() == transform::FailurePropagationMode::Suppress;
-}
 
 /// For values that a failure or a region that never ran may have left empty.
 Values mayBeEmpty(Values values) {

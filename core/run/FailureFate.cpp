@@ -1,15 +1,12 @@
 #include "core/run/FailureFate.h"
 
+#include "core/ir/ScriptOps.h"
+
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 
 namespace tlsp {
 
 namespace transform = mlir::transform;
-
-static bool suppressesFailures(mlir::Operation *op) {
-  auto mode = op->getAttrOfType<transform::FailurePropagationModeAttr>("failure_propagation_mode");
-  return mode && mode.getValue() == transform::FailurePropagationMode::Suppress;
-}
 
 bool parentAbsorbsFailure(const RunningStep &step) {
   return step.parent && (isMatcherStatement(step) || suppressesFailures(step.parent->op) ||
