@@ -2,6 +2,7 @@
 
 #include "core/jobs/FileDescriptor.h"
 #include "core/jobs/ForkChannel.h"
+#include "core/jobs/Sanitizer.h"
 #include "core/jobs/Wire.h"
 #include "core/query/Answers.h"
 
@@ -126,9 +127,16 @@ std::uint64_t addressSpaceInUse() {
   return pages * sysconf(_SC_PAGESIZE);
 }
 
-void limitResources(const Limits &limits, std::uint64_t bytesInUse) {
+void limitMemory(const Limits &limits, std::uint64_t bytesInUse) {
+  // Its allocator reserves all address space at the start, and dies when a mapping is refused.
+  if (kUnderAddressSanitizer)
+    return;
   constexpr std::uint64_t kMostMegabytes = std::uint64_t{1} << 30U;
   limit(RLIMIT_AS, bytesInUse + (std::min(limits.memoryMegabytes, kMostMegabytes) << 20U));
+}
+
+void limitResources(const Limits &limits, std::uint64_t bytesInUse) {
+  limitMemory(limits, bytesInUse);
   limit(RLIMIT_FSIZE, kMostCapturedBytes);
   limit(RLIMIT_CORE, 0);
 }

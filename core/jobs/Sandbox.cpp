@@ -1,6 +1,7 @@
 #include "core/jobs/Sandbox.h"
 
 #include "core/jobs/FileDescriptor.h"
+#include "core/jobs/Sanitizer.h"
 
 #include <algorithm>
 #include <csignal>
@@ -55,6 +56,9 @@ constexpr int kTakesOverChannels[] = {SCMP_SYS(recvmsg), SCMP_SYS(fcntl),       
                                       SCMP_SYS(ppoll),   SCMP_SYS(memfd_create), SCMP_SYS(dup2),
                                       SCMP_SYS(dup3),    SCMP_SYS(getitimer)};
 
+/// What AddressSanitizer's runtime calls, on top of the rest.
+constexpr int kSanitizerCalls[] = {SCMP_SYS(sigaltstack), SCMP_SYS(getrlimit), SCMP_SYS(pipe2)};
+
 void allowOnlyPlainForks(scmp_filter_ctx filter) {
   constexpr scmp_datum_t kFlagsOfFork = CLONE_CHILD_CLEARTID | CLONE_CHILD_SETTID | SIGCHLD;
   scmp_arg_cmp isFork{0, SCMP_CMP_EQ, kFlagsOfFork, 0};
@@ -86,6 +90,8 @@ Sandbox::Sandbox(bool mayFork) {
       seccomp_rule_add(filter, action, call, 0);
   };
   add(kAllowed, SCMP_ACT_ALLOW);
+  if (kUnderAddressSanitizer)
+    add(kSanitizerCalls, SCMP_ACT_ALLOW);
   add(kChangesFiles, SCMP_ACT_TRAP);
   for (int call : kStartsPrograms)
     if (!mayFork || call != SCMP_SYS(clone))

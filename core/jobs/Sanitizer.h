@@ -1,0 +1,19 @@
+#pragma once
+
+namespace tlsp {
+
+#if defined(__SANITIZE_ADDRESS__)
+#define TLSP_ADDRESS_SANITIZER 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define TLSP_ADDRESS_SANITIZER 1
+#endif
+#endif
+
+#ifdef TLSP_ADDRESS_SANITIZER
+inline constexpr bool kUnderAddressSanitizer = true;
+#else
+inline constexpr bool kUnderAddressSanitizer = false;
+#endif
+
+} // namespace tlsp
