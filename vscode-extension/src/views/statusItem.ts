@@ -5,6 +5,9 @@ import { PREVIEW_SCHEME } from "../preview/documents";
 import { type Connection, isServed } from "../server/connection";
 import type { Focus } from "../session/focus";
 
+/** The preview and the log are text editors too, but are read with the script in view. */
+const BESIDE_SCRIPT = [PREVIEW_SCHEME, "output"];
+
 /** Shows how the run of the active script went, or that the server is down. */
 export class StatusItem extends Component {
   private readonly item = this.own(
@@ -27,7 +30,8 @@ export class StatusItem extends Component {
 
   private update(): void {
     const active = vscode.window.activeTextEditor?.document;
-    const document = active?.uri.scheme === PREVIEW_SCHEME ? this.focus.script : active;
+    const isBeside = active && BESIDE_SCRIPT.includes(active.uri.scheme);
+    const document = isBeside ? this.focus.script : active;
     const { state } = this.connection;
     if (!document || !isServed(document)) this.item.hide();
     else if (state === "stopped") {

@@ -25,6 +25,8 @@ test("a missing server is explained, and a new setting or a restart starts one",
   await expect(
     code.page.locator(".output-view .view-line", { hasText: /Starting\s.*build\/bin/ }),
   ).toHaveCount(2);
+  await code.page.locator(".output-view .view-lines").click();
+  await expect(code.page.locator('[id="status.editor.mode"]')).toContainText("Log");
   await expect(code.status).toContainText("applied");
   await expect(code.preview).toContainText("lines added");
   await code.run("View: Toggle Panel Visibility");
