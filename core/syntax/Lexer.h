@@ -44,6 +44,8 @@ struct Token {
   bool firstOnLine = false;
   /// The width of the blanks that start this token's line.
   std::uint16_t indent = 0;
+
+  bool operator==(const Token &) const = default;
 };
 
 struct LexedText {

@@ -41,6 +41,15 @@ std::vector<Section> splitSections(const Outline &outline, const std::vector<Ran
   return sections;
 }
 
+void findStructure(Outline &outline, Range part, EarlierOutline *earlier) {
+  std::vector<Range> rulers;
+  for (Range comment : outline.comments)
+    if (isRuler(outline.file, comment))
+      rulers.push_back(comment);
+  findStatements(outline, rulers, earlier);
+  outline.sections = splitSections(outline, rulers, part);
+}
+
 } // namespace
 
 Outline::Outline(SourceFile source)
@@ -59,12 +68,13 @@ Outline::Outline(SourceFile source, Range part, std::span<const Range> omitted)
     tokens.insert(tokens.end(), lexed.tokens.begin(), lexed.tokens.end());
     comments.insert(comments.end(), lexed.comments.begin(), lexed.comments.end());
   }
-  std::vector<Range> rulers;
-  for (Range comment : comments)
-    if (isRuler(file, comment))
-      rulers.push_back(comment);
-  findStatements(*this, rulers);
-  sections = splitSections(*this, rulers, part);
+  findStructure(*this, part, nullptr);
+}
+
+Outline::Outline(SourceFile source, const Outline &earlier, Unchanged unchanged)
+    : file(std::move(source)) {
+  EarlierOutline reused(earlier, unchanged, *this);
+  findStructure(*this, {0, file.size()}, &reused);
 }
 
 std::string_view Outline::name(const Statement &statement) const {

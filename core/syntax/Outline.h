@@ -33,9 +33,11 @@ struct Statement {
   TokenId nameToken = kNoId;
   /// kNoId at the top level.
   RegionId parent = kNoId;
-  std::vector<RegionId> regions;
   /// The first bracket, other than a region's, that it leaves open; else kNoId.
   TokenId openBracket = kNoId;
+  std::vector<RegionId> regions;
+
+  bool operator==(const Statement &) const = default;
 };
 
 /// Braces that hold statements, as opposed to attributes.
@@ -47,12 +49,27 @@ struct Region {
   bool closed = false;
   StatementId owner = kNoId;
   std::vector<StatementId> statements;
+  /// Whether every brace in it has a partner, its own too.
+  bool balanced = false;
+  /// How deep brackets nest in it, its own counted, and the first token at that depth.
+  std::uint32_t depth = 0;
+  TokenId deepestToken = 0;
+
+  bool operator==(const Region &) const = default;
 };
 
 /// The text between `// -----` rulers that lie outside all brackets.
 struct Section {
   Range range;
   std::vector<StatementId> statements;
+
+  bool operator==(const Section &) const = default;
+};
+
+/// How many bytes at each end of a text some edits have left alone. They do not overlap.
+struct Unchanged {
+  Offset head = 0;
+  Offset tail = 0;
 };
 
 /// The statements of any text, found without knowing the syntax of any op. Building one never
@@ -64,6 +81,8 @@ public:
   explicit Outline(SourceFile source);
   /// Outlines one part of it, as if the `omitted` ranges, which are in order, were blank.
   Outline(SourceFile source, Range part, std::span<const Range> omitted = {});
+  /// The same as outlining the whole file, but faster for having the outline of an earlier text.
+  Outline(SourceFile source, const Outline &earlier, Unchanged unchanged);
 
   SourceFile file;
   std::vector<Token> tokens;

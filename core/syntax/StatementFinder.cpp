@@ -15,8 +15,10 @@ using LoneBraces = std::set<TokenId>;
 /// One pass over the tokens. It keeps its own stack, so nesting cannot overflow the real one.
 class Pass {
 public:
-  Pass(Outline &outline, const std::vector<Range> &rulers, const LoneBraces &lone)
-      : outline(outline), shapes(outline), rulers(rulers), lone(lone) {}
+  Pass(Outline &outline, const std::vector<Range> &rulers, const LoneBraces &lone,
+       EarlierOutline *earlier)
+      : outline(outline), shapes(outline), rulers(rulers), lone(lone), earlier(earlier),
+        ruler(rulers.begin()) {}
 
   /// Returns the first closing brace that closed nothing, or kNoId.
   TokenId run() {
@@ -25,11 +27,8 @@ public:
     outline.statements.reserve(outline.tokens.size() / kTokensPerStatement);
     outline.regions.clear();
     levels.emplace_back();
-    auto ruler = rulers.begin();
     for (at = 0; at < outline.tokens.size(); ++at) {
-      afterRuler = false;
-      for (; ruler != rulers.end() && ruler->begin < token().range.begin; ++ruler)
-        afterRuler = true;
+      passRulers();
       while (endsLoneRegion())
         closeRegion(false);
       take();
@@ -37,6 +36,8 @@ public:
     while (levels.size() > 1)
       closeRegion(false);
     endStatement();
+    outline.depth = static_cast<std::uint32_t>(level().deepest);
+    outline.deepestToken = level().deepestToken;
     return strayBrace;
   }
 
@@ -49,6 +50,8 @@ private:
     bool sawColon = false;
     /// That of the first op to start a line.
     std::optional<unsigned> bodyIndent;
+    std::size_t deepest = 0;
+    TokenId deepestToken = 0;
   };
 
   const Token &token() const { return outline.tokens[at]; }
@@ -56,6 +59,17 @@ private:
   Statement &statement() { return outline.statements[level().statement]; }
   unsigned indentOf(StatementId id) const {
     return outline.tokens[outline.statements[id].firstToken].indent;
+  }
+
+  void passRulers() {
+    afterRuler = false;
+    for (; ruler != rulers.end() && ruler->begin < token().range.begin; ++ruler)
+      afterRuler = true;
+  }
+
+  TokenId firstLoneFrom(TokenId id) const {
+    auto found = lone.lower_bound(id);
+    return found == lone.end() ? kNoId : *found;
   }
 
   /// A region that lacks its closing brace ends where the indentation returns to its owner's.
@@ -232,6 +246,15 @@ private:
     statement().regions.push_back(id);
     levels.emplace_back().region = id;
     deepen();
+    std::optional<Region> known =
+        earlier ? earlier->copyContents(id, firstLoneFrom(at)) : std::nullopt;
+    if (!known)
+      return;
+    outline.regions[id].statements = std::move(known->statements);
+    reach(depth - 1 + known->depth, known->deepestToken);
+    at = known->endToken - 1;
+    passRulers();
+    closeRegion(true);
   }
 
   void closeRegion(bool closed) {
@@ -241,16 +264,23 @@ private:
     region.endToken = closed ? at + 1 : at;
     region.range = {outline.tokens[region.firstToken].range.begin,
                     outline.tokens[region.endToken - 1].range.end};
+    region.balanced = closed && afterLastStray <= region.firstToken &&
+                      firstLoneFrom(region.firstToken) >= region.endToken;
+    std::size_t deepest = level().deepest;
+    region.depth = static_cast<std::uint32_t>(deepest - --depth);
+    region.deepestToken = level().deepestToken;
     levels.pop_back();
-    --depth;
+    reach(deepest, region.deepestToken);
     if (!closed)
       endStatement();
   }
 
-  void deepen() {
-    if (++depth > outline.depth) {
-      outline.depth = static_cast<std::uint32_t>(depth);
-      outline.deepestToken = at;
+  void deepen() { reach(++depth, at); }
+
+  void reach(std::size_t reached, TokenId token) {
+    if (reached > level().deepest) {
+      level().deepest = reached;
+      level().deepestToken = token;
     }
   }
 
@@ -285,8 +315,10 @@ private:
     } else if (kind == TokenKind::RParen || kind == TokenKind::RSquare) {
       closeBracket(kind == TokenKind::RParen ? TokenKind::LParen : TokenKind::LSquare);
     } else if (kind == TokenKind::RBrace) {
-      if (!closeBracket(TokenKind::LBrace) && !lone.contains(at))
+      if (!closeBracket(TokenKind::LBrace) && !lone.contains(at)) {
         strayBrace = std::min(strayBrace, at);
+        afterLastStray = at + 1;
+      }
     } else if (kind == TokenKind::Colon && !nested && statement().nameToken < at) {
       level().sawColon = true;
     }
@@ -296,9 +328,12 @@ private:
   TokenShapes shapes;
   const std::vector<Range> &rulers;
   const LoneBraces &lone;
+  EarlierOutline *earlier;
+  std::vector<Range>::const_iterator ruler;
   std::vector<Level> levels;
   TokenId at = 0;
   TokenId strayBrace = kNoId;
+  TokenId afterLastStray = 0;
   std::size_t depth = 0;
   bool afterRuler = false;
 };
@@ -344,13 +379,12 @@ TokenId findExtra(const Outline &outline, TokenId stray) {
 
 } // namespace
 
-void findStatements(Outline &outline, const std::vector<Range> &rulers) {
+void findStatements(Outline &outline, const std::vector<Range> &rulers, EarlierOutline *earlier) {
   // Each pass blames one more brace. The bound keeps hopeless text linear.
   constexpr int kMostPasses = 8;
   LoneBraces lone;
   for (int pass = 0; pass < kMostPasses; ++pass) {
-    outline.depth = 0;
-    TokenId stray = Pass(outline, rulers, lone).run();
+    TokenId stray = Pass(outline, rulers, lone, earlier).run();
     auto open = std::ranges::find_if(
         outline.regions.rbegin(), outline.regions.rend(),
         [&](const Region &region) { return !region.closed && !lone.contains(region.firstToken); });

@@ -10,6 +10,9 @@ Document::Document(std::string uri, SourceFile source, std::int64_t version, Ove
 const std::shared_ptr<const Outline> &Document::outline() const {
   if (!builtOutline)
     builtOutline = std::make_shared<Outline>(text);
+  else if (unchanged)
+    builtOutline = std::make_shared<Outline>(text, *builtOutline, *unchanged);
+  unchanged.reset();
   return builtOutline;
 }
 
@@ -36,12 +39,15 @@ void Document::replace(Range range, std::string_view replacement) {
   // Some clients send whole lines or the whole text; what they leave as it was keeps its results.
   Splice splice = spliceBetween(text.slice(range), replacement);
   splice.range = {splice.range.begin + range.begin, splice.range.end + range.begin};
-  std::string edited = text.text();
-  edited.replace(range.begin, range.size(), replacement);
+  Unchanged kept = unchanged.value_or(Unchanged{text.size(), text.size()});
+  unchanged = {std::min(kept.head, splice.range.begin),
+               std::min(kept.tail, text.size() - splice.range.end)};
+  std::string edited;
+  edited.reserve(text.size() - range.size() + replacement.size());
+  edited.append(text.text(), 0, range.begin).append(replacement).append(text.text(), range.end);
   text = SourceFile(path(), std::move(edited));
   known.edit(splice, text);
   builtNames.reset();
-  builtOutline = nullptr;
   builtProject = nullptr;
 }
 

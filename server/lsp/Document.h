@@ -41,7 +41,9 @@ private:
   Overlay overlay;
   EditorSettings editorSettings;
   Knowledge known;
+  /// Of an earlier text, if `unchanged` is set.
   mutable std::shared_ptr<const Outline> builtOutline;
+  mutable std::optional<Unchanged> unchanged;
   mutable std::optional<Names> builtNames;
   mutable std::shared_ptr<const Project> builtProject;
 };
