@@ -78,6 +78,8 @@ struct OpInfo {
   bool isMatcher = false;
   /// Whether this process can parse and run it. Only a job's catalog says so.
   bool registered = false;
+  /// The dialect whose ops need no prefix in its regions. Only a job's catalog says so.
+  std::string defaultDialect;
 };
 
 /// A type or an attribute that a dialect defines.
@@ -114,6 +116,8 @@ struct Catalog {
   std::vector<OpInfo> ops;
   std::vector<TypeInfo> types;
   std::vector<PassInfo> passes;
+  /// Those that this process has loaded. Only a job's catalog lists them.
+  std::vector<std::string> dialects;
 
   /// Null if there is none of that name.
   const OpInfo *findOp(std::string_view name) const;

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Transform/Interfaces/MatchInterfaces.h"
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/OpImplementation.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Pass/PassManager.h"
@@ -154,6 +155,11 @@ std::vector<PassInfo> registeredPasses(const Catalog &documented) {
   return passes;
 }
 
+std::string defaultDialectOf(mlir::RegisteredOperationName name) {
+  const auto *printing = name.getInterface<mlir::OpAsmOpInterface>();
+  return printing ? printing->getDefaultDialect().str() : "";
+}
+
 void addRegistered(Catalog &catalog, mlir::MLIRContext &context) {
   Catalog undocumented;
   for (mlir::RegisteredOperationName name : context.getRegisteredOperations())
@@ -165,11 +171,16 @@ void addRegistered(Catalog &catalog, mlir::MLIRContext &context) {
   for (OpInfo &op : catalog.ops) {
     auto name = mlir::RegisteredOperationName::lookup(op.name, &context);
     op.registered = name.has_value();
+    if (name)
+      op.defaultDialect = defaultDialectOf(*name);
     if (name && op.role == OpRole::Transform)
       askEffects(op, *name);
   }
   llvm::CrashRecoveryContext::Disable();
   catalog.passes = registeredPasses(catalog);
+  for (mlir::Dialect *dialect : context.getLoadedDialects())
+    if (dialect->getNamespace() != "tlsp")
+      catalog.dialects.push_back(dialect->getNamespace().str());
 }
 
 } // namespace tlsp

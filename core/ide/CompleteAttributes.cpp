@@ -127,14 +127,19 @@ bool belongsToFormat(const CompletionSite &site) {
 
 } // namespace
 
-bool addStringContents(CompletionSite &site) {
+void replaceInString(CompletionSite &site) {
   const Cursor &cursor = site.cursor;
-  if (cursor.wordKind != TokenKind::String)
-    return false;
   // A string that is not closed runs to the end of its line, most of which is not the name.
   StringRef rest = site.view.source().slice({cursor.offset, cursor.word.end});
   rest = rest.take_while([](char c) { return llvm::isAlnum(c) || StringRef("_.-").contains(c); });
   site.draft.replaced = {cursor.word.begin + 1, cursor.offset + static_cast<Offset>(rest.size())};
+}
+
+bool addStringContents(CompletionSite &site) {
+  const Cursor &cursor = site.cursor;
+  if (cursor.wordKind != TokenKind::String)
+    return false;
+  replaceInString(site);
   if (site.opName() == "transform.apply_registered_pass" && cursor.typed.empty()) {
     for (const PassInfo &pass : site.catalog.passes)
       site.add({Kind::Pass, pass.name, pass.summary, pass.description});

@@ -112,16 +112,18 @@ void addOpsByDialect(CompletionSite &site, const std::set<std::string_view> &ski
   StringRef prefix = site.prefix();
   bool hasDialect = prefix.contains('.');
   site.draft.incomplete = !hasDialect;
-  StringRef last;
+  std::set<StringRef> dialects(site.catalog.dialects.begin(), site.catalog.dialects.end());
   for (const OpInfo &op : site.catalog.ops) {
     StringRef dialect = dialectOf(op.name);
     if (op.role != OpRole::Payload || skipped.contains(op.name))
       continue;
     if (hasDialect && dialect == dialectOf(prefix))
       site.add({Kind::Op, op.name, op.summary, documentationOf(op)});
-    else if (!hasDialect && std::exchange(last, dialect) != dialect)
-      site.add({Kind::Dialect, dialect.str(), "dialect"});
+    dialects.insert(dialect);
   }
+  if (!hasDialect)
+    for (StringRef dialect : dialects)
+      site.add({Kind::Dialect, dialect.str(), "dialect"});
 }
 
 /// The ops that need no dialect name here.
@@ -129,6 +131,21 @@ void addBareOps(CompletionSite &site, StringRef dialect) {
   for (const OpInfo &op : site.catalog.ops)
     if (dialectOf(op.name) == dialect)
       site.add({Kind::Op, op.name.substr(dialect.size() + 1), op.summary, documentationOf(op)});
+}
+
+std::string defaultDialectAt(const CompletionSite &site) {
+  const Outline &outline = site.outline();
+  std::vector<std::string> owners;
+  for (RegionId id = site.cursor.region; id != kNoId;
+       id = outline.statements[outline.regions[id].owner].parent)
+    owners.emplace_back(outline.name(outline.statements[outline.regions[id].owner]));
+  std::string dialect = "builtin";
+  for (const std::string &name : llvm::reverse(owners)) {
+    const OpInfo *op =
+        site.catalog.findOp(StringRef(name).contains('.') ? name : dialect + "." + name);
+    dialect = op ? op->defaultDialect : "";
+  }
+  return dialect;
 }
 
 } // namespace
@@ -156,10 +173,18 @@ void addOpNames(CompletionSite &site) {
     });
   if (StringRef(site.prefix()).starts_with("transform.") && !owner.ends_with("module"))
     addScriptOps(site, [](const OpInfo &op) { return op.role != OpRole::Payload; });
-  if (!StringRef(site.prefix()).contains('.') &&
-      (owner.ends_with("module") || owner == "func.func"))
-    addBareOps(site, owner == "func.func" ? "func" : "builtin");
+  if (!StringRef(site.prefix()).contains('.'))
+    addBareOps(site, defaultDialectAt(site));
   addOpsByDialect(site, {});
+}
+
+void addQuotedOpNames(CompletionSite &site) {
+  replaceInString(site);
+  addOpsByDialect(site, {});
+  if (StringRef(site.prefix()).starts_with("transform."))
+    for (const OpInfo &op : site.catalog.ops)
+      if (op.role != OpRole::Payload)
+        site.add({Kind::Op, op.name, op.summary, documentationOf(op)});
 }
 
 void addPayloadOpNames(CompletionSite &site) {

@@ -61,7 +61,28 @@ std::vector<Completion> namesAfterSigil(const CompletionSite &site, char sigil) 
     std::ranges::stable_sort(std::span(items).subspan(aliases), {}, [](const Completion &item) {
       return std::pair(!item.label.starts_with("!transform."), item.label != "!transform.any_op");
     });
+  // Some parse their types by hand, so that no list has them.
+  for (const std::string &dialect : site.catalog.dialects)
+    items.push_back({Kind::Dialect, sigil + dialect, "dialect"});
   return items;
+}
+
+bool addElementTypes(CompletionSite &site) {
+  // The `f32` is part of the number in `4x4xf32`, and of the word in `?xf32`.
+  llvm::StringRef prefix = site.prefix();
+  llvm::StringRef before = site.shapes.text(site.cursor.before);
+  bool inShape = site.cursor.wordKind == TokenKind::Number ||
+                 (prefix.starts_with("x") && (before == "?" || before == "*" || before == "]"));
+  if (!inShape || site.shapes.kind(site.bracket()) != TokenKind::Less)
+    return false;
+  std::size_t end =
+      prefix.take_while([](char c) { return llvm::isDigit(c) || c == 'x'; }).rfind('x');
+  if (end == llvm::StringRef::npos)
+    return false;
+  site.draft.replaced.begin += static_cast<Offset>(end) + 1;
+  site.draft.items = builtinTypes();
+  llvm::append_range(site.draft.items, namesAfterSigil(site, '!'));
+  return true;
 }
 
 const std::vector<Completion> &builtinTypes() {

@@ -47,10 +47,12 @@ void addSymbols(CompletionSite &site) {
         offer(*library, symbol);
 }
 
-void addBlocks(CompletionSite &site) {
+std::vector<Completion> blocksAt(const CompletionSite &site) {
+  std::vector<Completion> blocks;
   for (const Definition *block : site.view.names.visibleAt(site.cursor.offset, NameKind::Block))
     if (const Token &label = site.outline().tokens[block->token]; label.range != site.cursor.word)
-      site.add({Kind::Block, std::string(site.outline().text(label))});
+      blocks.push_back({Kind::Block, std::string(site.outline().text(label))});
+  return blocks;
 }
 
 /// The values in scope in payload code, and how to give them their types.
@@ -145,15 +147,21 @@ void addWhatTheParserExpects(CompletionSite &site) {
                builtinTypes().end());
   std::vector<Completion> attributes = builtinAttributes();
   llvm::append_range(attributes, namesAfterSigil(site, '#'));
-  draft.finish = [=](std::vector<Completion> &items, const ProbeAnswer &answer) {
+  draft.finish = [=, blocks = blocksAt(site)](std::vector<Completion> &items,
+                                              const ProbeAnswer &answer) {
     if (answer.expected.value)
       llvm::append_range(items, handles);
     if (answer.expected.value && values)
       values->addTo(items, answer);
     std::set<std::string> seen;
-    for (const std::string &token : answer.expected.tokens)
-      if (seen.insert(token).second)
+    for (const std::string &token : answer.expected.tokens) {
+      if (!seen.insert(token).second)
+        continue;
+      if (token == "^")
+        llvm::append_range(items, blocks);
+      else
         items.push_back({Kind::Keyword, token});
+    }
     if (answer.expected.type)
       llvm::append_range(items, types);
     if (answer.expected.attribute)
@@ -168,6 +176,10 @@ void complete(CompletionSite &site) {
   if (cursor.atOpName &&
       (cursor.wordKind == TokenKind::Word || cursor.wordKind == TokenKind::Other))
     return addOpNames(site);
+  if (cursor.atOpName && cursor.wordKind == TokenKind::String)
+    return addQuotedOpNames(site);
+  if (addElementTypes(site))
+    return;
   // Anything else that starts a statement is a new name.
   if (!cursor.statement || cursor.atOpName || addStringContents(site) || addDictionaryEntries(site))
     return;
@@ -183,18 +195,13 @@ void complete(CompletionSite &site) {
       return;
     return addSymbols(site);
   case TokenKind::Block:
-    return addBlocks(site);
+    site.draft.items = blocksAt(site);
+    return;
   case TokenKind::Bang:
   case TokenKind::Hash:
     site.draft.items = namesAfterSigil(site, cursor.wordKind == TokenKind::Bang ? '!' : '#');
     return;
   case TokenKind::Number:
-    // The element type in `4x4xf32` is part of the number.
-    if (std::size_t x = site.prefix().rfind('x');
-        x != std::string_view::npos && site.shapes.kind(site.bracket()) == TokenKind::Less) {
-      site.draft.replaced.begin += static_cast<Offset>(x) + 1;
-      site.draft.items = builtinTypes();
-    }
     return;
   default:
     return addWhatTheParserExpects(site);

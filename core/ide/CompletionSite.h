@@ -56,11 +56,15 @@ void addTrailingTypes(CompletionSite &site);
 // CompleteOps.cpp
 
 void addOpNames(CompletionSite &site);
+/// The name of an op in generic form.
+void addQuotedOpNames(CompletionSite &site);
 /// Op names as strings, those in the payload at this point first.
 void addPayloadOpNames(CompletionSite &site);
 
 // CompleteAttributes.cpp
 
+/// Makes the name in the string at the cursor what an item replaces.
+void replaceInString(CompletionSite &site);
 /// These return whether the cursor is in their kind of place.
 bool addStringContents(CompletionSite &site);
 bool addDictionaryEntries(CompletionSite &site);
@@ -69,6 +73,8 @@ bool addDictionaryEntries(CompletionSite &site);
 
 /// Aliases and dialect types after `!`, or aliases and dialect attributes after `#`.
 std::vector<Completion> namesAfterSigil(const CompletionSite &site, char sigil);
+/// Returns whether the cursor follows the dimensions of a shape.
+bool addElementTypes(CompletionSite &site);
 const std::vector<Completion> &builtinTypes();
 std::vector<Completion> builtinAttributes();
 

@@ -175,7 +175,7 @@ std::optional<HoverSubject> hoverSubjectAt(const Names &names, Offset offset) {
 }
 
 std::optional<Probe> probeFor(const Names &names, const HoverSubject &subject) {
-  if (subject.kind == Kind::PayloadOp)
+  if (subject.kind == Kind::PayloadOp || subject.kind == Kind::TransformOp)
     return probeOf(names, statementOf(names, subject.token));
   std::optional<Mention> mention = names.mention(subject.token);
   if (subject.kind != Kind::PayloadValue || !mention || !mention->definition)
@@ -189,9 +189,10 @@ std::optional<Probe> probeFor(const Names &names, const HoverSubject &subject) {
 Markup describe(const Viewpoint &view, const HoverSubject &subject, const Catalog &catalog,
                 const ParsedStatement &parsed) {
   const Statement &statement = statementOf(view.names, subject.token);
-  std::string_view name = view.outline().name(statement);
+  std::string_view name = parsed.opName.empty() ? view.outline().name(statement) : parsed.opName;
   if (subject.kind == Kind::TransformOp)
-    return describeTransformOp(view, statement, catalog.findWrittenOp(name, true));
+    return describeTransformOp(view, statement, catalog.findWrittenOp(name, true),
+                               parsed.genericForm);
   if (subject.kind == Kind::PayloadOp)
     return describePayloadOp(view, statement, catalog.findWrittenOp(name, false),
                              parsed.genericForm);

@@ -26,7 +26,7 @@ struct HoverSubject {
 
 std::optional<HoverSubject> hoverSubjectAt(const Names &names, Offset offset);
 
-/// The statement that MLIR's parser must read for a subject in payload code, if any.
+/// The statement that MLIR's parser must read for an op or a payload value, if any.
 std::optional<Probe> probeFor(const Names &names, const HoverSubject &subject);
 
 /// Empty if there is nothing to say. `parsed` is the answer to `probeFor`.

@@ -38,6 +38,11 @@ void addDocumentation(Markup &out, const OpInfo &op) {
     out.markdown(op.description);
 }
 
+void addGenericForm(Markup &out, std::string_view form) {
+  if (!form.empty())
+    out.paragraph().text("Generic form:").codeBlock(cutShort(form));
+}
+
 void addEffect(Markup &out, const std::string &verb, const std::vector<std::string> &operands) {
   if (!operands.empty())
     out.text(verb + " ").code(listNames(operands, kMaxNames)).text(". ");
@@ -185,7 +190,8 @@ void addPointers(Markup &out, const Viewpoint &view, const Statement &statement)
 
 } // namespace
 
-Markup describeTransformOp(const Viewpoint &view, const Statement &statement, const OpInfo *op) {
+Markup describeTransformOp(const Viewpoint &view, const Statement &statement, const OpInfo *op,
+                           std::string_view genericForm) {
   Markup out;
   addTitle(out, view.outline().name(statement), op);
   if (!op)
@@ -194,6 +200,7 @@ Markup describeTransformOp(const Viewpoint &view, const Statement &statement, co
   addRun(out, view, statement, op);
   if (op)
     addDocumentation(out, *op);
+  addGenericForm(out, genericForm);
   return out;
 }
 
@@ -202,8 +209,7 @@ Markup describePayloadOp(const Viewpoint &view, const Statement &statement, cons
   Markup out;
   addTitle(out, view.outline().name(statement), op);
   addPointers(out, view, statement);
-  if (!genericForm.empty())
-    out.paragraph().text("Generic form:").codeBlock(cutShort(genericForm));
+  addGenericForm(out, genericForm);
   if (op)
     addDocumentation(out, *op);
   return out;

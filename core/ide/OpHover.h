@@ -8,7 +8,8 @@ namespace tlsp {
 
 /// A transform op's syntax, its effects on handles, what it did in the run, and its documentation.
 /// `op` is null if the catalog lacks it.
-Markup describeTransformOp(const Viewpoint &view, const Statement &statement, const OpInfo *op);
+Markup describeTransformOp(const Viewpoint &view, const Statement &statement, const OpInfo *op,
+                           std::string_view genericForm);
 /// The handles that point to a payload op, and its documentation. `genericForm` may be empty.
 Markup describePayloadOp(const Viewpoint &view, const Statement &statement, const OpInfo *op,
                          std::string_view genericForm);

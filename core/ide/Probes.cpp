@@ -42,13 +42,13 @@ Probe probeUpTo(const Names &names, const Statement &statement, Offset end) {
   // The first block of a function has no label.
   if (statement.kind == Statement::Kind::Label)
     probe.statement = kFiller;
-  // Inside a function, the builtin ops need their dialect's name.
-  if (std::string_view name = outline.name(statement);
-      (name == "module" || name == "unrealized_conversion_cast") &&
+  if (statement.kind == Statement::Kind::Op && statement.nameToken != kNoId &&
+      outline.name(statement).find('.') == std::string_view::npos &&
       outline.nameRange(statement).end <= end) {
-    Offset nameBegin = outline.nameRange(statement).begin;
-    probe.statement.append(outline.file.slice({from, nameBegin})).append("builtin.");
-    from = nameBegin;
+    probe.nameAt = outline.nameRange(statement).begin - from;
+    for (const Statement *at = &statement; at; at = outline.parentOf(*at))
+      probe.path.emplace_back(outline.name(*at));
+    std::ranges::reverse(probe.path);
   }
   for (RegionId id : statement.regions) {
     const Region &region = outline.regions[id];

@@ -62,8 +62,7 @@ std::vector<EntryPoint> entryPoints(const Names &names, std::string_view configu
         outline.name(statement) != "transform.named_sequence")
       continue;
     std::string_view name = names.bareName(symbol->token);
-    found.push_back({std::string(name), outline.tokens[symbol->token].range,
-                     name == (configured.empty() ? "__transform_main" : configured)});
+    found.push_back({std::string(name), outline.tokens[symbol->token].range, name == configured});
   }
   return found;
 }

@@ -1,5 +1,6 @@
 #include "core/ide/Structure.h"
 
+#include "core/syntax/ScriptLayout.h"
 #include "core/syntax/TokenShapes.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -30,7 +31,7 @@ bool isListed(const Names &names, StatementId id) {
   std::string_view name = outline.name(statement);
   if (statement.kind == Statement::Kind::Alias)
     return TokenShapes(outline).text(statement.nameToken + 2) != "loc";
-  if (names.symbolOf(id) || name == "module" || name == "builtin.module")
+  if (names.symbolOf(id) || isModule(outline, statement))
     return true;
   const Statement *parent = outline.parentOf(statement);
   return (name == "transform.sequence" || name == "transform.with_pdl_patterns") &&

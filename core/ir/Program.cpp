@@ -54,16 +54,10 @@ private:
   }
   ReadModule readWhole(FileId file) { return read(file, {0, inputs.files[file].size()}); }
 
-  llvm::StringRef entryName() const {
-    if (inputs.settings.entryPoint.empty())
-      return transform::TransformDialect::kTransformEntryPointSymbolName;
-    return inputs.settings.entryPoint;
-  }
-
   mlir::Operation *findNamedEntry(llvm::ArrayRef<mlir::Operation *> scripts) const {
     for (mlir::Operation *script : scripts)
       if (auto sequence = llvm::dyn_cast<transform::NamedSequenceOp>(script);
-          sequence && sequence.getSymName() == entryName())
+          sequence && sequence.getSymName() == inputs.settings.entryName())
         return script;
     return nullptr;
   }

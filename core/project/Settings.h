@@ -57,6 +57,7 @@ struct Settings {
   /// By rule id; no value turns the rule off.
   std::map<std::string, std::optional<Severity>> severities;
   Limits limits;
+  std::string entryName() const { return entryPoint.empty() ? "__transform_main" : entryPoint; }
   bool operator==(const Settings &) const = default;
 };
 

@@ -1,3 +1,4 @@
+#include "core/catalog/LiveCatalog.h"
 #include "core/query/Answers.h"
 
 #include "mlir/AsmParser/AsmParser.h"
@@ -12,9 +13,11 @@ namespace {
 
 using llvm::StringRef;
 
-/// The function makes `return` and `call` known, and its argument shows where a value may stand.
+/// The function's argument and its block show where a value or a block may stand.
 /// It is never closed, so the parser never objects to values that the probe leaves undefined.
-constexpr StringRef kOpening = "func.func @probe(%probe.argument: i1) {\n";
+constexpr StringRef kOpening =
+    "func.func @probe(%probe.argument: i1) {\n"
+    "\"builtin.unrealized_conversion_cast\"() : () -> ()\n^probe.block:\n";
 constexpr StringRef kFollowingOp = "\n\"builtin.unrealized_conversion_cast\"() : () -> ()\n";
 
 /// Notes what the parser offers at the end of the text.
@@ -26,7 +29,7 @@ public:
   void completeDialectName(StringRef) override { atOpName(); }
   void completeOperationName(StringRef) override {}
   void appendSSAValueCompletion(StringRef, std::string) override { expected.value = true; }
-  void appendBlockCompletion(StringRef) override {}
+  void appendBlockCompletion(StringRef) override { expected.tokens.emplace_back("^"); }
   void completeExpectedTokens(llvm::ArrayRef<StringRef> tokens, bool) override {
     for (StringRef token : tokens)
       expected.tokens.push_back(token.str());
@@ -111,14 +114,27 @@ ParsedStatement describeLastStatement(const mlir::AsmParserState &state) {
   return parsed;
 }
 
+/// The statement with the dialect that its op name has where it is written.
+std::string qualified(const Probe &probe, mlir::MLIRContext &context) {
+  std::string dialect = "builtin";
+  for (const std::string &name : llvm::ArrayRef(probe.path).drop_back(!probe.path.empty())) {
+    auto op = mlir::RegisteredOperationName::lookup(
+        StringRef(name).contains('.') ? name : dialect + "." + name, &context);
+    dialect = op ? defaultDialectOf(*op) : "";
+  }
+  if (probe.path.empty() || dialect.empty())
+    return probe.statement;
+  return std::string(probe.statement).insert(probe.nameAt, dialect + ".");
+}
+
 } // namespace
 
 ProbeAnswer answer(JobContext &job, const ProbeQuery &query) {
   job.context.allowUnregisteredDialects();
   mlir::ScopedDiagnosticHandler silence(&job.context, [](mlir::Diagnostic &) {});
-  auto textFor = [](const Probe &probe) {
+  auto textFor = [&](const Probe &probe) {
     return probe.statement.empty() ? probe.aliases
-                                   : probe.aliases + kOpening.str() + probe.statement;
+                                   : probe.aliases + kOpening.str() + qualified(probe, job.context);
   };
   ProbeAnswer found;
   if (!textFor(query.unfinished).empty())

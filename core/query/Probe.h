@@ -11,6 +11,10 @@ struct Probe {
   /// The definitions of the aliases that it needs.
   std::string aliases;
   std::string statement;
+  /// If its op name has no dialect: the names of the ops around it as they are written, outermost
+  /// first and its own last, and where in `statement` its own starts.
+  std::vector<std::string> path = {};
+  std::size_t nameAt = 0;
 };
 
 /// What MLIR's parser would take next.

@@ -19,8 +19,7 @@ static void check(RuleContext &context) {
   const std::string &asked = program.inputs.settings.entryPoint;
   if (!program.entries.empty() || !program.inputs.settings.noRunReason.empty())
     return;
-  std::string wanted =
-      asked.empty() ? transform::TransformDialect::kTransformEntryPointSymbolName.str() : asked;
+  std::string wanted = program.inputs.settings.entryName();
   std::vector<transform::NamedSequenceOp> near;
   std::vector<std::string> names;
   mlir::Operation *first = nullptr;

@@ -87,7 +87,7 @@ std::string whyNotRunnable(const Program &program, bool evenWithoutPayload) {
   if (!program.payloadProblem.empty())
     return program.payloadProblem;
   if (program.entries.empty()) {
-    std::string name = settings.entryPoint.empty() ? "__transform_main" : settings.entryPoint;
+    std::string name = settings.entryName();
     return program.brokenSequences.contains(name) ? "the entry point @" + name + " has an error"
                                                   : "there is no entry point @" + name;
   }

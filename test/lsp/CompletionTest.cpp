@@ -254,6 +254,35 @@ TEST_F(Typing, WhatThePayloadParserExpects) {
   EXPECT_THAT(accepted("bf16"), HasSubstr("<4x8xbf16>"));
 }
 
+TEST_F(Typing, ElementTypesAfterAnyDimension) {
+  for (std::string shape : {"?x", "4x?x8x", "*x", "[4]x", "2x"}) {
+    EXPECT_THAT(labels(inFunction("  %a = tensor.empty() : tensor<" + shape + "inde|>")),
+                Contains("!row"));
+    EXPECT_THAT(accepted("index"), HasSubstr("<" + shape + "index>"));
+  }
+}
+
+TEST_F(Typing, BlocksAndDialectsBeforeTheirSigil) {
+  EXPECT_THAT(labels(inFunction("  cf.br |\n^next:")), ElementsAre("^next"));
+  EXPECT_THAT(labels(inFunction("  %a = arith.addi %n, %n : |")), Contains("!llvm"));
+  EXPECT_THAT(labels(inFunction("  %a = affine.apply #|")), Contains("#spirv"));
+}
+
+TEST_F(Typing, OpNamesInGenericForm) {
+  EXPECT_THAT(labels(inFunction("  \"|")), IsSupersetOf({"arith", "transform"}));
+  labels(inFunction("  %a = \"arith.ad|\"(%n, %n)"));
+  EXPECT_THAT(accepted("arith.addi"), HasSubstr("%a = \"arith.addi\"(%n, %n)"));
+}
+
+TEST_F(Typing, OpsWithoutTheirDialectInAnyOpThatAllowsIt) {
+  const std::string start = "emitc.func @f(%a: i32) {\n  ";
+  EXPECT_THAT(labels(start + "%b = |\n}"),
+              AllOf(Contains("bitwise_and"), Not(Contains("call_indirect"))));
+  EXPECT_THAT(labels(start + "%b = cmp |\n}"), Contains("three_way"));
+  EXPECT_THAT(labels(start + "for %i = %a to %a step %a : i32 {\n    |\n  }\n}"),
+              Contains("bitwise_and"));
+}
+
 TEST_F(Typing, NothingInCommentsOrNewNames) {
   EXPECT_THAT(labels(script("// transform.|")), IsEmpty());
   EXPECT_THAT(labels(script(kMatch + "    %ne|")), IsEmpty());

@@ -148,6 +148,18 @@ TEST_F(Hover, DocumentsATransformOpAndWhatItDid) {
   EXPECT_THAT(hover(uri, "!transform.any_op"), HasSubstr("handle"));
 }
 
+TEST_F(Hover, GivesTheGenericFormOfATransformOp) {
+  std::string uri = openAndWait(
+      script(kMatches + kTile) + "\n// -----\n" +
+      expandTypes(
+          "transform.sequence failures(propagate) {\n^bb0(%r: !op):\n  apply_cse to %r : !op\n}"));
+  EXPECT_THAT(hover(uri, "tile_using_for"),
+              AllOf(HasSubstr("\"transform.structured.tile_using_for\"(%0) <{"),
+                    HasSubstr("static_sizes = array<i64: 8, 16>")));
+  EXPECT_THAT(hover(uri, "apply_cse"), HasSubstr("\"transform.apply_cse\"(%0)"));
+  EXPECT_THAT(hover(uri, "transform.named_sequence"), HasSubstr("sym_name = \"__transform_main\""));
+}
+
 TEST_F(Hover, DescribesPayloadCode) {
   std::string uri = openAndWait("#map = affine_map<(i) -> (i)>\n" + script(kMatches));
   EXPECT_THAT(hover(uri, "= |linalg.matmul ins"),

@@ -8,7 +8,7 @@ namespace {
 Json encodeLenses(const Session &session, const Document &document) {
   Json result = Json::array();
   for (const RunLens &lens : runLenses(session.workspace.viewpoint(document),
-                                       document.project()->inputs.settings.entryPoint))
+                                       document.project()->inputs.settings.entryName()))
     result.push_back({{"range", session.convert.range(document.source(), lens.range)},
                       {"command", previewCommand(session, document, lens.range.begin, lens.title)
                                       .value_or(Json{{"title", lens.title}, {"command", ""}})}});

@@ -130,7 +130,7 @@ void addRunRequests(Session &session) {
   session.answer("transform/entryPoints", [&](const Json &, Document &document) {
     Json list = Json::array();
     for (const EntryPoint &entry :
-         entryPoints(document.names(), document.project()->inputs.settings.entryPoint))
+         entryPoints(document.names(), document.project()->inputs.settings.entryName()))
       list.push_back({{"name", entry.name},
                       {"range", session.convert.range(document.source(), entry.range)},
                       {"selected", entry.selected}});
