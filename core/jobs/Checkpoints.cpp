@@ -1,5 +1,6 @@
 #include "core/jobs/Checkpoints.h"
 
+#include "core/project/Surroundings.h"
 #include "core/syntax/ScriptLayout.h"
 
 #include <algorithm>
@@ -9,15 +10,6 @@ namespace {
 
 constexpr std::size_t kMostCheckpoints = 8;
 constexpr std::uint64_t kMostBytes = 256U << 20U;
-
-bool haveSameSurroundings(const Inputs &a, const Inputs &b) {
-  auto same = [](const SourceFile &x, const SourceFile &y) {
-    return x.path() == y.path() && x.text() == y.text();
-  };
-  return a.main().path() == b.main().path() && a.settings == b.settings && a.payload == b.payload &&
-         a.libraries == b.libraries && a.neighbours == b.neighbours &&
-         std::equal(a.files.begin() + 1, a.files.end(), b.files.begin() + 1, b.files.end(), same);
-}
 
 } // namespace
 

@@ -1,7 +1,10 @@
 #include "server/lsp/Diagnostics.h"
 
+#include "core/project/Surroundings.h"
 #include "core/query/FinalFindings.h"
+#include "core/syntax/ScriptLayout.h"
 
+#include <algorithm>
 #include <set>
 
 namespace tlsp::lsp {
@@ -9,7 +12,60 @@ namespace {
 
 constexpr int kUnnecessaryTag = 1;
 
+/// The findings of a run that an edit is not likely to change: it lies further down their sequence.
+std::vector<Finding> findingsAboveEdit(std::vector<Finding> findings, const Project &before,
+                                       const Project &now) {
+  if (findings.empty() || !haveSameSurroundings(before.inputs, now.inputs))
+    return {};
+  const SourceFile &file = before.inputs.main();
+  Range edit = spliceBetween(file.text(), now.inputs.main().text()).range;
+  const Outline &outline = *before.outline;
+  const Statement *sequence = outline.statementAt(edit.begin);
+  while (sequence && !isScriptRoot(outline, *sequence))
+    sequence = outline.parentOf(*sequence);
+  if (!sequence || !sequence->range.contains(edit))
+    return {};
+  Offset editedLine = file.lineRange(file.lineOf(edit.begin)).begin;
+  auto moves = [&](Span span) { return span.file == kMainFile && span.range.end >= editedLine; };
+  std::erase_if(findings, [&](const Finding &finding) {
+    const Statement *statement = outline.statementAt(finding.span.range.begin);
+    return !Span{kMainFile, sequence->range}.contains(finding.span) || !statement ||
+           moves({kMainFile, statement->range});
+  });
+  for (Finding &finding : findings) {
+    std::erase_if(finding.related, [&](const Related &related) { return moves(related.span); });
+    finding.fixes.clear();
+  }
+  return findings;
+}
+
 } // namespace
+
+/// Between a keystroke and the next run, what the last run found stays, so that it does not blink.
+Diagnostics::Report Diagnostics::nextReport(const Report &last, const Document &document,
+                                            const Progress &progress) {
+  const std::shared_ptr<const Project> &project = progress.outcome->project;
+  Report next{progress.outcome, {}};
+  std::vector<Finding> findings = finalFindings(*project, progress.outcome->analysis);
+  auto isIn = [](const std::vector<Finding> &list) {
+    return [&list](const Finding &finding) {
+      return std::ranges::any_of(list, [&](const Finding &other) {
+        return other.span == finding.span && other.rule == finding.rule;
+      });
+    };
+  };
+  if (last.outcome && last.outcome->project == project) {
+    std::vector<Finding> withoutRun = finalFindings(*project, last.outcome->analysis);
+    std::ranges::remove_copy_if(findings, std::back_inserter(next.ofRun), isIn(withoutRun));
+  } else if (last.outcome && progress.state != Progress::State::Idle) {
+    next.ofRun = findingsAboveEdit(last.ofRun, *last.outcome->project, *project);
+    std::erase_if(next.ofRun, isIn(findings));
+    findings.insert(findings.end(), next.ofRun.begin(), next.ofRun.end());
+  }
+  for (Finding &finding : findings)
+    next.findings.push_back({std::move(finding), project, document.uri});
+  return next;
+}
 
 std::string Diagnostics::uriOf(const PlacedFinding &placed) const {
   return convert.uri(placed.file(), placed.owner);
@@ -27,12 +83,9 @@ void Diagnostics::update(const Document &document, const Progress &progress) {
   if (closed) {
     reports.erase(document.uri);
   } else {
-    const Outcome &outcome = *progress.outcome;
-    report = {progress.outcome, {}};
-    for (Finding &finding : finalFindings(*outcome.project, outcome.analysis)) {
-      report.findings.push_back({std::move(finding), outcome.project, document.uri});
-      others.insert(uriOf(report.findings.back()));
-    }
+    report = nextReport(report, document, progress);
+    for (const PlacedFinding &placed : report.findings)
+      others.insert(uriOf(placed));
   }
 
   others.erase(document.uri);

@@ -33,7 +33,10 @@ private:
   struct Report {
     std::shared_ptr<const Outcome> outcome;
     std::vector<PlacedFinding> findings;
+    /// Those of them that only a run finds.
+    std::vector<Finding> ofRun = {};
   };
+  static Report nextReport(const Report &last, const Document &document, const Progress &progress);
   std::string uriOf(const PlacedFinding &placed) const;
   void publish(const std::string &uri);
 

@@ -44,6 +44,17 @@ protected:
   }
 };
 
+TEST_F(Diagnostics, OfARunStayWhileALaterLineIsTypedButNotAnEarlierOne) {
+  std::string uri =
+      openAndWait(script(kMatches + kFailingStep + "    transform.annotate %mm \"a\" : !op\n"));
+  client.replace(uri, "\"a\"", "\"ab\"");
+  EXPECT_THAT(story(uri),
+              ElementsAre("analysing", "diagnostics 1", "running", "diagnostics 1", "idle"));
+  client.replace(uri, "%a, %b", "%a, %c");
+  EXPECT_THAT(story(uri),
+              ElementsAre("analysing", "diagnostics 0", "running", "diagnostics 1", "idle"));
+}
+
 TEST_F(Diagnostics, UnderlineTheOperandAndLinkTheConsumer) {
   std::string uri = openAndWait(script(kMatches + kTile + kStaleUse));
   ASSERT_THAT(problems(uri), ElementsAre("use-after-consume"));
