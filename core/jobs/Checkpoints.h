@@ -3,6 +3,7 @@
 #include "core/jobs/FileDescriptor.h"
 #include "core/project/Project.h"
 #include "core/query/Checkpoint.h"
+#include "core/run/RenderedPayload.h"
 
 #include <list>
 
@@ -14,6 +15,8 @@ struct Checkpoint {
   CheckpointPlace place;
   /// What the process has allocated since the warm process forked.
   std::uint64_t bytes = 0;
+  /// The payload before the script, once a job has printed it. The process no longer has it.
+  std::shared_ptr<const RenderedPayload> original = {};
 };
 
 /// The checkpoints that are alive. The least recently used go when there are too many or they

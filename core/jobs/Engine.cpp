@@ -144,18 +144,46 @@ Task Engine::analyse(std::shared_ptr<const Project> project, AnalyseOptions opti
 
 void Engine::forget(const std::string &path) { impl->checkpoints.forget(path); }
 
+Task Engine::ask(std::shared_ptr<const Project> project, RenderQuery query,
+                 std::function<void(JobResult<Rendering>)> done) {
+  bool whole = query.step == kNoStep;
+  std::shared_ptr<Checkpoint> fitting;
+  if (query.style == RenderStyle::Editor && query.section < project->outline->sections.size())
+    fitting = impl->checkpoints.find(*project, query.section,
+                                     whole ? stepBase(query.section + 1) : query.step);
+  std::vector<RenderedPayload Rendering::*> originals;
+  if (query.withOriginal)
+    originals.push_back(&Rendering::original);
+  if (whole && query.withBefore)
+    originals.push_back(&Rendering::before);
+  std::shared_ptr<const RenderedPayload> original = fitting ? fitting->original : nullptr;
+  if (original) {
+    query.withOriginal = false;
+    query.withBefore &= !whole;
+  }
+  auto complete = [originals, original, keeper = std::weak_ptr(fitting)](Rendering &rendering) {
+    std::shared_ptr<Checkpoint> checkpoint = keeper.lock();
+    for (RenderedPayload Rendering::*part : originals) {
+      if (original && !rendering.after.text.empty())
+        rendering.*part = *original;
+      else if (checkpoint && !(rendering.*part).text.empty())
+        checkpoint->original = std::make_shared<RenderedPayload>(rendering.*part);
+    }
+  };
+  return askEncoded(std::move(project), query, original || originals.empty() ? fitting : nullptr,
+                    [complete, done = std::move(done)](JobResult<std::string> result) {
+                      if (auto *error = std::get_if<JobError>(&result))
+                        return done(std::move(*error));
+                      auto rendering = wire::decode<Rendering>(std::get<std::string>(result));
+                      complete(rendering);
+                      done(std::move(rendering));
+                    });
+}
+
 Task Engine::askEncoded(std::shared_ptr<const Project> project, const Query &query,
+                        std::shared_ptr<Checkpoint> base,
                         std::function<void(JobResult<std::string>)> done) {
   const auto *render = std::get_if<RenderQuery>(&query);
-  // A checkpoint no longer has the payload as it was before the script.
-  bool mayResume = render && render->style == RenderStyle::Editor && !render->withOriginal &&
-                   (render->step != kNoStep || !render->withBefore) &&
-                   render->section < project->outline->sections.size();
-  std::shared_ptr<Checkpoint> base;
-  if (mayResume)
-    base = impl->checkpoints.find(*project, render->section,
-                                  render->step == kNoStep ? stepBase(render->section + 1)
-                                                          : render->step);
   std::optional<CheckpointPlan> plan =
       base ? impl->checkpoints.plan(*project, render->section) : std::nullopt;
   JobPool::Request request{.lane = render ? JobPool::Lane::Render : JobPool::Lane::Static,
@@ -163,7 +191,7 @@ Task Engine::askEncoded(std::shared_ptr<const Project> project, const Query &que
                                std::make_shared<const std::string>(wire::encode(project->inputs)),
                            .query = wire::encode(query, plan),
                            .timeoutSeconds = project->inputs.settings.limits.timeoutSeconds,
-                           .base = plan ? base : nullptr};
+                           .base = plan ? std::move(base) : nullptr};
   request.done = [project = std::move(project), done = std::move(done)](const JobRemains &remains) {
     if (remains.status.state != JobStatus::State::Done)
       return done(describeDeath(remains.status, project->inputs));

@@ -9,6 +9,8 @@
 
 namespace tlsp {
 
+struct Checkpoint;
+
 /// Why a job gave no answer.
 struct JobError {
   /// A whole sentence, such as "tile_using_forall crashed (segmentation fault)".
@@ -48,7 +50,7 @@ public:
   template <typename Q>
   [[nodiscard]] Task ask(std::shared_ptr<const Project> project, Q query,
                          std::function<void(JobResult<typename Q::Answer>)> done) {
-    return askEncoded(std::move(project), Query(std::move(query)),
+    return askEncoded(std::move(project), Query(std::move(query)), nullptr,
                       [done = std::move(done)](JobResult<std::string> result) {
                         if (auto *bytes = std::get_if<std::string>(&result))
                           done(wire::decode<typename Q::Answer>(*bytes));
@@ -57,11 +59,16 @@ public:
                       });
   }
 
+  /// Starts from a checkpoint if one fits.
+  [[nodiscard]] Task ask(std::shared_ptr<const Project> project, RenderQuery query,
+                         std::function<void(JobResult<Rendering>)> done);
+
   /// Ends the processes that were kept for edits of this file.
   void forget(const std::string &path);
 
 private:
   Task askEncoded(std::shared_ptr<const Project> project, const Query &query,
+                  std::shared_ptr<Checkpoint> base,
                   std::function<void(JobResult<std::string>)> done);
 
   class Impl;

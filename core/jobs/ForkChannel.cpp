@@ -4,13 +4,14 @@
 #include <cstring>
 #include <sys/socket.h>
 #include <unistd.h>
+#include <utility>
 
 namespace tlsp {
 namespace {
 
 constexpr std::size_t kFixedDescriptors = 3;
 
-/// A one-byte message that carries descriptors.
+/// A one-byte message that carries descriptors. The byte says whether the job is to render.
 struct Envelope {
   Envelope() {
     message.msg_iov = &body;
@@ -26,8 +27,7 @@ struct Envelope {
   msghdr message{};
 };
 
-std::vector<int> receive(int socket) {
-  Envelope envelope;
+std::vector<int> receive(int socket, Envelope &envelope) {
   if (TEMP_FAILURE_RETRY(recvmsg(socket, &envelope.message, 0)) <= 0)
     return {};
   cmsghdr *header = CMSG_FIRSTHDR(&envelope.message);
@@ -40,11 +40,12 @@ std::vector<int> receive(int socket) {
 
 } // namespace
 
-bool requestFork(int control, const JobChannels &channels) {
+bool requestFork(int control, const JobChannels &channels, bool toRender) {
   std::vector<int> fds{channels.memory, channels.results, channels.lifeline};
   fds.insert(fds.end(), channels.checkpoints.begin(), channels.checkpoints.end());
   std::size_t size = fds.size() * sizeof(int);
   Envelope envelope;
+  envelope.byte = static_cast<char>(toRender);
   envelope.message.msg_controllen = CMSG_SPACE(size);
   cmsghdr *header = CMSG_FIRSTHDR(&envelope.message);
   header->cmsg_level = SOL_SOCKET;
@@ -54,11 +55,14 @@ bool requestFork(int control, const JobChannels &channels) {
   return TEMP_FAILURE_RETRY(sendmsg(control, &envelope.message, MSG_NOSIGNAL)) > 0;
 }
 
-JobChannels serveForks(int control) {
+JobChannels serveForks(int control, std::function<void()> beforeFirstRender) {
   while (true) {
-    std::vector<int> fds = receive(control);
+    Envelope envelope;
+    std::vector<int> fds = receive(control, envelope);
     if (fds.size() < kFixedDescriptors)
       _exit(0);
+    if (envelope.byte != 0 && beforeFirstRender)
+      std::exchange(beforeFirstRender, nullptr)();
     if (fork() == 0) {
       close(control);
       return {fds[0], fds[1], fds[2], {fds.begin() + kFixedDescriptors, fds.end()}};

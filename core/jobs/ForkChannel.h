@@ -2,13 +2,15 @@
 
 #include "core/jobs/JobStatus.h"
 
+#include <functional>
+
 /// How the front asks a base, which is the warm process or a checkpoint, for a job.
 namespace tlsp {
 
 /// Sends copies of the descriptors. Returns false if the base is gone.
-bool requestFork(int control, const JobChannels &channels);
+bool requestFork(int control, const JobChannels &channels, bool toRender = false);
 
 /// Forks for each request, and returns only in those children. Exits when the front hangs up.
-JobChannels serveForks(int control);
+JobChannels serveForks(int control, std::function<void()> beforeFirstRender = {});
 
 } // namespace tlsp

@@ -93,7 +93,8 @@ private:
       sockets.emplace_back(ends[0]);
       channels.checkpoints.push_back(theirSockets.emplace_back(ends[1]).get());
     }
-    if (request.base && !requestFork(request.base->control.get(), channels))
+    if (request.base &&
+        !requestFork(request.base->control.get(), channels, request.lane == Lane::Render))
       std::exchange(request.base, nullptr)->control = FileDescriptor();
     if (!request.base)
       pool.warm.fork(channels);

@@ -191,7 +191,8 @@ public:
 
   const CheckpointPlan *checkpointPlan() const override { return plan ? &*plan : nullptr; }
 
-  std::optional<Query> leaveCheckpoint(CheckpointPlace place) override {
+  std::optional<Query> leaveCheckpoint(CheckpointPlace place,
+                                       std::function<void()> prepareToRender) override {
     if (channels.checkpoints.empty())
       return std::nullopt;
     int control = channels.checkpoints.front();
@@ -211,7 +212,7 @@ public:
       close(fd);
     close(channels.results);
     close(channels.lifeline);
-    return adopt(serveForks(control), State::Resuming);
+    return adopt(serveForks(control, std::move(prepareToRender)), State::Resuming);
   }
 
   void decideResume(bool canGoOn) override {

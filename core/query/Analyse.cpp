@@ -116,8 +116,9 @@ private:
         job.send(std::move(step));
       };
     PayloadTable table(program.payload());
+    PayloadPrinter printer(program, table);
     if (job.checkpointPlan() && program.entries.size() == 1)
-      options.onPause = [&](const Pause &pause) { considerCheckpoint(pause, table); };
+      options.onPause = [&](const Pause &pause) { considerCheckpoint(pause, table, printer); };
     log.beginRun();
 
     std::vector<NameCount> before = query.trace ? countPayload(table) : std::vector<NameCount>();
@@ -158,7 +159,7 @@ private:
   }
 
   /// Leaves one before the statement that is being edited, and one before the last.
-  void considerCheckpoint(const Pause &pause, PayloadTable &table) {
+  void considerCheckpoint(const Pause &pause, PayloadTable &table, PayloadPrinter &printer) {
     constexpr std::chrono::milliseconds kWorthSaving(5);
     mlir::Operation *next = pause.last->getNextNode();
     Range tail = tailAfter(pause.last);
@@ -170,15 +171,17 @@ private:
     if (renderer || !isDue || program.source.nameSpan(next).file != kMainFile ||
         Clock::now() - lastSaved < kWorthSaving)
       return;
-    std::optional<Query> asked = job.leaveCheckpoint({tail, pause.lastStep});
+    std::optional<Query> asked =
+        job.leaveCheckpoint({tail, pause.lastStep}, [&] { printer.print(RenderStyle::Editor); });
     lastSaved = Clock::now();
     if (asked)
-      job.decideResume(resume(pause, table, *asked));
+      job.decideResume(resume(pause, table, printer, *asked));
   }
 
   /// In a job that was forked from the checkpoint. Returns whether going on gives what a fresh
   /// start would.
-  bool resume(const Pause &pause, PayloadTable &table, const Query &asked) {
+  bool resume(const Pause &pause, PayloadTable &table, PayloadPrinter &printer,
+              const Query &asked) {
     const auto *render = std::get_if<RenderQuery>(&asked);
     Range oldTail = tailAfter(pause.last);
     Offset afterTail = query.range.end - oldTail.end;
@@ -192,7 +195,7 @@ private:
     table.noteScript(entry);
     Activity::current().frames.front().statement = program.source.statementSpan(entry);
     if (render) {
-      renderer.emplace(program, table, *render).watch(options);
+      renderer.emplace(program, printer, *render).watch(options);
       return true;
     }
     for (const Step &step : stepsSent)

@@ -5,6 +5,8 @@
 #include "core/query/Events.h"
 #include "core/query/Queries.h"
 
+#include <functional>
+
 namespace mlir {
 class MLIRContext;
 } // namespace mlir
@@ -37,8 +39,10 @@ public:
   virtual const CheckpointPlan *checkpointPlan() const = 0;
   /// Like `fork`, this returns more than once: with no value in this job, and with its query in
   /// each job that starts from the checkpoint. There `inputs` and the plan are that job's, and it
-  /// must call `decideResume`.
-  virtual std::optional<Query> leaveCheckpoint(CheckpointPlace place) = 0;
+  /// must call `decideResume`. The checkpoint calls `prepareToRender` once, before it forks the
+  /// first job that is to print, so that all such jobs inherit its work.
+  virtual std::optional<Query> leaveCheckpoint(CheckpointPlace place,
+                                               std::function<void()> prepareToRender) = 0;
   /// If it cannot go on, the job ends, and the front starts it afresh.
   virtual void decideResume(bool canGoOn) = 0;
   /// Ends a job whose query is not that of the `answer` function which it is in.

@@ -36,6 +36,8 @@ struct RenderQuery {
   bool withOriginal = false;
   /// Whether to run on an empty payload too, as `mlir-opt` does.
   bool evenWithoutPayload = false;
+
+  bool operator==(const RenderQuery &) const = default;
 };
 
 /// Analyses one section. Its results are streamed as events, so the answer is empty.

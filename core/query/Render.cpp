@@ -11,7 +11,8 @@ static Rendering renderRun(JobContext &job, const Program &program, const Render
     return {{.reason = llvm::toString(root.takeError())}, query.step};
   job.takeOutput();
   PayloadTable table(program.payload());
-  Renderer renderer(program, table, query);
+  PayloadPrinter printer(program, table);
+  Renderer renderer(program, printer, query);
   RunOptions options{.base = stepBase(query.section)};
   renderer.watch(options);
   std::string output;

@@ -1,6 +1,5 @@
 #include "core/query/Renderer.h"
 
-#include "core/run/PayloadPrinter.h"
 #include "core/run/Preparation.h"
 
 namespace tlsp {
@@ -15,15 +14,13 @@ const LoadProblem *findMistake(const Program &program, mlir::Operation *op) {
   return nullptr;
 }
 
-Renderer::Renderer(const Program &program, const PayloadTable &table, const RenderQuery &query)
-    : program(program), table(table), query(query), rendering{.step = query.step} {
+Renderer::Renderer(const Program &program, PayloadPrinter &printer, const RenderQuery &query)
+    : program(program), printer(printer), query(query), rendering{.step = query.step} {
   if (query.withOriginal)
     rendering.original = print();
   if (query.step == kNoStep && query.withBefore)
     rendering.before = query.withOriginal ? rendering.original : print();
 }
-
-RenderedPayload Renderer::print() const { return printPayload(program, table, query.style); }
 
 void Renderer::watch(RunOptions &options) {
   options.observers = {this};
@@ -41,6 +38,7 @@ bool Renderer::beforeStep(const RunningStep &step) {
 }
 
 void Renderer::afterStep(const RunningStep &step, const StepResult &result) {
+  sawFatal |= !outcome && result.failure && result.failure->fate == FailureFate::Fatal;
   if (step.id != query.step)
     return;
   outcome = result.outcome;
@@ -62,8 +60,7 @@ Rendering Renderer::finish(RunSummary summary, std::string output) {
              failure->diagnostics.empty() ? "the step failed"
                                           : failure->diagnostics.front().message,
              run.entry};
-    else if (!failure && outcome == StepOutcome::SilenceableFailure &&
-             !llvm::StringRef(run.reason).contains(" failed on "))
+    else if (!failure && outcome == StepOutcome::SilenceableFailure && !sawFatal)
       run = {RunStatus::Failed, "a step inside it failed", run.entry};
     return std::move(rendering);
   }

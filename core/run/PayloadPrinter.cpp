@@ -1,143 +1,193 @@
 #include "core/run/PayloadPrinter.h"
 
 #include "core/ir/Activity.h"
+#include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptVerifier.h"
-#include "core/syntax/Outline.h"
 
-#include "mlir/IR/IRMapping.h"
-#include "mlir/IR/OpImplementation.h"
-#include "llvm/ADT/StringExtras.h"
+#include "mlir/IR/Verifier.h"
 #include "llvm/Support/SaveAndRestore.h"
-
-#include <map>
 
 namespace tlsp {
 namespace {
 
-/// Prints a copy of the payload without the scripts. Values of the source keep the author's names
-/// and new ones are numbered as they were made, so one changed op does not renumber the rest.
-class EditorPrinter {
+constexpr unsigned kIndentWidth = 2;
+
+/// Changes to the payload that last while this lives. Printing in place saves a copy.
+class Rearrangement {
 public:
-  EditorPrinter(const Program &program, const PayloadTable &table)
-      : source(program.source), table(table) {}
+  Rearrangement() = default;
+  Rearrangement(const Rearrangement &) = delete;
+  Rearrangement &operator=(const Rearrangement &) = delete;
 
-  RenderedPayload print() {
-    mlir::OwningOpRef<mlir::Operation *> copy = table.root()->clone(copies);
-    for (auto [trial, original] : table.trials) {
-      if (mlir::Operation *shown = copies.lookupOrNull(original); shown && shown->getBlock()) {
-        shown->getBlock()->getOperations().insert(shown->getIterator(), trial->clone(copies));
-        shown->remove();
-        hidden.push_back(shown);
-      }
+  ~Rearrangement() {
+    for (const Change &change : llvm::reverse(changes)) {
+      change.block->getOperations().insert(
+          change.next ? change.next->getIterator() : change.block->end(), change.op);
+      if (change.standIn)
+        change.standIn->remove();
     }
-    for (mlir::Operation *script : findScripts(*copy))
-      hide(script);
-    for (auto [original, shown] : copies.getOperationMap())
-      if (const PayloadTable::Entry *entry = table.find(original))
-        nameValues(shown, *entry);
-
-    RenderedPayload rendered;
-    llvm::raw_string_ostream stream(rendered.text);
-    mlir::AsmState::LocationMap lines;
-    mlir::AsmState state(*copy, mlir::OpPrintingFlags().useLocalScope().printNameLocAsPrefix(),
-                         &lines);
-    copy.get()->print(stream, state);
-    stream << '\n';
-    locateOps(rendered, lines);
-    hidden.dropAllReferences();
-    return rendered;
+    for (mlir::Operation *mark : marks)
+      mark->erase();
   }
 
-private:
+  /// `standIn` is in no block, and may be null.
+  void replace(mlir::Operation *op, mlir::Operation *standIn) {
+    changes.push_back({op, op->getBlock(), op->getNextNode(), standIn});
+    if (standIn)
+      op->getBlock()->getOperations().insert(op->getIterator(), standIn);
+    op->remove();
+  }
+
+  void replaceByMark(mlir::Operation *op) {
+    replace(op, marks.emplace_back(OpaqueOp::create(op->getLoc(), "", {}, {}, 0)));
+  }
+
   /// Takes the op out, and with it a nested module that holds nothing else.
   void hide(mlir::Operation *op) {
     mlir::Operation *parent = op->getParentOp();
-    op->moveBefore(&hidden, hidden.end());
+    replace(op, nullptr);
     if (llvm::isa<mlir::ModuleOp>(parent) && parent->getParentOp() &&
         parent->getRegion(0).front().empty())
       hide(parent);
   }
 
-  static mlir::Location named(mlir::MLIRContext *context, llvm::StringRef name) {
-    // The printer keeps names that start with a digit for itself.
-    return mlir::NameLoc::get(
-        mlir::StringAttr::get(context, (llvm::isDigit(name.front()) ? "v" : "") + name));
-  }
+private:
+  struct Change {
+    mlir::Operation *op;
+    mlir::Block *block;
+    mlir::Operation *next;
+    mlir::Operation *standIn;
+  };
+  std::vector<Change> changes;
+  std::vector<mlir::Operation *> marks;
+};
 
-  /// The name without its `%` of the value that is defined at, or by the op at, this location.
-  llvm::StringRef writtenName(mlir::Location location) {
-    std::optional<Span> span = source.span(location);
-    if (!span)
-      return {};
-    llvm::StringRef name = source.text(*span);
-    if (!name.starts_with("%")) {
-      const Outline &outline =
-          outlines.try_emplace(span->file, source.file(span->file)).first->second;
-      const Statement *statement = outline.statementAt(span->range.begin);
-      if (statement && outline.nameRange(*statement).begin == span->range.begin)
-        name = outline.text(outline.tokens[statement->firstToken]);
-    }
-    return name.consume_front("%") ? name : "";
-  }
+/// The children of a module and of the modules in it, in text order.
+struct Members {
+  /// Those that print the same alone as among the others.
+  std::vector<mlir::Operation *> functions;
+  std::vector<mlir::Operation *> others;
 
-  void nameValues(mlir::Operation *op, const PayloadTable::Entry &entry) {
-    bool isNew = entry.serial != 0;
-    std::string serial = "_" + std::to_string(isNew ? entry.serial : entry.id);
-    unsigned arguments = 0;
+  void collect(mlir::Operation *op) {
+    if (auto module = llvm::dyn_cast<mlir::ModuleOp>(op))
+      for (mlir::Operation &child : module.getOps())
+        collect(&child);
+    else if (op->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>() && op->getNumOperands() == 0 &&
+             op->getNumResults() == 0)
+      functions.push_back(op);
+    else
+      others.push_back(op);
+  }
+};
+
+unsigned indentOf(mlir::Operation *op) {
+  return op->getParentOp() ? indentOf(op->getParentOp()) + kIndentWidth : 0;
+}
+
+/// Covers all that the op's text and its list of ops depend on.
+llvm::hash_code fingerprintOf(mlir::Operation *root, const PayloadTable &table) {
+  llvm::hash_code hash = indentOf(root);
+  auto add = [&](const auto &...parts) { hash = llvm::hash_combine(hash, parts...); };
+  root->walk([&](mlir::Operation *op) {
+    const PayloadTable::Entry *entry = table.find(op);
+    add(op, entry ? entry->id : 0, op->getName(), op->getBlock(), op->getRawDictionaryAttrs(),
+        op->hashProperties());
+    for (mlir::Value operand : op->getOperands())
+      add(operand);
+    for (mlir::Type type : op->getResultTypes())
+      add(type);
+    for (mlir::Block *successor : op->getSuccessors())
+      add(successor);
     for (mlir::Region &region : op->getRegions()) {
       for (mlir::Block &block : region) {
-        for (mlir::BlockArgument argument : block.getArguments()) {
-          std::string name = writtenName(argument.getLoc()).str();
-          if (name.empty() || (isNew && !op->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>()))
-            name = (name.empty() ? "arg" + std::to_string(arguments) : name) + serial;
-          argument.setLoc(named(op->getContext(), name));
-          ++arguments;
-        }
+        add(&region, &block);
+        for (mlir::BlockArgument argument : block.getArguments())
+          add(argument, argument.getType(), argument.getLoc());
       }
     }
-    if (op->getNumResults() == 0)
-      return;
-    std::string name = isNew ? "" : writtenName(entry.location).str();
-    if (name.empty()) {
-      if (auto hinting = llvm::dyn_cast<mlir::OpAsmOpInterface>(op))
-        hinting.getAsmResultNames([&](mlir::Value, llvm::StringRef hint) { name = hint; });
-      name = (name.empty() ? op->getName().stripDialect().str() : name) + serial;
-    }
-    op->setLoc(named(op->getContext(), name));
-  }
+  });
+  return hash;
+}
 
-  void locateOps(RenderedPayload &rendered, const mlir::AsmState::LocationMap &lines) const {
-    Outline outline(SourceFile("", rendered.text));
-    for (auto [original, shown] : copies.getOperationMap()) {
-      const PayloadTable::Entry *entry = table.find(original);
-      auto line = lines.find(shown);
-      if (!entry || line == lines.end())
-        continue;
-      Offset begin =
-          outline.file.offset({line->second.first - 1, line->second.second}, ColumnUnit::Byte);
-      const Statement *statement = outline.statementAt(begin);
-      Range range = statement && statement->range.begin == begin
-                        ? statement->range
-                        : Range{begin, outline.file.lineRange(line->second.first - 1).end};
-      rendered.ops.push_back({entry->id, range, entry->madeBy, source.span(entry->location)});
+/// Puts each function in the place of its mark.
+RenderedPayload assemble(const RenderedPayload &frame,
+                         llvm::ArrayRef<const RenderedPayload *> functions) {
+  const std::string mark = '"' + OpaqueOp::getOperationName().str() + '"';
+  RenderedPayload whole;
+  /// For each mark: where it ends in the frame, and how far the text after it has moved.
+  std::vector<std::pair<Offset, Offset>> moves{{0, 0}};
+  std::vector<std::size_t> framing;
+  for (const RenderedOp &op : frame.ops) {
+    if (!functions.empty() &&
+        llvm::StringRef(frame.text).substr(op.range.begin).starts_with(mark)) {
+      whole.text.append(frame.text, moves.back().first, op.range.begin - moves.back().first);
+      auto start = static_cast<Offset>(whole.text.size());
+      const RenderedPayload &function = *functions.consume_front();
+      whole.text += function.text;
+      for (RenderedOp inner : function.ops) {
+        inner.range = {start + inner.range.begin, start + inner.range.end};
+        whole.ops.push_back(inner);
+      }
+      auto end = static_cast<Offset>(frame.text.find('\n', op.range.begin));
+      moves.emplace_back(end, static_cast<Offset>(whole.text.size()) - end);
+    } else {
+      framing.push_back(whole.ops.size());
+      whole.ops.push_back(op);
     }
-    llvm::sort(rendered.ops,
-               [](const RenderedOp &a, const RenderedOp &b) { return a.range < b.range; });
   }
-
-  const SourceIndex &source;
-  const PayloadTable &table;
-  mlir::IRMapping copies;
-  mlir::Block hidden;
-  std::map<FileId, Outline> outlines;
-};
+  whole.text.append(frame.text, moves.back().first).append("\n");
+  auto moved = [&](Offset offset) {
+    auto after = std::ranges::upper_bound(moves, offset, {}, &std::pair<Offset, Offset>::first);
+    return offset + std::prev(after)->second;
+  };
+  for (std::size_t index : framing)
+    whole.ops[index].range = {moved(whole.ops[index].range.begin),
+                              moved(whole.ops[index].range.end)};
+  std::erase_if(whole.ops, [](const RenderedOp &op) { return op.id == 0; });
+  return whole;
+}
 
 } // namespace
 
-RenderedPayload printPayload(const Program &program, const PayloadTable &table, RenderStyle style) {
+const RenderedPayload &PayloadPrinter::printFunction(mlir::Operation *function) {
+  llvm::hash_code fingerprint = fingerprintOf(function, table);
+  Printed &known = functions[function];
+  if (known.rendered.text.empty() || known.fingerprint != fingerprint)
+    known = {fingerprint, printer.print(function, indentOf(function), {})};
+  return known.rendered;
+}
+
+RenderedPayload PayloadPrinter::printForEditor() {
+  mlir::ScopedDiagnosticHandler silence(&program.context, [](mlir::Diagnostic &) {});
+  Rearrangement shown;
+  for (auto [trial, original] : table.trials)
+    if (original->getBlock() && !trial->getBlock())
+      shown.replace(original, trial);
+  for (mlir::Operation *script : findScripts(table.root()))
+    shown.hide(script);
+
+  Members members;
+  members.collect(table.root());
+  std::vector<const RenderedPayload *> printed;
+  for (mlir::Operation *function : members.functions) {
+    printed.push_back(&printFunction(function));
+    // These attributes are numbered through the whole text.
+    if (llvm::StringRef(printed.back()->text).contains("distinct["))
+      return assemble(printer.print(table.root(), 0, {}), {});
+  }
+  // With marks in it, the module itself would not verify.
+  mlir::OpPrintingFlags flags;
+  flags.assumeVerified().printGenericOpForm(llvm::any_of(
+      members.others, [](mlir::Operation *op) { return mlir::failed(mlir::verify(op)); }));
+  for (mlir::Operation *function : members.functions)
+    shown.replaceByMark(function);
+  return assemble(printer.print(table.root(), 0, flags), printed);
+}
+
+RenderedPayload PayloadPrinter::print(RenderStyle style) {
   llvm::SaveAndRestore phase(Activity::current().phase, Activity::Phase::Printing);
   if (style == RenderStyle::Editor)
-    return EditorPrinter(program, table).print();
+    return printForEditor();
   RenderedPayload rendered;
   llvm::raw_string_ostream stream(rendered.text);
   mlir::AsmState state(table.root(), mlir::OpPrintingFlags(), nullptr, &program.resources);

@@ -1,5 +1,6 @@
 """As much of an LSP client as the benchmarks need; it drives both servers."""
 
+import contextlib
 import json
 import subprocess
 from collections.abc import Callable
@@ -17,9 +18,10 @@ def frame(message: Message) -> bytes:
 
 def descendants(pid: int) -> list[int]:
     found = [pid]
-    for children in Path(f"/proc/{pid}/task").glob("*/children"):
-        for child in children.read_text().split():
-            found += descendants(int(child))
+    with contextlib.suppress(OSError):  # A job has just ended.
+        for children in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in children.read_text().split():
+                found += descendants(int(child))
     return found
 
 

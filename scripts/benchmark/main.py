@@ -9,10 +9,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import inputs
-from client import Server, pss_megabytes
+from client import Server, descendants, pss_megabytes
 
 Measure = Callable[[], float]
 # The last step of the schedule, and what an edit turns it into and back.
@@ -55,10 +56,10 @@ class Bench:
                 lambda: edit_to_preview(ours), lambda: timed(lambda: self.interpret(path))
             )
 
-    def check(self, text: str) -> tuple[float, float]:
+    def check(self, text: str, command: str = "--check") -> tuple[float, float]:
         path = self.write("checked.mlir", text)
         return self.in_turn(
-            lambda: timed(lambda: run(self.tool, "--check", "--timeout", "600", path)),
+            lambda: timed(lambda: run(self.tool, command, "--timeout", "600", path)),
             lambda: timed(lambda: self.interpret(path)),
         )
 
@@ -88,6 +89,46 @@ class Bench:
             lambda: timed(lambda: run(self.tool, "--check", "--timeout", "600", large)),
             lambda: timed(lambda: run(self.tool, "--check", "--timeout", "600", small)),
         )
+
+    def memory_growth(self, make: Callable[[int], str], size: int) -> tuple[float, float]:
+        large, small = (self.write(f"{n}.mlir", make(n)) for n in (10 * size, size))
+        return self.in_turn(
+            lambda: peak_megabytes(self.tool, "--check", "--timeout", "600", large),
+            lambda: peak_megabytes(self.tool, "--check", "--timeout", "600", small),
+        )
+
+    def memory_over_edits(self) -> tuple[float, float]:
+        """After 2,000 edits, each with its run and its preview, and after the first 100."""
+        with Server(self.tool, True) as server:
+            server.open(self.write("open.mlir", inputs.MLP))
+
+            def after(edits: int) -> float:
+                for _ in range(edits):
+                    edit_to_preview(server)
+                return min(pss_megabytes(server.process.pid) for _ in range(20))
+
+            early = after(100)
+            return after(1900), early
+
+    def many_open_files(self, measure: Callable[[int], float]) -> tuple[float, float]:
+        with Server(self.tool, True) as server:
+
+            def after_opening(numbers: range) -> float:
+                for number in numbers:
+                    server.open(self.write(f"open/{number}.mlir", inputs.MLP))
+                return min(measure(server.process.pid) for _ in range(20))
+
+            few = after_opening(range(10))
+            return after_opening(range(10, 50)), few
+
+
+def peak_megabytes(*command: str | Path) -> float:
+    """The largest of as many samples as can be taken while it runs."""
+    peak = 0.0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, pss_megabytes(process.pid))
+    return peak
 
 
 def run(*command: str | Path) -> None:
@@ -136,7 +177,12 @@ def hover_after_ten_edits(server: Server) -> float:
 
 def edit_to_preview(server: Server) -> float:
     edit = edit_last_step(server)
-    where = {"textDocument": {"uri": server.uri}, "position": server.position_of("%m7")}
+    # With the lists of ops, as the VS Code extension asks.
+    where = {
+        "textDocument": {"uri": server.uri},
+        "position": server.position_of("%m7"),
+        "ops": True,
+    }
 
     def work() -> None:
         server.write(edit)
@@ -175,19 +221,26 @@ def rows(bench: Bench) -> list[tuple[str, float, Callable[[], tuple[float, float
         ("Edit to preview, 10,000 ops", 0.25, lambda: bench.preview(medium)),
         ("Cold check, mlp.mlir", 1.25, lambda: bench.check(mlp)),
         ("Cold check, 10,000 ops", 1.25, lambda: bench.check(medium)),
+        ("Cold trace, mlp.mlir", 1.25, lambda: bench.check(mlp, "--trace")),
+        ("Cold trace, 10,000 ops", 1.25, lambda: bench.check(medium, "--trace")),
         ("Check of 200 small files", 0.25, bench.many_files),
         ("Check of a 10,000-op script", 0.7, lambda: bench.check(inputs.long_script(10_000))),
         ("Memory in MB, 100,000 ops", 2.5, lambda: bench.memory(large)),
-        (
-            "Growth, ten times the payload",
-            12,
-            lambda: bench.growth(inputs.mlp_with_payload, 10_000),
+        *(
+            (f"Growth in {unit}, ten times the {what}", 12, partial(measure, make, size))
+            for unit, measure in (("time", bench.growth), ("MB", bench.memory_growth))
+            for what, make, size in (
+                ("payload", inputs.mlp_with_payload, 10_000),
+                ("script", inputs.long_script, 1_000),
+                ("unknown ops", inputs.unknown_statements, 2_000),
+            )
         ),
-        ("Growth, ten times the script", 12, lambda: bench.growth(inputs.long_script, 1_000)),
+        ("Memory in MB, 2,000 edits over 100", 1.05, bench.memory_over_edits),
+        ("Memory in MB, 50 open files over 10", 1.5, lambda: bench.many_open_files(pss_megabytes)),
         (
-            "Growth, ten times the unknown ops",
-            12,
-            lambda: bench.growth(inputs.unknown_statements, 2_000),
+            "Processes, 50 open files over 10",
+            1,
+            lambda: bench.many_open_files(lambda pid: len(descendants(pid))),
         ),
     ]
 

@@ -59,6 +59,54 @@ TEST(SoundPayload, RandomEditsGiveWhatAFreshStartGives) {
   }
 }
 
+/// Edits pile up, so that most start from text whose braces do not balance.
+TEST(EarlierOutline, RandomEditsGiveWhatAFreshStartGives) {
+  const std::string example = readFile(sourcePath("examples/mlp.mlir"));
+  const std::vector<std::string> insertions{"",
+                                            "",
+                                            "}",
+                                            "{",
+                                            "\n",
+                                            "\r",
+                                            "\"",
+                                            "%a,\n%b = ",
+                                            "  ",
+                                            "(",
+                                            ")",
+                                            "//",
+                                            "\n// -----\n",
+                                            "{-#",
+                                            "#-}",
+                                            "a.b {\n c.d\n}\n",
+                                            "transform.x -> !t",
+                                            "^bb:",
+                                            "x"};
+  std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed): failures must repeat.
+  Outline outline(SourceFile("", ""));
+  for (int round = 0; round < 4000; ++round) {
+    if (round % 8 == 0)
+      outline = Outline(SourceFile("", example + example));
+    std::string text = outline.file.text();
+    Offset at = random() % (text.size() + 1);
+    if (round % 3 == 0)
+      at = std::min(text.find_first_of("{}\n", at), text.size());
+    Offset length = std::min<Offset>(random() % 2 ? 0 : random() % 40, text.size() - at);
+    Unchanged unchanged{at, static_cast<Offset>(text.size()) - at - length};
+    SourceFile edited("", text.replace(at, length, insertions[random() % insertions.size()]));
+    SCOPED_TRACE("round " + std::to_string(round));
+
+    outline = Outline(edited, outline, unchanged);
+    Outline fresh(edited);
+    ASSERT_TRUE(outline.tokens == fresh.tokens);
+    ASSERT_TRUE(outline.comments == fresh.comments);
+    ASSERT_TRUE(outline.statements == fresh.statements);
+    ASSERT_TRUE(outline.regions == fresh.regions);
+    ASSERT_TRUE(outline.sections == fresh.sections);
+    ASSERT_EQ(outline.depth, fresh.depth);
+    ASSERT_EQ(outline.deepestToken, fresh.deepestToken);
+  }
+}
+
 /// The trace without what may differ between two runs of one text: times, and the ids of ops and
 /// what follows from them, which depend on whether an address is reused.
 std::vector<Step> comparable(std::vector<Step> steps) {
@@ -75,17 +123,26 @@ std::vector<Step> comparable(std::vector<Step> steps) {
 }
 
 /// Without the numbers in the names of new values, for the same reason.
-std::string renderedAfter(const Analysed &result, StepId step) {
-  auto rendering = std::get<Rendering>(ask(
-      result.project,
-      RenderQuery{.range = result.sections[0].range, .step = step, .style = RenderStyle::Editor}));
-  std::string text;
-  bool inName = false;
-  for (char c :
-       rendering.run.reason + rendering.output + rendering.before.text + rendering.after.text) {
-    inName = c == '%' || (inName && (std::isalnum(c) || c == '_'));
-    if (!inName || std::isalpha(c))
-      text += c;
+std::string renderedAfter(const Analysed &result, StepId step, bool withOriginal) {
+  auto rendering =
+      std::get<Rendering>(ask(result.project, RenderQuery{.range = result.sections[0].range,
+                                                          .step = step,
+                                                          .style = RenderStyle::Editor,
+                                                          .withOriginal = withOriginal}));
+  std::string text = rendering.run.reason + rendering.output;
+  for (const RenderedPayload *payload :
+       {&rendering.original, &rendering.before, &rendering.after}) {
+    bool inName = false;
+    for (char c : payload->text) {
+      inName = c == '%' || (inName && (std::isalnum(c) || c == '_'));
+      if (!inName || std::isalpha(c))
+        text += c;
+    }
+    SourceFile shown("", payload->text);
+    for (const RenderedOp &op : payload->ops)
+      text += " " + std::to_string(shown.lineOf(op.range.begin)) + "-" +
+              std::to_string(shown.lineOf(op.range.end)) + "@" +
+              std::to_string(op.source.value_or(Span{}).range.begin);
   }
   return text;
 }
@@ -163,8 +220,8 @@ TEST(Checkpoints, RandomEditsGiveWhatAFreshStartGives) {
     ASSERT_EQ(incremental.sections[0].run.reason, fresh.sections[0].run.reason);
     ASSERT_EQ(incremental.sections[0].mlirDiagnostics, fresh.sections[0].mlirDiagnostics);
     ASSERT_EQ(comparable(incremental.sections[0].steps), comparable(fresh.sections[0].steps));
-    StepId last = fresh.sections[0].steps.back().id;
-    ASSERT_EQ(renderedAfter(incremental, last), renderedAfter(fresh, last));
+    for (StepId step : {fresh.sections[0].steps.back().id, kNoStep})
+      ASSERT_EQ(renderedAfter(incremental, step, round % 2), renderedAfter(fresh, step, round % 2));
   }
   engine().forget("test.mlir");
   EXPECT_GT(resumed, 15);

@@ -246,6 +246,38 @@ TEST(Render, KeepsNamesAndLeavesTheScriptOut) {
   EXPECT_THAT(text, testing::MatchesRegex("%for_[0-9]+ = scf.for .*\\}"));
 }
 
+TEST(Render, PlacesFunctionsAmongLooseOpsAndInNestedModules) {
+  const std::string payload = R"(  %one = arith.constant 1 : i32
+  module @inner {
+    func.func @f(%x: i32) -> i32 {
+      %twice = arith.addi %x, %x : i32
+      return %twice : i32
+    }
+  }
+  %two = func.call @g(%one) : (i32) -> i32
+  func.func private @g(i32) -> i32
+)";
+  Analysed result = analyse(script(R"(
+    %add = transform.structured.match ops{["arith.addi"]} in %root : (!op) -> !op
+    transform.annotate %add "seen" : !op)",
+                                   payload));
+  Rendering rendering = render(result, stepsNamed(result, "annotate").at(0).id);
+  EXPECT_EQ(rendering.before.text, "module {\n" + payload + "}\n");
+  EXPECT_THAT(rendering.after.text, HasSubstr("      %twice = arith.addi %x, %x {seen} : i32\n"));
+  std::vector<std::string> ends;
+  for (const RenderedOp &op : rendering.after.ops)
+    ends.push_back(rendering.after.text.substr(op.range.begin, 4) +
+                   rendering.after.text[op.range.end - 1]);
+  EXPECT_THAT(ends,
+              ElementsAre("modu}", "%one2", "modu}", "func}", "%twi2", "retu2", "%two2", "func2"));
+}
+
+TEST(Render, NumbersDistinctAttributesThroughAllFunctions) {
+  Analysed result = analyse(script("", "func.func private @f() attributes {a = distinct[0]<>}\n"
+                                       "func.func private @g() attributes {a = distinct[1]<>}\n"));
+  EXPECT_THAT(render(result, kNoStep).after.text, HasSubstr("@g() attributes {a = distinct[1]<>}"));
+}
+
 TEST(Render, ShowsEveryStepOfTheFullSchedule) {
   Analysed result = analyse(readFile(sourcePath("examples/mlp.mlir")));
   EXPECT_THAT(result.brief(), IsEmpty());

@@ -66,6 +66,7 @@ TEST_F(RunViews, PreviewShowsThePayloadAroundTheStepAtTheCursor) {
   std::string uri = openOnly(script(kMatches + kTile));
   Json params = client.at(uri, "tile_sizes");
   params["original"] = true;
+  params["ops"] = true;
   Json preview = client.request("transform/preview", params);
   EXPECT_EQ(preview["version"], 1);
   EXPECT_EQ(preview["status"], "applied");
@@ -76,9 +77,20 @@ TEST_F(RunViews, PreviewShowsThePayloadAroundTheStepAtTheCursor) {
 
   std::string shown = client.open("untitled:after", after);
   std::vector<std::string> made;
-  for (const Json &op : preview["afterOps"])
-    if (op.value("madeBy", Json()) == preview["step"]["id"])
-      made.push_back(client.slice(shown, op["range"]));
+  std::vector<std::string> sources;
+  auto range = [](const Json &line, const Json &column, const Json &endLine,
+                  const Json &endColumn) {
+    return Json{{"start", {{"line", line}, {"character", column}}},
+                {"end", {{"line", endLine}, {"character", endColumn}}}};
+  };
+  for (auto op = preview["afterOps"].begin(); op != preview["afterOps"].end(); op += 10) {
+    if (op[1] != preview["step"]["id"])
+      continue;
+    made.push_back(client.slice(shown, range(op[2], op[3], op[4], op[5])));
+    sources.push_back(client.slice(preview["files"].at(op[6].get<std::size_t>()),
+                                   range(op[7], op[8], op[7], op[9])));
+  }
+  EXPECT_THAT(sources, testing::Each("linalg.matmul"));
   EXPECT_THAT(made, Contains(AllOf(HasSubstr("linalg.matmul"), Not(HasSubstr("scf.for")))));
 
   client.replace(uri, "[8, 16]", "[4, 16]");

@@ -2,6 +2,7 @@
 
 #include "core/ide/Preview.h"
 #include "server/lsp/Features.h"
+#include "server/lsp/Renderings.h"
 #include "server/lsp/ScratchFiles.h"
 #include "server/lsp/TraceJson.h"
 
@@ -24,17 +25,16 @@ Rendering withoutText(RunStatus status, std::string reason) {
   return {.run = {status, std::move(reason)}};
 }
 
-PreviewTarget targetOf(const Session &session, const Outcome &outcome, const Wish &wish) {
+PreviewTarget targetOf(const Session &session, const Outline &outline, const Analysis &analysis,
+                       const Wish &wish) {
   if (wish.step) {
-    if (!findStep(outcome.analysis, *wish.step))
-      return {wholeScriptTarget(outcome.analysis).section, kNoStep, false};
+    if (!findStep(analysis, *wish.step))
+      return {wholeScriptTarget(analysis).section, kNoStep, false};
     return {static_cast<std::uint32_t>(sectionOfStep(*wish.step)), *wish.step};
   }
   if (wish.position.is_null())
-    return wholeScriptTarget(outcome.analysis);
-  const Outline &outline = *outcome.project->outline;
-  return previewTargetAt(outline, outcome.analysis,
-                         session.convert.offset(outline.file, wish.position));
+    return wholeScriptTarget(analysis);
+  return previewTargetAt(outline, analysis, session.convert.offset(outline.file, wish.position));
 }
 
 /// Why there is nothing to render, if that is so.
@@ -52,54 +52,100 @@ std::optional<Rendering> refusal(const Analysis &analysis, PreviewTarget target,
   return std::nullopt;
 }
 
-void render(Session &session, const Request &request, const std::shared_ptr<const Outcome> &outcome,
-            const Wish &wish, const Shown &done) {
-  const Analysis &analysis = outcome->analysis;
-  PreviewTarget target = targetOf(session, *outcome, wish);
-  if (std::optional<Rendering> refused = refusal(analysis, target, wish))
-    return done(*outcome, nullptr, std::move(*refused));
+class Previewer {
+public:
+  explicit Previewer(Session &session) : session(session), renderings(session.engine) {}
 
-  const SectionAnalysis &section = analysis.sections[target.section];
-  const Step *step = findStep(analysis, target.step);
-  RenderQuery query{.section = target.section,
-                    .range = section.range,
-                    .step = target.step,
-                    .style = RenderStyle::Editor,
-                    .withOriginal = wish.original};
-  // Running it again would only crash or hang again, so show how far the run got.
-  const Step *widest = step || section.steps.empty() ? step : &section.steps.front();
-  bool aborted = widest && widest->outcome == StepOutcome::Aborted;
-  if (aborted) {
-    const Step *last = lastFinishedStep(analysis, *widest);
-    if (!last)
-      return done(*outcome, step, withoutText(RunStatus::Failed, section.run.reason));
-    query.step = last->id;
-    query.withBefore = false;
+  void renderWhenSettled(const Request &request, Document &document, Wish wish, Shown done) {
+    if (!wish.position.is_null())
+      session.convert.offset(document.source(), wish.position);
+    if (document.isMlir() && document.settings().run != RunWhen::Never) {
+      const Analysis &known = document.knowledge().analysis();
+      PreviewTarget target = targetOf(session, *document.outline(), known, wish);
+      if (!refusal(known, target, wish))
+        guess(document, queryFor(target, wish));
+    }
+    session.scheduler.whenSettled(request, document,
+                                  [this, request, uri = document.uri, wish = std::move(wish),
+                                   done = std::move(done)](const auto &outcome) {
+                                    render(request, uri, outcome, wish, done);
+                                  });
   }
 
-  session.ask(request, outcome->project, query,
-              [outcome, step, aborted, done, &section](JobResult<Rendering> result) {
-                if (auto *error = std::get_if<JobError>(&result))
-                  return done(*outcome, step, withoutText(RunStatus::Failed, error->message));
-                auto &rendering = std::get<Rendering>(result);
-                if (aborted) {
-                  rendering.before = std::exchange(rendering.after, {});
-                  rendering.run = section.run;
-                }
-                done(*outcome, step, std::move(rendering));
-              });
-}
+  /// A client that showed a step of the last run will want it of this one too.
+  void follow(const Document &document, const Progress &progress) {
+    if (progress.state == Progress::State::Running && last && last->uri == document.uri)
+      guess(document, std::exchange(last, std::nullopt)->query);
+    else if (!progress.outcome && progress.state == Progress::State::Idle)
+      renderings.dropGuess();
+  }
 
-void renderWhenSettled(Session &session, const Request &request, Document &document, Wish wish,
-                       Shown done) {
-  if (!wish.position.is_null())
-    session.convert.offset(document.source(), wish.position);
-  session.scheduler.whenSettled(
-      request, document,
-      [&session, request, wish = std::move(wish), done = std::move(done)](const auto &outcome) {
-        render(session, request, outcome, wish, done);
-      });
-}
+private:
+  static RenderQuery queryFor(PreviewTarget target, const Wish &wish) {
+    return {.section = target.section,
+            .step = target.step,
+            .style = RenderStyle::Editor,
+            .withOriginal = wish.original};
+  }
+
+  void guess(const Document &document, RenderQuery query) {
+    last.reset();
+    const std::vector<Section> &sections = document.outline()->sections;
+    if (query.section >= sections.size())
+      return;
+    query.range = sections[query.section].range;
+    renderings.guess(document.project(), query);
+  }
+
+  void render(const Request &request, const std::string &uri,
+              const std::shared_ptr<const Outcome> &outcome, const Wish &wish, const Shown &done) {
+    const Analysis &analysis = outcome->analysis;
+    PreviewTarget target = targetOf(session, *outcome->project->outline, analysis, wish);
+    auto refuse = [&](const Step *step, Rendering rendering) {
+      renderings.dropGuess();
+      done(*outcome, step, std::move(rendering));
+    };
+    if (std::optional<Rendering> refused = refusal(analysis, target, wish))
+      return refuse(nullptr, std::move(*refused));
+
+    const SectionAnalysis &section = analysis.sections[target.section];
+    const Step *step = findStep(analysis, target.step);
+    RenderQuery query = queryFor(target, wish);
+    query.range = section.range;
+    // Running it again would only crash or hang again, so show how far the run got.
+    const Step *widest = step || section.steps.empty() ? step : &section.steps.front();
+    bool aborted = widest && widest->outcome == StepOutcome::Aborted;
+    if (aborted) {
+      const Step *finished = lastFinishedStep(analysis, *widest);
+      if (!finished)
+        return refuse(step, withoutText(RunStatus::Failed, section.run.reason));
+      query.step = finished->id;
+      query.withBefore = false;
+    }
+
+    last = {uri, query};
+    renderings.get(request, outcome->project, query,
+                   [outcome, step, aborted, done, &section](JobResult<Rendering> result) {
+                     if (auto *error = std::get_if<JobError>(&result))
+                       return done(*outcome, step, withoutText(RunStatus::Failed, error->message));
+                     auto &rendering = std::get<Rendering>(result);
+                     if (aborted) {
+                       rendering.before = std::exchange(rendering.after, {});
+                       rendering.run = section.run;
+                     }
+                     done(*outcome, step, std::move(rendering));
+                   });
+  }
+
+  struct Asked {
+    std::string uri;
+    RenderQuery query;
+  };
+
+  Session &session;
+  Renderings renderings;
+  std::optional<Asked> last;
+};
 
 Json encodeStep(const TraceJson &json, const Analysis &analysis, const Step &step) {
   Json result = {{"id", step.id}, {"opName", step.opName}, {"location", json.location(step.span)}};
@@ -111,30 +157,39 @@ Json encodeStep(const TraceJson &json, const Analysis &analysis, const Step &ste
   return result;
 }
 
-void preview(Session &session, const Request &request, Document &document) {
+Json encodeRendering(const TraceJson &json, Rendering rendering, const Json &params) {
+  Json result = {{"status", nameOf(rendering.run.status)}, {"output", std::move(rendering.output)}};
+  if (rendering.run.status != RunStatus::Applied)
+    result["reason"] = rendering.run.reason;
+  bool withOps = lookUp(params, "ops") == true;
+  if (withOps)
+    result["files"] = json.uris();
+  auto add = [&](const std::string &name, RenderedPayload &payload) {
+    if (withOps)
+      result[name + "Ops"] = json.ops(payload);
+    result[name] = std::move(payload.text);
+  };
+  add("before", rendering.before);
+  add("after", rendering.after);
+  if (lookUp(params, "original") == true)
+    add("original", rendering.original);
+  return result;
+}
+
+void preview(Session &session, Previewer &previewer, const Request &request, Document &document) {
   const Json &params = request.params();
   Wish wish{stepIn(params), lookUp(params, "position"), lookUp(params, "original") == true};
-  renderWhenSettled(session, request, document, wish,
-                    [&session, &document, request, original = wish.original](
-                        const Outcome &outcome, const Step *step, const Rendering &rendering) {
-                      TraceJson json{session.convert, outcome.project->inputs.files, document.uri};
-                      Json result = {{"version", outcome.version},
-                                     {"status", nameOf(rendering.run.status)},
-                                     {"before", rendering.before.text},
-                                     {"after", rendering.after.text},
-                                     {"beforeOps", json.ops(rendering.before)},
-                                     {"afterOps", json.ops(rendering.after)},
-                                     {"output", rendering.output}};
-                      if (rendering.run.status != RunStatus::Applied)
-                        result["reason"] = rendering.run.reason;
-                      if (original) {
-                        result["original"] = rendering.original.text;
-                        result["originalOps"] = json.ops(rendering.original);
-                      }
-                      if (step)
-                        result["step"] = encodeStep(json, outcome.analysis, *step);
-                      request.reply(std::move(result));
-                    });
+  previewer.renderWhenSettled(
+      request, document, wish,
+      [&session, &document, request](const Outcome &outcome, const Step *step,
+                                     Rendering rendering) {
+        TraceJson json{session.convert, outcome.project->inputs.files, document.uri};
+        Json result = encodeRendering(json, std::move(rendering), request.params());
+        result["version"] = outcome.version;
+        if (step)
+          result["step"] = encodeStep(json, outcome.analysis, *step);
+        request.reply(std::move(result));
+      });
 }
 
 std::string fileNameFor(const Project &project, const Step *step) {
@@ -146,14 +201,15 @@ std::string fileNameFor(const Project &project, const Step *step) {
   return stem + ".after-line-" + std::to_string(line) + ".mlir";
 }
 
-void showPayload(Session &session, const Request &request, ScratchFiles &scratch) {
+void showPayload(Session &session, Previewer &previewer, const Request &request,
+                 ScratchFiles &scratch) {
   auto command = request.params().at("command").get<std::string>();
   if (command != kShowPayload)
     throw RpcError(ErrorCode::InvalidParams, "unknown command " + command);
   const Json &arguments = request.params().at("arguments");
   Document &document = session.workspace.get(arguments.at(0).get<std::string>());
-  renderWhenSettled(
-      session, request, document, {.position = arguments.size() > 1 ? arguments.at(1) : Json()},
+  previewer.renderWhenSettled(
+      request, document, {.position = arguments.size() > 1 ? arguments.at(1) : Json()},
       [&session, &scratch, request](const Outcome &outcome, const Step *step,
                                     const Rendering &rendering) {
         if (rendering.run.status != RunStatus::Applied) {
@@ -183,13 +239,19 @@ std::optional<Json> previewCommand(const Session &session, const Document &docum
 }
 
 void addPreview(Session &session) {
-  session.onDocumentRequest("transform/preview", [&](const Request &request, Document &document) {
-    preview(session, request, document);
+  auto previewer = std::make_shared<Previewer>(session);
+  session.scheduler.listen([previewer](const Document &document, const Progress &progress) {
+    previewer->follow(document, progress);
+  });
+  session.onDocumentRequest("transform/preview", [&, &previewer = *previewer](
+                                                     const Request &request, Document &document) {
+    preview(session, previewer, request, document);
   });
   session.capabilities["executeCommandProvider"]["commands"] = Json::array({kShowPayload});
   session.rpc.onRequest("workspace/executeCommand",
-                        [&, scratch = std::make_shared<ScratchFiles>()](const Request &request) {
-                          showPayload(session, request, *scratch);
+                        [&, &previewer = *previewer,
+                         scratch = std::make_shared<ScratchFiles>()](const Request &request) {
+                          showPayload(session, previewer, request, *scratch);
                         });
 }
 

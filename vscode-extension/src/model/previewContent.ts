@@ -1,4 +1,5 @@
-import type { PreviewOp, PreviewResult } from "./protocol";
+import { type PreviewOp, unpackOps } from "./previewOps";
+import type { PreviewResult } from "./protocol";
 import { fileName, firstLine, shortOpName } from "./wording";
 
 export type PreviewMode = "full" | "diffPrevious" | "diffOriginal";
@@ -63,7 +64,8 @@ export function nextContent(
     const wasGood = shown.state === "current" || shown.state === "outOfDate";
     if (result.before === "" || (wasGood && shown.run !== run)) return markOutOfDate(shown, reason);
   }
-  const before = { text: result.before, ops: result.beforeOps };
+  const pane = (text: string, ops: number[] = []) => ({ text, ops: unpackOps(ops, result.files) });
+  const before = pane(result.before, result.beforeOps);
   return {
     script,
     run,
@@ -71,11 +73,8 @@ export function nextContent(
     state: result.status === "applied" ? "current" : result.status,
     reason,
     before,
-    after: applied ? { text: result.after, ops: result.afterOps } : before,
-    original:
-      result.original === undefined
-        ? undefined
-        : { text: result.original, ops: result.originalOps ?? [] },
+    after: applied ? pane(result.after, result.afterOps) : before,
+    original: result.original === undefined ? undefined : pane(result.original, result.originalOps),
   };
 }
 

@@ -76,13 +76,6 @@ export interface Handle {
   holding?: Holding;
 }
 
-export interface PreviewOp {
-  id: PayloadId;
-  range: Range;
-  madeBy?: StepId;
-  source?: Location;
-}
-
 export interface PreviewResult {
   version: number;
   status: RunStatus;
@@ -90,9 +83,10 @@ export interface PreviewResult {
   before: string;
   after: string;
   original?: string;
-  beforeOps: PreviewOp[];
-  afterOps: PreviewOp[];
-  originalOps?: PreviewOp[];
+  beforeOps: number[];
+  afterOps: number[];
+  originalOps?: number[];
+  files: string[];
   step?: { id: StepId; opName: string; location: Location };
 }
 
@@ -119,7 +113,7 @@ export interface StepQuery {
 
 /** Each request's parameters, without `textDocument`, and its result. */
 export interface Requests {
-  "transform/preview": [StepQuery & { original: boolean }, PreviewResult];
+  "transform/preview": [StepQuery & { original: boolean; ops: true }, PreviewResult];
   "transform/steps": [{ holdings: boolean }, { version: number; steps: Step[]; runs: Run[] }];
   "transform/handles": [StepQuery, { version: number; step?: StepId; handles: Handle[] }];
   "transform/decorations": [object, Decorations];

@@ -8,7 +8,8 @@ import {
   type Pane,
   type PreviewContent,
 } from "../model/previewContent";
-import type { Location, PayloadId, PreviewOp } from "../model/protocol";
+import type { PreviewOp } from "../model/previewOps";
+import type { Location, PayloadId } from "../model/protocol";
 import type { Session } from "../session/session";
 import { PREVIEW_SCHEME } from "./documents";
 import type { Preview } from "./preview";

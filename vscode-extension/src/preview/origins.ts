@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import type { PreviewOp, Step } from "../model/protocol";
+import type { PreviewOp } from "../model/previewOps";
+import type { Step } from "../model/protocol";
 import { fileName, shortOpName } from "../model/wording";
 import type { Session } from "../session/session";
 import { PREVIEW_SCHEME } from "./documents";

@@ -11,7 +11,7 @@ import {
   type PreviewContent,
   type PreviewMode,
 } from "../model/previewContent";
-import type { PreviewOp } from "../model/protocol";
+import type { PreviewOp } from "../model/previewOps";
 import type { Connection } from "../server/connection";
 import type { Focus } from "../session/focus";
 import type { Session, Snapshot } from "../session/session";
@@ -104,7 +104,7 @@ export class Preview extends Component {
     if (request === this.requested || this.connection.settledRun(script) !== run) return;
     this.requested = request;
     const token = this.latest.next();
-    const params = { ...query, original };
+    const params = { ...query, original, ops: true } as const;
     const result = await this.connection.request("transform/preview", script, params, token);
     if (token.isCancellationRequested) return;
     if (!result) {
