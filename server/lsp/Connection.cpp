@@ -14,6 +14,10 @@ std::string describe(const Json::exception &error) {
 
 } // namespace
 
+std::string serialise(const Json &value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 const Json &lookUp(const Json &root, std::string_view path) {
   static const Json kNull;
   const Json *at = &root;
@@ -57,11 +61,16 @@ struct Request::State {
 const Json &Request::params() const { return state->params; }
 bool Request::answered() const { return state->answered; }
 
+void Request::reply(const Json &result) const { replySerialised(serialise(result)); }
+
 // A task may own the copy that these are called on, so each holds the state while it drops them.
-void Request::reply(Json result) const {
+void Request::replySerialised(std::string_view result) const {
   std::shared_ptr<State> held = state;
-  if (held->finish())
-    held->connection.send({{"id", held->id}, {"result", std::move(result)}});
+  if (held->finish()) {
+    std::string body = R"({"jsonrpc":"2.0","id":)" + serialise(held->id) + R"(,"result":)";
+    body.reserve(body.size() + result.size() + 1);
+    held->connection.transport.send(body.append(result).append("}"));
+  }
   std::exchange(held->tasks, {});
 }
 
@@ -107,8 +116,7 @@ void Connection::onNotification(const std::string &method, Listener listener) {
 
 void Connection::send(Json message) {
   message["jsonrpc"] = "2.0";
-  // MLIR prints whatever bytes a file holds.
-  transport.send(message.dump(-1, ' ', false, Json::error_handler_t::replace));
+  transport.send(serialise(message));
 }
 
 void Connection::sendError(const Json &id, ErrorCode code, const std::string &message) {

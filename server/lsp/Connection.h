@@ -31,6 +31,9 @@ struct RpcError : std::runtime_error {
 /// The value at a path such as "textDocument/hover/contentFormat"; null if there is none.
 const Json &lookUp(const Json &root, std::string_view path);
 
+/// Bytes that are not UTF-8 are replaced: MLIR prints whatever a file holds.
+std::string serialise(const Json &value);
+
 class Connection;
 
 /// A request from the client. Copies share it, and it gets exactly one reply: later ones are
@@ -39,7 +42,8 @@ class Request {
 public:
   const Json &params() const;
   bool answered() const;
-  void reply(Json result) const;
+  void reply(const Json &result) const;
+  void replySerialised(std::string_view result) const;
   void fail(ErrorCode code, const std::string &message) const;
   /// Keeps a task going until the request is answered or cancelled.
   void keep(Task task) const;

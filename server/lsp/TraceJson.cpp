@@ -152,33 +152,4 @@ Json TraceJson::steps(const Analysis &analysis, bool withHoldings) const {
   return roots;
 }
 
-Json TraceJson::ops(const RenderedPayload &payload) const {
-  constexpr std::size_t kNumbersPerOp = 10;
-  SourceFile text({}, payload.text);
-  Json::array_t numbers;
-  numbers.reserve(kNumbersPerOp * payload.ops.size());
-  auto add = [&](auto... values) { (numbers.emplace_back(values), ...); };
-  for (const RenderedOp &op : payload.ops) {
-    LineColumn start = text.position(op.range.begin, convert.unit);
-    LineColumn end = text.position(op.range.end, convert.unit);
-    add(op.id, op.madeBy, start.line, start.column, end.line, end.column);
-    if (!op.source) {
-      add(-1, 0, 0, 0);
-      continue;
-    }
-    const SourceFile &file = files.at(op.source->file);
-    start = file.position(op.source->range.begin, convert.unit);
-    end = file.position(op.source->range.end, convert.unit);
-    add(op.source->file, start.line, start.column, end.column);
-  }
-  return numbers;
-}
-
-Json TraceJson::uris() const {
-  Json result = Json::array();
-  for (const SourceFile &file : files)
-    result.push_back(convert.uri(file, documentUri));
-  return result;
-}
-
 } // namespace tlsp::lsp

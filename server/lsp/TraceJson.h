@@ -19,10 +19,6 @@ struct TraceJson {
   Json runs(const Analysis &analysis) const;
   /// One tree for each run.
   Json steps(const Analysis &analysis, bool withHoldings) const;
-  /// Ten numbers for each op, since a payload can have very many.
-  Json ops(const RenderedPayload &payload) const;
-  /// What the numbers of files stand for there.
-  Json uris() const;
 
 private:
   Json step(const Step &step, bool withHoldings) const;

@@ -99,6 +99,19 @@ TEST_F(RunViews, PreviewShowsThePayloadAroundTheStepAtTheCursor) {
   EXPECT_THAT(preview["after"].get<std::string>(), HasSubstr("tensor<4x16xf32>"));
 }
 
+TEST_F(RunViews, PreviewKeepsQuotesBackslashesAndOtherAlphabets) {
+  for (std::string attribute : {R"("a\\b")", "#acme<\"größe\">"}) {
+    std::string payload = "func.func private @f() attributes {a = " + attribute + "}\n";
+    std::string uri =
+        openOnly("// RUN: mlir-opt %s --allow-unregistered-dialect --transform-interpreter\n" +
+                     script("", payload),
+                 std::to_string(attribute.size()) + ".mlir");
+    Json preview = client.request("transform/preview", LspClient::about(uri));
+    EXPECT_EQ(preview["after"], "module {\n  " + payload + "}\n") << preview.value("reason", "");
+    EXPECT_FALSE(preview.contains("afterOps"));
+  }
+}
+
 TEST_F(RunViews, PreviewSaysWhyItHasNothing) {
   auto verdict = [&](const Json &params) {
     Json preview = client.request("transform/preview", params);

@@ -16,7 +16,7 @@ void addImplementation(Session &session) {
           for (Span source : payloadSourcesAt(view, offset))
             locations.push_back(session.convert.location(view.traced.file(source.file),
                                                          source.range, document.uri));
-          request.reply(std::move(locations));
+          request.reply(locations);
         };
         Viewpoint view = session.workspace.viewpoint(document);
         if (!view.names.mentionAt(offset) || (view.traced.hasSteps() && traceHoldsAt(view, offset)))

@@ -2,9 +2,9 @@
 
 #include "core/ide/Preview.h"
 #include "server/lsp/Features.h"
+#include "server/lsp/PreviewJson.h"
 #include "server/lsp/Renderings.h"
 #include "server/lsp/ScratchFiles.h"
-#include "server/lsp/TraceJson.h"
 
 #include "llvm/Support/Path.h"
 
@@ -157,39 +157,27 @@ Json encodeStep(const TraceJson &json, const Analysis &analysis, const Step &ste
   return result;
 }
 
-Json encodeRendering(const TraceJson &json, Rendering rendering, const Json &params) {
-  Json result = {{"status", nameOf(rendering.run.status)}, {"output", std::move(rendering.output)}};
-  if (rendering.run.status != RunStatus::Applied)
-    result["reason"] = rendering.run.reason;
-  bool withOps = lookUp(params, "ops") == true;
-  if (withOps)
-    result["files"] = json.uris();
-  auto add = [&](const std::string &name, RenderedPayload &payload) {
-    if (withOps)
-      result[name + "Ops"] = json.ops(payload);
-    result[name] = std::move(payload.text);
-  };
-  add("before", rendering.before);
-  add("after", rendering.after);
-  if (lookUp(params, "original") == true)
-    add("original", rendering.original);
-  return result;
-}
-
 void preview(Session &session, Previewer &previewer, const Request &request, Document &document) {
   const Json &params = request.params();
   Wish wish{stepIn(params), lookUp(params, "position"), lookUp(params, "original") == true};
-  previewer.renderWhenSettled(
-      request, document, wish,
-      [&session, &document, request](const Outcome &outcome, const Step *step,
-                                     Rendering rendering) {
-        TraceJson json{session.convert, outcome.project->inputs.files, document.uri};
-        Json result = encodeRendering(json, std::move(rendering), request.params());
-        result["version"] = outcome.version;
-        if (step)
-          result["step"] = encodeStep(json, outcome.analysis, *step);
-        request.reply(std::move(result));
-      });
+  auto reply = [&session, &document, request, original = wish.original](
+                   const Outcome &outcome, const Step *step, const Rendering &rendering) {
+    TraceJson json{session.convert, outcome.project->inputs.files, document.uri};
+    Json fields = {{"version", outcome.version},
+                   {"status", nameOf(rendering.run.status)},
+                   {"output", rendering.output}};
+    if (rendering.run.status != RunStatus::Applied)
+      fields["reason"] = rendering.run.reason;
+    if (step)
+      fields["step"] = encodeStep(json, outcome.analysis, *step);
+    PreviewJson result(json, std::move(fields), lookUp(request.params(), "ops") == true);
+    result.add("before", rendering.before);
+    result.add("after", rendering.after);
+    if (original)
+      result.add("original", rendering.original);
+    request.replySerialised(std::move(result).finish());
+  };
+  previewer.renderWhenSettled(request, document, wish, reply);
 }
 
 std::string fileNameFor(const Project &project, const Step *step) {

@@ -115,7 +115,7 @@ void answerWhenSettled(Session &session, const std::string &method, Answer answe
             [&session, &document, request, answer](const auto &outcome) {
               Json result = answer(session, request.params(), document, *outcome);
               result["version"] = outcome->version;
-              request.reply(std::move(result));
+              request.reply(result);
             },
             demandsRun);
       });
