@@ -2,7 +2,10 @@
 
 #include "core/catalog/TableGenFile.h"
 
+#include "llvm/Support/FileSystem.h"
+
 #include <algorithm>
+#include <filesystem>
 
 namespace tlsp {
 namespace {
@@ -26,11 +29,18 @@ std::vector<std::uint32_t> consumedPositions(const OpInfo &op) {
   return positions;
 }
 
+/// Where the self-contained program has its copy of MLIR's .td files.
+std::string bundledIncludes() {
+  std::filesystem::path program = llvm::sys::fs::getMainExecutable("", nullptr);
+  return program.parent_path().parent_path() / "share/transform-lsp/include";
+}
+
 } // namespace
 
 ProjectCatalog readProjectCatalog(const Settings &settings) {
   ProjectCatalog project;
   std::vector<std::string> includes = settings.tablegenIncludes;
+  includes.push_back(bundledIncludes());
   includes.emplace_back(TLSP_MLIR_INCLUDE_DIR);
   for (const std::string &path : settings.tablegenFiles) {
     TableGenFile file = readTableGenFile(path, includes);

@@ -8,6 +8,8 @@
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
 
+#include <dlfcn.h>
+
 namespace tlsp {
 
 static llvm::Error pluginError(llvm::StringRef kind, const std::string &path, llvm::Error cause) {
@@ -21,6 +23,13 @@ static std::string asPath(const std::string &file) {
 }
 
 llvm::Expected<std::unique_ptr<mlir::MLIRContext>> createContext(const Toolchain &toolchain) {
+  // A plugin would load a second MLIR beside a statically linked one.
+  if ((!toolchain.dialectPlugins.empty() || !toolchain.passPlugins.empty()) &&
+      !dlsym(RTLD_DEFAULT, "LLVMGetVersion"))
+    return llvm::createStringError(
+        "this transform-lsp is self-contained and cannot load plugins; use one from the .deb or "
+        "built from source (in VS Code, name it in transformLsp.server.path)");
+
   mlir::DialectRegistry registry;
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
