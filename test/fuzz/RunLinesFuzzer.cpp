@@ -1,0 +1,26 @@
+// Any RUN lines split into commands whose words, and the settings taken from them, lie in the text.
+
+#include "core/project/LitScript.h"
+#include "core/project/RunLines.h"
+#include "test/fuzz/Layers.h"
+
+namespace tlsp::fuzz {
+
+void check(std::string_view input) {
+  Outline outline(SourceFile(kScriptPath, std::string(input)));
+  for (const ShellPipeline &pipeline : readLitScript(outline)) {
+    REQUIRE(!pipeline.empty());
+    for (const ShellCommand &command : pipeline) {
+      REQUIRE(!command.empty());
+      for (const ShellWord &word : command) {
+        REQUIRE(!word.text.empty() && word.offsets.size() == word.text.size());
+        REQUIRE(liesIn(word.rangeOf(word.text), input));
+      }
+    }
+  }
+  RunLineSettings read = readRunLines(outline, {"acme-opt"});
+  checkLayer(read.layer, input);
+  checkLinks(read.links, input);
+}
+
+} // namespace tlsp::fuzz
