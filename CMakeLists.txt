@@ -9,8 +9,17 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 option(TLSP_BUILD_TESTS "Build the tests and the examples that they use" ON)
+option(TLSP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer; needs clang" OFF)
 
 include(cmake/Dependencies.cmake)
+
+if(TLSP_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers})
+  # This keeps libstdc++'s `operator new`, which calls a job's handler when memory runs out, and
+  # whose `operator delete` fits server/ZeroedArenas.cpp.
+  add_link_options(${sanitizers} -fno-sanitize-link-c++-runtime)
+endif()
 
 add_library(tlsp_options INTERFACE)
 target_include_directories(tlsp_options INTERFACE "${PROJECT_SOURCE_DIR}"
@@ -23,8 +32,12 @@ target_compile_options(tlsp_options INTERFACE -Wno-deprecated-declarations)
 add_subdirectory(core)
 add_subdirectory(server)
 include(cmake/Install.cmake)
+include(cmake/Standalone.cmake)
+include(cmake/Packaging.cmake)
 if(TLSP_BUILD_TESTS)
   enable_testing()
   add_subdirectory(examples/dialect)
   add_subdirectory(test)
+  add_subdirectory(test/fuzz)
+  add_subdirectory(test/sanitize)
 endif()

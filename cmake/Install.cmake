@@ -1,10 +1,12 @@
-# The program, and the libraries and CMake package for a `main` of one's own.
+# The program with its man page, and the libraries and CMake package for a `main` of one's own.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 install(TARGETS transform-lsp COMPONENT program)
 set_target_properties(transform-lsp PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(FILES schemas/transform-lsp.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/transform-lsp"
+        COMPONENT program)
+install(FILES "${PROJECT_BINARY_DIR}/transform-lsp.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1"
         COMPONENT program)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" COMPONENT program)
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs what is missing and builds. Sourced by run, test and lint. Nothing here reads standard
+# Installs what is missing and builds. Sourced by the other scripts. Nothing here reads standard
 # input or writes to standard output: under scripts/run those may be an LSP channel.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -10,6 +10,9 @@ apt_mlir=(libmlir-22-dev mlir-22-tools llvm-22-dev)
 apt_build=(clang-22 lld-22 ccache cmake ninja-build nlohmann-json3-dev libgtest-dev libgmock-dev
   libseccomp-dev)
 apt_lint=(clang-tidy-22 clang-format-22 shellcheck python3 black pyflakes3 mypy git)
+apt_fuzz=(libclang-rt-22-dev python3)
+apt_package=(dpkg-dev file zlib1g-dev libzstd-dev)
+apt_package_tests=(python3 git man-db pre-commit mount util-linux)
 conda_toolchain=(mlir=22.1 llvmdev=22.1 clangxx=22.1 clang-tools=22.1 lld=22.1 ccache cmake ninja
   nlohmann_json gtest gmock libseccomp shellcheck black pyflakes mypy)
 
@@ -100,6 +103,15 @@ require_code_server() {
 }
 
 require_chromium() { have chromium || { [[ -z ${TLSP_NO_INSTALL:-} ]] && apt_install chromium; }; }
+
+# From Debian only: these add to Debian's toolchain.
+apt_require() {
+  [[ -n ${TLSP_NO_INSTALL:-} ]] && return
+  [[ ! -f $cache/toolchain/.packages ]] && apt_install "$@"
+}
+require_fuzzing() { apt_require "${apt_fuzz[@]}"; }
+require_packaging() { apt_require "${apt_package[@]}" && have dpkg-shlibdeps; }
+require_package_tests() { apt_require "${apt_package_tests[@]}" && have pre-commit; }
 
 # Node.js 20 or later. Debian 12 has 18, but code-server comes with a newer one.
 require_node() {
