@@ -16,15 +16,11 @@ public:
   Update(PayloadTable &table, StepId step) : table(table), step(step), stamp(++table.updates) {}
 
   Changes run() {
-    visitUnit(table.top);
-    for (const Trial &trial : table.trials)
-      visitUnit(trial.first);
-    for (auto unit = table.units.begin(); unit != table.units.end(); ++unit) {
-      if (unit->second.seenIn != stamp) {
-        llvm::append_range(unconfirmed, unit->second.ops);
-        table.units.erase(unit);
-      }
-    }
+    if (hasSameUnits())
+      visitTouched();
+    else
+      visitAll();
+    table.touchedUnits.clear();
     for (mlir::Operation *address : unconfirmed) {
       auto entry = table.entries.find(address);
       if (entry != table.entries.end() && entry->second.seenIn != stamp) {
@@ -40,6 +36,59 @@ private:
     return !entry.erased && entry.name == op->getName() && entry.location == op->getLoc();
   }
 
+  /// Far cheaper than looking each unit up, which counts where there are thousands.
+  bool hasSameUnits() const {
+    auto isModule = [&](mlir::Operation *op) {
+      const Entry *entry = table.find(op);
+      return !entry || entry->name == table.top->getName();
+    };
+    if (table.layout.empty() || !table.trials.empty() || llvm::any_of(table.touchedUnits, isModule))
+      return false;
+    return llvm::all_of(table.layout, [](const auto &module) {
+      auto ops = module.first->getRegion(0).getOps();
+      return std::equal(ops.begin(), ops.end(), module.second.begin(), module.second.end(),
+                        [](mlir::Operation &op, const Child &known) {
+                          return &op == known.op && op.getName() == known.name &&
+                                 op.getLoc() == known.location;
+                        });
+    });
+  }
+
+  void visitTouched() {
+    llvm::sort(table.touchedUnits, [&](mlir::Operation *a, mlir::Operation *b) {
+      return table.units.at(a).order < table.units.at(b).order;
+    });
+    for (mlir::Operation *op : table.touchedUnits)
+      walk(op, table.units[op]);
+  }
+
+  void visitAll() {
+    table.layout.clear();
+    visitUnit(table.top);
+    for (const Trial &trial : table.trials)
+      visitUnit(trial.first);
+    if (!table.trials.empty())
+      table.layout.clear();
+    for (auto unit = table.units.begin(); unit != table.units.end(); ++unit) {
+      if (unit->second.seenIn != stamp) {
+        llvm::append_range(unconfirmed, unit->second.ops);
+        table.units.erase(unit);
+      }
+    }
+  }
+
+  void walk(mlir::Operation *op, Unit &unit) {
+    unit.touched = false;
+    llvm::append_range(unconfirmed, unit.ops);
+    unit.ops.clear();
+    bool isModule = llvm::isa<mlir::ModuleOp>(op);
+    op->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *inner) {
+      unit.ops.push_back(inner);
+      visitOp(inner);
+      return isModule ? mlir::WalkResult::skip() : mlir::WalkResult::advance();
+    });
+  }
+
   void visitUnit(mlir::Operation *op) {
     if (table.scriptOps.contains(op))
       return;
@@ -47,23 +96,21 @@ private:
       table.noteScript(op);
       return;
     }
-    auto module = llvm::dyn_cast<mlir::ModuleOp>(op);
     Unit &unit = table.units[op];
     unit.seenIn = stamp;
+    unit.order = unitsSeen++;
     auto entry = table.entries.find(op);
-    if (unit.touched || entry == table.entries.end() || !isSame(entry->second, op)) {
-      unit.touched = false;
-      llvm::append_range(unconfirmed, unit.ops);
-      unit.ops.clear();
-      op->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *inner) {
-        unit.ops.push_back(inner);
-        visitOp(inner);
-        return module ? mlir::WalkResult::skip() : mlir::WalkResult::advance();
-      });
-    }
-    if (module)
-      for (mlir::Operation &child : module.getOps())
-        visitUnit(&child);
+    if (unit.touched || entry == table.entries.end() || !isSame(entry->second, op))
+      walk(op, unit);
+    auto module = llvm::dyn_cast<mlir::ModuleOp>(op);
+    if (!module)
+      return;
+    std::vector<Child> children;
+    for (mlir::Operation &child : module.getOps())
+      children.push_back({&child, child.getName(), child.getLoc()});
+    table.layout.emplace_back(module, std::move(children));
+    for (mlir::Operation &child : module.getOps())
+      visitUnit(&child);
   }
 
   void visitOp(mlir::Operation *op) {
@@ -94,6 +141,7 @@ private:
   StepId step;
   std::uint32_t stamp;
   PayloadId place = 0;
+  std::uint32_t unitsSeen = 0;
   /// What the units held before this walk.
   std::vector<mlir::Operation *> unconfirmed;
   Changes changes;
@@ -112,7 +160,8 @@ void PayloadTable::touch(mlir::Operation *op) {
       touch(&child);
   for (; op; op = op->getParentOp()) {
     if (auto unit = units.find(op); unit != units.end()) {
-      unit->second.touched = true;
+      if (!std::exchange(unit->second.touched, true))
+        touchedUnits.push_back(op);
       return;
     }
   }

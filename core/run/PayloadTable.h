@@ -68,8 +68,18 @@ private:
     std::vector<mlir::Operation *> ops;
     std::uint32_t seenIn = 0;
     bool touched = true;
+    /// Its place among the units, in walk order.
+    std::uint32_t order = 0;
   };
   llvm::DenseMap<mlir::Operation *, Unit> units;
+  std::vector<mlir::Operation *> touchedUnits;
+  /// The children of each module, outer modules first. Empty if there are trials to look at too.
+  struct Child {
+    mlir::Operation *op;
+    mlir::OperationName name;
+    mlir::Location location;
+  };
+  std::vector<std::pair<mlir::Operation *, std::vector<Child>>> layout;
   llvm::DenseSet<mlir::Operation *> scriptOps;
   std::uint32_t updates = 0;
   std::uint32_t serials = 0;

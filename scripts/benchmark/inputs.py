@@ -59,6 +59,20 @@ def long_script(ops: int) -> str:
     )
 
 
+def script_over_many_functions(ops: int) -> str:
+    """The same, but each live handle has a function of its own: upstream's worst case."""
+    count = ops // 2
+    split = f"    %all:{count + 1} = transform.split_handle %h0 : ({OP}) -> ({', '.join([OP] * (count + 1))})\n"
+    steps = "".join(
+        f"    %g{n} = transform.structured.generalize %all#{n} : ({OP}) -> {OP}\n"
+        f"    %live{n} = transform.get_parent_op %g{n} : ({OP}) -> {OP}\n"
+        for n in range(count)
+    )
+    return "".join(MATMUL.replace("@f", f"@f{n}") for n in range(count)) + with_script(
+        split + steps
+    )
+
+
 def unknown_statements(count: int) -> str:
     return with_script(
         "".join(

@@ -225,6 +225,11 @@ def rows(bench: Bench) -> list[tuple[str, float, Callable[[], tuple[float, float
         ("Cold trace, 10,000 ops", 1.25, lambda: bench.check(medium, "--trace")),
         ("Check of 200 small files", 0.25, bench.many_files),
         ("Check of a 10,000-op script", 0.7, lambda: bench.check(inputs.long_script(10_000))),
+        (
+            "Check of one over 5,000 functions",
+            0.7,
+            lambda: bench.check(inputs.script_over_many_functions(10_000)),
+        ),
         ("Memory in MB, 100,000 ops", 2.5, lambda: bench.memory(large)),
         *(
             (f"Growth in {unit}, ten times the {what}", 12, partial(measure, make, size))
