@@ -136,15 +136,19 @@ private:
   std::size_t symbol = 0;
 };
 
+std::string describeConsumption(const SourceIndex &source, const Argument &argument, Span from) {
+  return concat(argument.name, " is marked readonly, but ",
+                displayName(argument.consumer->getOwner()), " consumes it on ",
+                source.describeLine(source.operandSpan(*argument.consumer), from));
+}
+
 /// What is wrong with an argument that the verifier rejects; empty if nothing is.
 std::string describeMistake(const SourceIndex &source, const Argument &argument, Span from,
                             bool mustBeMarked) {
   if (argument.markedConsumed && argument.markedReadonly)
     return argument.name + " is marked both readonly and consumed";
   if (argument.markedReadonly && argument.visiblyConsumed)
-    return concat(argument.name, " is marked readonly, but ",
-                  displayName(argument.consumer->getOwner()), " consumes it on ",
-                  source.describeLine(source.operandSpan(*argument.consumer), from));
+    return describeConsumption(source, argument, from);
   if (!argument.isUnmarked() || !mustBeMarked)
     return "";
   if (!argument.understood && !argument.consumer)
@@ -259,6 +263,34 @@ bool explain(RuleContext &context, const LoadProblem &problem) {
          explainRejection(context, problem, sequence);
 }
 
+/// The verifier lets these through, and callers then keep handles to what is gone.
+void checkInsideRegions(RuleContext &context) {
+  for (mlir::Operation *script : context.program.scripts) {
+    auto sequence = llvm::dyn_cast<NamedSequenceOp>(script);
+    if (!sequence || !context.source.isWritten(sequence) ||
+        context.program.blockers.contains(script))
+      continue;
+    const Signature signature(context.source, sequence);
+    for (const Argument &argument : signature.arguments) {
+      if (!argument.markedReadonly || argument.markedConsumed || !argument.consumer ||
+          argument.visiblyConsumed)
+        continue;
+      const auto [isCalled, isMatcher] = findCalls(context.program, sequence);
+      if (!isCalled)
+        break;
+      const Span use = context.source.operandSpan(*argument.consumer);
+      Finding finding{rule::kArgumentAnnotation, Severity::Warning, signature.spanOf(argument)};
+      finding.message = concat("in ", displayName(sequence), ", ",
+                               describeConsumption(context.source, argument, finding.span));
+      relate(finding, use, argument.name + " is consumed here");
+      if (const std::optional<TextEdit> edit = signature.mark(argument, kConsumed);
+          edit && !isMatcher)
+        finding.fixes.push_back({concat("Mark ", argument.name, " as consumed"), false, {*edit}});
+      context.report(nullptr, std::move(finding));
+    }
+  }
+}
+
 } // namespace
 
 extern const Rule kArgumentAnnotationRule{
@@ -292,6 +324,7 @@ extern const Rule kArgumentAnnotationRule{
     transform.yield
   })"),
     .explainProblem = explain,
+    .checkScript = checkInsideRegions,
 };
 
 } // namespace tlsp

@@ -31,6 +31,16 @@ TEST(ArgumentAnnotation, NamesTheConsumerOnceForAllCalls) {
   EXPECT_TRUE(finding.fixes.at(0).safe);
 }
 
+TEST(ArgumentAnnotation, WarnsOfAConsumerInARegionThatTheVerifierMisses) {
+  const std::string body =
+      "transform.sequence %h : !op failures(propagate) {\n^bb0(%x: !op):\n" + kConsumes + "}\n";
+  const Analysed analysed = analyse(calling(" {transform.readonly}", body));
+  EXPECT_EQ(analysed.brief(), Lines{"2: warning argument-annotation %h"});
+  EXPECT_EQ(analysed.only(kRule).message,
+            "in @f, %h is marked readonly, but generalize consumes it on line 5");
+  expectFix(" {transform.readonly}", " {transform.consumed}", body);
+}
+
 TEST(ArgumentAnnotation, FixSwapsTheMark) {
   expectFix(" {transform.readonly}", " {transform.consumed}", kConsumes);
   expectFix(" {transform.consumed}", " {transform.readonly}", use("%h"));
