@@ -40,7 +40,10 @@ private:
     for (mlir::Region &region : op->getRegions()) {
       for (mlir::Block &block : region) {
         for (mlir::BlockArgument argument : block.getArguments()) {
-          std::string name = printer.writtenName(argument.getLoc()).str();
+          // A new loop's index has the location of the op that was tiled, but is not its result.
+          std::string name = argument.getLoc() == entry.location
+                                 ? ""
+                                 : printer.writtenName(argument.getLoc()).str();
           if (name.empty() || (isNew && !op->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>()))
             name = (name.empty() ? "arg" + std::to_string(position) : name) + serial;
           arguments.emplace_back(argument, argument.getLoc());

@@ -243,7 +243,7 @@ TEST(Render, KeepsNamesAndLeavesTheScriptOut) {
   ASSERT_NE(loop, rendering.after.ops.end());
   EXPECT_EQ(loop->madeBy, tile.id);
   std::string text = rendering.after.text.substr(loop->range.begin, loop->range.size());
-  EXPECT_THAT(text, testing::MatchesRegex("%for_[0-9]+ = scf.for .*\\}"));
+  EXPECT_THAT(text, testing::MatchesRegex("%for_[0-9]+ = scf.for %arg0_[0-9]+ = .*\\}"));
 }
 
 TEST(Render, PlacesFunctionsAmongLooseOpsAndInNestedModules) {
