@@ -259,6 +259,19 @@ TEST_F(RunViews, ACommandOpensThePayloadInAFileThatGoesWithTheServer) {
   EXPECT_FALSE(std::filesystem::exists(shown.parent_path()));
 }
 
+TEST_F(RunViews, TheCommandIsNotOfferedToAClientThatShowsNoDocuments) {
+  start({{"capabilities", {{"window", {{"showDocument", nullptr}}}}}});
+  EXPECT_THAT(actionsAt(openOnly(script(kMatches + kTile)), "tile_sizes"), testing::IsEmpty());
+}
+
+TEST_F(RunViews, AClientThatDoesNotAnnounceItCanAskForTheCommand) {
+  start({{"capabilities", {{"window", {{"showDocument", nullptr}}}}},
+         {"initializationOptions", {{"showDocument", true}}}});
+  std::string uri = openOnly(script(kMatches + kTile));
+  EXPECT_EQ(actionsAt(uri, "tile_sizes").at(0)["command"]["command"], "transform-lsp.showPayload");
+  EXPECT_THAT(readFile(showPayload(uri, "tile_sizes")), HasSubstr("scf.for"));
+}
+
 TEST_F(RunViews, ThatFileGoesEvenIfTheServerIsKilled) {
   std::filesystem::path shown = showPayload(openOnly(script(kMatches)), "%mm");
   pollfd removal{inotify_init1(IN_CLOEXEC), POLLIN, 0};

@@ -180,6 +180,12 @@ void preview(Session &session, Previewer &previewer, const Request &request, Doc
   previewer.renderWhenSettled(request, document, wish, reply);
 }
 
+/// Helix shows documents, but does not announce that.
+bool showsDocuments(const Session &session) {
+  return session.clientSupports("window/showDocument/support") ||
+         lookUp(session.client, "initializationOptions/showDocument") == true;
+}
+
 std::string fileNameFor(const Project &project, const Step *step) {
   const std::string &path = project.inputs.main().path();
   std::string stem = path.empty() ? "untitled" : llvm::sys::path::stem(path).str();
@@ -207,7 +213,7 @@ void showPayload(Session &session, Previewer &previewer, const Request &request,
         }
         std::string uri =
             uriOfPath(scratch.write(fileNameFor(*outcome.project, step), rendering.after.text));
-        if (session.clientSupports("window/showDocument/support"))
+        if (showsDocuments(session))
           session.rpc.call("window/showDocument", {{"uri", uri}, {"takeFocus", true}});
         request.reply(uri);
       });
@@ -218,7 +224,7 @@ void showPayload(Session &session, Previewer &previewer, const Request &request,
 std::optional<Json> previewCommand(const Session &session, const Document &document, Offset offset,
                                    const std::string &title) {
   const Json &own = lookUp(session.client, "initializationOptions/previewCommand");
-  if (!own.is_string() && !session.clientSupports("window/showDocument/support"))
+  if (!own.is_string() && !showsDocuments(session))
     return std::nullopt;
   Json position = session.convert.position(document.source(), offset);
   return Json{{"title", title},
