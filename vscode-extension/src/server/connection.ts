@@ -75,7 +75,8 @@ export class Connection extends Component {
         : this.client.sendRequest<Requests[Method][1]>(method, message));
       return token?.isCancellationRequested ? undefined : result;
     } catch (error) {
-      if (!token?.isCancellationRequested) this.log.warn(`${method} failed: ${String(error)}`);
+      if (!token?.isCancellationRequested && !document.isClosed)
+        this.log.warn(`${method} failed: ${String(error)}`);
       return undefined;
     }
   }

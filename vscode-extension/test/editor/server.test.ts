@@ -20,13 +20,14 @@ test("a missing server is explained, and a new setting or a restart starts one",
 
   await code.configure({ "transformLsp.server.path": BUILT_SERVER });
   await expect(code.status).toContainText("applied");
-  await code.run("Transform: Restart Server");
   await code.run("Transform: Show Server Log");
-  await expect(
-    code.page.locator(".output-view .view-line", { hasText: /Starting\s.*build\/bin/ }),
-  ).toHaveCount(2);
-  await code.page.locator(".output-view .view-lines").click();
-  await expect(code.page.locator('[id="status.editor.mode"]')).toContainText("Log");
+  const log = code.page.locator(".output-view .monaco-editor");
+  await log.click();
+  // The log follows its end only while the cursor is there.
+  await code.page.keyboard.press("Control+End");
+  await code.run("Transform: Restart Server");
+  await expect(log.locator(".view-line", { hasText: /Starting\s.*build\/bin/ })).toHaveCount(2);
+  await expect(log).toHaveClass(/focused/);
   await expect(code.status).toContainText("applied");
   await expect(code.preview).toContainText("lines added");
   await code.run("View: Toggle Panel Visibility");
