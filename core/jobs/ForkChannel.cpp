@@ -4,7 +4,6 @@
 #include <cstring>
 #include <sys/socket.h>
 #include <unistd.h>
-#include <utility>
 
 namespace tlsp {
 namespace {
@@ -28,7 +27,7 @@ struct Envelope {
 };
 
 std::vector<int> receive(int socket, Envelope &envelope) {
-  if (TEMP_FAILURE_RETRY(recvmsg(socket, &envelope.message, 0)) <= 0)
+  if (TEMP_FAILURE_RETRY(recvmsg(socket, &envelope.message, MSG_CMSG_CLOEXEC)) <= 0)
     return {};
   cmsghdr *header = CMSG_FIRSTHDR(&envelope.message);
   if (!header)
@@ -55,17 +54,18 @@ bool requestFork(int control, const JobChannels &channels, bool toRender) {
   return TEMP_FAILURE_RETRY(sendmsg(control, &envelope.message, MSG_NOSIGNAL)) > 0;
 }
 
-JobChannels serveForks(int control, std::function<void()> beforeFirstRender) {
+JobChannels serveForks(int control,
+                       const std::function<void(const JobChannels &, bool toRender)> &prepare) {
   while (true) {
     Envelope envelope;
     std::vector<int> fds = receive(control, envelope);
     if (fds.size() < kFixedDescriptors)
       _exit(0);
-    if (envelope.byte != 0 && beforeFirstRender)
-      std::exchange(beforeFirstRender, nullptr)();
+    JobChannels channels{fds[0], fds[1], fds[2], {fds.begin() + kFixedDescriptors, fds.end()}};
+    prepare(channels, envelope.byte != 0);
     if (fork() == 0) {
       close(control);
-      return {fds[0], fds[1], fds[2], {fds.begin() + kFixedDescriptors, fds.end()}};
+      return channels;
     }
     for (int fd : fds)
       close(fd);

@@ -11,6 +11,8 @@ namespace tlsp {
 bool requestFork(int control, const JobChannels &channels, bool toRender = false);
 
 /// Forks for each request, and returns only in those children. Exits when the front hangs up.
-JobChannels serveForks(int control, std::function<void()> beforeFirstRender = {});
+/// `prepare` is called before each fork, so that what it makes is there for later ones too.
+JobChannels serveForks(int control,
+                       const std::function<void(const JobChannels &, bool toRender)> &prepare);
 
 } // namespace tlsp

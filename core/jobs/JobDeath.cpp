@@ -1,7 +1,7 @@
 #include "core/jobs/JobDeath.h"
 
 #include "core/findings/RuleIds.h"
-#include "core/jobs/Sandbox.h"
+#include "core/project/Policy.h"
 #include "core/source/Spelling.h"
 
 #include <cstring>
@@ -59,10 +59,13 @@ std::string predicateOf(const JobStatus &status, const Limits &limits) {
     break;
   case State::OutOfMemory:
     text << "needed more than the memory limit of " << limits.memoryMegabytes
-         << " MB (the memory setting)";
+         << " MB (--memory, or the memory setting)";
+    break;
+  case State::TooMuchOutput:
+    text << "went past the output limit of " << policy().outputMegabytes << " MB (--max-output)";
     break;
   case State::Denied:
-    text << "tried to " << Sandbox::describe(status.code) << ", which a script may not do here";
+    text << "tried to " << textOf(status.detail) << ", which a script may not do here";
     break;
   case State::Aborted:
     text << "aborted" << (status.detail[0] ? ": " + textOf(status.detail) : "");
@@ -81,6 +84,7 @@ const char *ruleOf(State state) {
   case State::OutOfTime:
     return rule::kTimeout;
   case State::OutOfMemory:
+  case State::TooMuchOutput:
     return rule::kLimitExceeded;
   case State::Denied:
     return rule::kSandboxDenied;

@@ -1,6 +1,7 @@
 #include "core/jobs/JobPool.h"
 
 #include "core/jobs/ForkChannel.h"
+#include "core/jobs/Lifeline.h"
 #include "core/jobs/Wire.h"
 
 #include <fcntl.h>
@@ -37,7 +38,6 @@ public:
   void start() {
     if (!std::exchange(holdsSlot, true))
       ++queue().running;
-    ++attempts;
     received.clear();
     if (!launch()) {
       std::string cause = std::string("cannot start a job: ") + std::strerror(errno);
@@ -72,6 +72,15 @@ private:
     return true;
   }
 
+  static bool openStream(FileDescriptor &ours, FileDescriptor &theirs) {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+      return false;
+    ours = FileDescriptor(ends[0]);
+    theirs = FileDescriptor(ends[1]);
+    return fcntl(ours.get(), F_SETFL, O_NONBLOCK) == 0;
+  }
+
   bool launch() {
     memory = FileDescriptor(memfd_create("job", MFD_CLOEXEC));
     FileDescriptor theirResults;
@@ -79,9 +88,8 @@ private:
     // A status of all zeros is that of a job which has not started.
     if (!memory || lseek(memory.get(), sizeof(JobStatus), SEEK_SET) < 0 ||
         !writeAll(memory.get(), *request.inputs) || !writeAll(memory.get(), request.query) ||
-        !openPipe(results, theirResults) || !openPipe(theirLifeline, lifeline))
+        !openStream(results, theirResults) || !openPipe(theirLifeline, lifeline))
       return false;
-    fcntl(results.get(), F_SETFL, O_NONBLOCK);
     JobChannels channels{memory.get(), theirResults.get(), theirLifeline.get(), {}};
     std::vector<FileDescriptor> theirSockets;
     sockets.clear();
@@ -93,10 +101,14 @@ private:
       sockets.emplace_back(ends[0]);
       channels.checkpoints.push_back(theirSockets.emplace_back(ends[1]).get());
     }
+    if (request.base)
+      expectAsking(results.get());
     if (request.base &&
         !requestFork(request.base->control.get(), channels, request.lane == Lane::Render))
       std::exchange(request.base, nullptr)->control = FileDescriptor();
-    if (!request.base)
+    if (request.base)
+      lifelineToTie = std::move(theirLifeline);
+    else
       pool.warm.fork(channels);
     return true;
   }
@@ -109,6 +121,8 @@ private:
   }
 
   void read() {
+    if (FileDescriptor theirLifeline = std::move(lifelineToTie))
+      return tieWhoAsks(results.get(), theirLifeline.get());
     std::array<char, 1U << 16U> chunk;
     ssize_t size = ::read(results.get(), chunk.data(), chunk.size());
     if (size > 0)
@@ -119,13 +133,15 @@ private:
     JobStatus status = readStatus();
     if (request.base && (status.state == State::NotStarted || status.state == State::Resuming)) {
       request.base = nullptr;
-      attempts = 0;
       return start();
     }
-    // It, or the warm process, was killed from outside; that is no verdict on the script.
-    constexpr int kMostAttempts = 3;
-    if ((status.state == State::NotStarted || status.state == State::Working) &&
-        attempts < kMostAttempts)
+    // Being killed from outside is no verdict on the script.
+    constexpr int kMostKills = 3;
+    if (status.state == State::Working && ++kills < kMostKills)
+      return start();
+    // One dying warm process can swallow several requests. If it gave a reason, so will the next.
+    if (status.state == State::NotStarted &&
+        ++failedStarts < (pool.warm.complaint().empty() ? 10 : 3))
       return start();
     if (status.state == State::NotStarted)
       status = faultOf(pool.warm.complaint().empty()
@@ -139,6 +155,7 @@ private:
     memory = FileDescriptor();
     results = FileDescriptor();
     lifeline = FileDescriptor();
+    lifelineToTie = FileDescriptor();
     if (std::exchange(holdsSlot, false)) {
       --queue().running;
       pool.scheduleStarts();
@@ -165,10 +182,13 @@ private:
   JobPool &pool;
   Request request;
   bool holdsSlot = false;
-  int attempts = 0;
+  int kills = 0;
+  int failedStarts = 0;
   FileDescriptor memory;
   FileDescriptor results;
   FileDescriptor lifeline;
+  /// The job's end, until a job from a checkpoint has asked to be tied to it.
+  FileDescriptor lifelineToTie;
   Task reading;
   std::vector<FileDescriptor> sockets;
   Task deadline;

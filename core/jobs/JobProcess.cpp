@@ -2,8 +2,11 @@
 
 #include "core/jobs/FileDescriptor.h"
 #include "core/jobs/ForkChannel.h"
+#include "core/jobs/HarmfulPasses.h"
+#include "core/jobs/Lifeline.h"
 #include "core/jobs/Sanitizer.h"
 #include "core/jobs/Wire.h"
+#include "core/project/Policy.h"
 #include "core/query/Answers.h"
 
 #include "llvm/Support/CrashRecoveryContext.h"
@@ -13,11 +16,11 @@
 #include <atomic>
 #include <cmath>
 #include <csignal>
-#include <fcntl.h>
 #include <fstream>
 #include <new>
-#include <poll.h>
+#include <pthread.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 
@@ -28,7 +31,6 @@ using State = JobStatus::State;
 
 /// Reading and printing get this long at least, however short a run's limit is.
 constexpr double kSecondsOutsideRuns = 60;
-constexpr rlim_t kMostCapturedBytes = 64U << 20U;
 
 /// Frames that are not written yet. Only whole ones count, so a signal handler can send them.
 struct Outbox {
@@ -54,32 +56,38 @@ struct Outbox {
 // The signal handlers need these.
 JobStatus *status = nullptr;
 Outbox outbox;
+bool forksForCheckpoint = false;
 
 [[noreturn]] void end(State state, int code = 0, std::string_view detail = {}) {
+  // First, or a job that is killed just now would seem to have sent all that it had.
+  outbox.flush();
   detail.copy(status->detail.data(), status->detail.size() - 1);
   status->code = code;
   // However it ends before it has decided to go on, a fresh start will tell.
   if (status->state != State::Resuming)
     status->state = state;
-  outbox.flush();
   // Before exiting, so that the front need not wait while our memory is taken apart.
   close(outbox.fd);
   _exit(0);
 }
 
-void onSignal(int signal, siginfo_t *info, void *) {
+void onSignal(int signal, siginfo_t *info, void *context) {
   if (signal == SIGPROF)
     end(State::OutOfTime);
+  if (signal == SIGXFSZ)
+    end(State::TooMuchOutput);
+  if (signal == SIGSYS && Sandbox::isAbort(*info, context))
+    end(State::Aborted);
   if (signal == SIGSYS)
-    end(Sandbox::isAbort(info->si_syscall) ? State::Aborted : State::Denied, info->si_syscall);
+    end(State::Denied, 0, Sandbox::describe(info->si_syscall));
   // MLIR does not check what malloc returns.
   if (signal == SIGSEGV && errno == ENOMEM)
     end(State::OutOfMemory);
   // The sandbox keeps LLVM from installing the handlers that would do this.
   if (auto *recovery = llvm::CrashRecoveryContext::GetCurrent()) {
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, nullptr);
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_UNBLOCK, &all, nullptr);
     recovery->HandleExit(signal);
   }
   end(signal == SIGABRT ? State::Aborted : State::Crashed, signal);
@@ -94,9 +102,8 @@ void catchDeaths() {
   action.sa_sigaction = onSignal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   sigfillset(&action.sa_mask);
-  for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS, SIGPROF})
+  for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS, SIGPROF, SIGXFSZ})
     sigaction(signal, &action, nullptr);
-  std::signal(SIGXFSZ, SIG_IGN);
   std::set_new_handler([] { end(State::OutOfMemory); });
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { end(State::OutOfMemory); });
@@ -104,14 +111,16 @@ void catchDeaths() {
       [](void *, const char *reason, bool) { end(State::Aborted, 0, reason); });
 }
 
-/// Has the kernel kill this process when the front drops the job, or dies.
-void holdLifeline(int lifeline) {
-  fcntl(lifeline, F_SETOWN, getpid());
-  fcntl(lifeline, F_SETSIG, SIGKILL);
-  fcntl(lifeline, F_SETFL, O_ASYNC);
-  pollfd closed{lifeline, POLLIN, 0};
-  if (poll(&closed, 1, 0) != 0)
-    _exit(0);
+[[noreturn]] void deny(const std::string &attempt) { end(State::Denied, 0, attempt); }
+
+/// The filter has to let a job fork if it may leave a checkpoint. This stops a step that does.
+void denyForksOfSteps() {
+  pthread_atfork(
+      [] {
+        if (!forksForCheckpoint)
+          deny("start a program or a thread");
+      },
+      nullptr, nullptr);
 }
 
 void limit(int resource, rlim_t amount) {
@@ -137,8 +146,28 @@ void limitMemory(const Limits &limits, std::uint64_t bytesInUse) {
 
 void limitResources(const Limits &limits, std::uint64_t bytesInUse) {
   limitMemory(limits, bytesInUse);
-  limit(RLIMIT_FSIZE, kMostCapturedBytes);
+  limit(RLIMIT_FSIZE, bytesIn(policy().outputMegabytes));
+}
+
+void confine(mlir::MLIRContext &context, const Sandbox *sandbox) {
   limit(RLIMIT_CORE, 0);
+  // A core that is piped to a crash reporter ignores that limit.
+  prctl(PR_SET_DUMPABLE, 0);
+  denyForksOfSteps();
+  if (!sandbox)
+    refuseHarmfulPasses(context, deny);
+  else if (!sandbox->enter())
+    end(State::Fault, 0,
+        std::string("cannot enter the sandbox: ") + std::strerror(errno) +
+            "; --no-sandbox runs scripts without it");
+}
+
+/// A checkpoint would skip what steps do to the world, and would not copy their threads.
+void leaveUnconfined(JobChannels &channels) {
+  for (int fd : std::exchange(channels.checkpoints, {}))
+    close(fd);
+  // A step may wait for a program that it starts.
+  std::signal(SIGCHLD, SIG_DFL);
 }
 
 /// Points a standard stream at memory.
@@ -165,7 +194,6 @@ public:
   /// Takes over a request's channels, and reads the request.
   Query adopt(const JobChannels &given, State state) {
     channels = given;
-    holdLifeline(channels.lifeline);
     auto size = static_cast<std::size_t>(lseek(channels.memory, 0, SEEK_END));
     void *shared = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, channels.memory, 0);
     if (shared == MAP_FAILED)
@@ -202,7 +230,9 @@ public:
     getitimer(ITIMER_PROF, &timeLeft);
     // Copied before the fork, since this job goes on writing to the shared one.
     paused = status->activity;
+    forksForCheckpoint = true;
     if (fork() != 0) {
+      forksForCheckpoint = false;
       close(control);
       return std::nullopt;
     }
@@ -212,7 +242,13 @@ public:
       close(fd);
     close(channels.results);
     close(channels.lifeline);
-    return adopt(serveForks(control, std::move(prepareToRender)), State::Resuming);
+    JobChannels given = serveForks(control, [&](const JobChannels &, bool toRender) {
+      if (toRender && prepareToRender)
+        std::exchange(prepareToRender, nullptr)();
+    });
+    forksForCheckpoint = false;
+    askToBeTied(given.results);
+    return adopt(given, State::Resuming);
   }
 
   void decideResume(bool canGoOn) override {
@@ -238,7 +274,11 @@ public:
   Output takeOutput() override {
     llvm::outs().flush();
     std::fflush(stdout);
-    return {drain(STDOUT_FILENO), drain(STDERR_FILENO)};
+    Output output{drain(STDOUT_FILENO), drain(STDERR_FILENO)};
+    bytesPrinted += output.out.size() + output.error.size();
+    if (bytesPrinted > bytesIn(policy().outputMegabytes))
+      end(State::TooMuchOutput);
+    return output;
   }
 
 private:
@@ -253,6 +293,7 @@ private:
 
   JobChannels channels{};
   std::size_t sharedSize = 0;
+  std::uint64_t bytesPrinted = 0;
   std::optional<CheckpointPlan> plan;
   // As they were when the checkpoint was left.
   itimerval timeLeft{};
@@ -261,16 +302,17 @@ private:
 
 } // namespace
 
-void runJob(mlir::MLIRContext &context, const Sandbox &sandbox, const JobChannels &channels) {
+void runJob(mlir::MLIRContext &context, const Sandbox *sandbox, JobChannels channels) {
+  tieSelf(channels.lifeline);
+  if (!policy().sandbox)
+    leaveUnconfined(channels);
   Inputs inputs;
   Job job(context, inputs);
   Query query = job.adopt(channels, State::Working);
   catchDeaths();
   limitResources(inputs.settings.limits, job.bytesAtStart + 2 * inputs.main().size());
-  if (!sandbox.enter()) {
-    // Reading and analysing have no side effects; only a run can have.
-    inputs.settings.noRunReason = "this kernel offers no seccomp sandbox to run scripts in";
-  }
+  if (policy().sandbox)
+    confine(context, sandbox);
 
   errno = 0;
   std::visit(

@@ -9,8 +9,8 @@ class MLIRContext;
 
 namespace tlsp {
 
-/// The life of a freshly forked job: confines itself, answers its request and exits.
-[[noreturn]] void runJob(mlir::MLIRContext &context, const Sandbox &sandbox,
-                         const JobChannels &channels);
+/// The life of a freshly forked job: confines itself, answers its request and exits. `sandbox`
+/// is null if the policy lifts it or the kernel has none.
+[[noreturn]] void runJob(mlir::MLIRContext &context, const Sandbox *sandbox, JobChannels channels);
 
 } // namespace tlsp

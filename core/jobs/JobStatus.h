@@ -19,13 +19,15 @@ struct JobStatus {
     Aborted,
     OutOfTime,
     OutOfMemory,
+    TooMuchOutput,
+    /// `detail` says what it tried.
     Denied,
     /// The job could not set itself up; `detail` says why.
     Fault,
   };
 
   State state = State::NotStarted;
-  /// The signal of a crash, or the system call that was denied.
+  /// The signal of a crash.
   int code = 0;
   /// The time limit that is in force.
   double seconds = 0;
@@ -40,9 +42,9 @@ inline constexpr std::size_t kCheckpointsPerJob = 2;
 struct JobChannels {
   /// The status and the request.
   int memory;
-  /// The write end of a pipe: frames of a 32-bit length and a `JobMessage`.
+  /// A stream socket, for frames of a 32-bit length and a `JobMessage`.
   int results;
-  /// The read end of a pipe that is never written. The kernel kills the job when it closes.
+  /// See Lifeline.h.
   int lifeline;
   /// Sockets, each for one checkpoint that the job may leave.
   std::vector<int> checkpoints;

@@ -1,29 +1,35 @@
 #pragma once
 
+#include <csignal>
 #include <linux/filter.h>
-#include <string>
+#include <string_view>
 #include <vector>
 
 namespace tlsp {
 
 /// A seccomp filter that lets a process compute, read files and use the descriptors that it has.
-/// Writing a file, starting a program, opening a socket or sending a signal raises SIGSYS; any
+/// Changing a file, starting a program, opening a socket or sending a signal raises SIGSYS; any
 /// other call fails. It is compiled once and entered by each job.
 class Sandbox {
 public:
   /// With `mayFork`, it can also copy itself and give the copy a new job's channels.
   explicit Sandbox(bool mayFork);
 
-  /// Returns false if the kernel offers no such filter.
+  /// Whether the kernel has seccomp filters, and lets this process use them.
+  static bool isOffered();
+  /// Returns false, and sets `errno`, if the kernel refuses.
   bool enter() const;
 
   /// What a call that raised SIGSYS was meant to do, as in "write a file".
-  static std::string describe(int systemCall);
-  /// Whether the call is how `abort` ends a process.
-  static bool isAbort(int systemCall);
+  static std::string_view describe(int systemCall);
+  /// Whether the call is how `abort` ends a process. Takes the arguments of the signal's handler.
+  static bool isAbort(const siginfo_t &info, const void *context);
 
 private:
   std::vector<sock_filter> program;
 };
+
+/// What to tell the user if the sandbox is wanted and not offered; otherwise empty.
+std::string_view sandboxWarning();
 
 } // namespace tlsp

@@ -3,10 +3,12 @@
 #include "core/ir/Context.h"
 #include "core/jobs/ForkChannel.h"
 #include "core/jobs/JobProcess.h"
+#include "core/project/Policy.h"
 
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
+#include <map>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -17,7 +19,11 @@ namespace {
 constexpr int kControl = 3;
 
 /// Keeps nothing of the front but its standard error: not the LSP channel, not a job's lifeline.
-void leaveFront(int control) {
+void leaveFront(pid_t front, int control) {
+  // While it loads a plugin, it would not notice that the front has hung up.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != front)
+    _exit(0);
   // Moved out of the way first: with a standard stream closed, it may have one's number.
   control = fcntl(control, F_DUPFD, kControl + 1);
   int null = open("/dev/null", O_RDWR);
@@ -43,10 +49,16 @@ void leaveFront(int control) {
     writeAll(kControl, llvm::toString(context.takeError()));
     _exit(1);
   }
-  Sandbox strict(/*mayFork=*/false);
-  Sandbox forking(/*mayFork=*/true);
-  JobChannels channels = serveForks(kControl);
-  runJob(**context, channels.checkpoints.empty() ? strict : forking, channels);
+  bool confines = policy().sandbox && Sandbox::isOffered();
+  // By whether the job may fork. Each is compiled when it is first needed.
+  std::map<bool, Sandbox> sandboxes;
+  const Sandbox *sandbox = nullptr;
+  JobChannels channels = serveForks(kControl, [&](const JobChannels &asked, bool) {
+    bool mayFork = !asked.checkpoints.empty();
+    if (confines)
+      sandbox = &sandboxes.try_emplace(mayFork, mayFork).first->second;
+  });
+  runJob(**context, sandbox, channels);
 }
 
 } // namespace
@@ -66,11 +78,12 @@ void WarmProcess::start() {
   // What is buffered now would come out again as a job's output.
   llvm::outs().flush();
   std::fflush(nullptr);
+  pid_t front = getpid();
   pid = ::fork();
   if (pid < 0)
     lastComplaint = std::string("cannot start a process: ") + std::strerror(errno);
   if (pid == 0) {
-    leaveFront(theirs.get());
+    leaveFront(front, theirs.get());
     loadAndServe(toolchain);
   }
 }

@@ -1,5 +1,7 @@
 #include "core/project/Files.h"
 
+#include "core/project/Policy.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
@@ -23,7 +25,8 @@ static constexpr std::string_view kUtf16LeMark = "\xFF\xFE";
 static constexpr std::string_view kUtf16BeMark = "\xFE\xFF";
 
 static ReadError tooLarge() {
-  return {"it is larger than " + std::to_string(kMaxFileBytes >> 20U) + " MB"};
+  return {"it is larger than the limit of " + std::to_string(policy().fileMegabytes) +
+          " MB (--max-file-size)"};
 }
 
 ReadResult readSourceFile(const std::string &path) {
@@ -35,7 +38,7 @@ ReadResult readSourceFile(const std::string &path) {
     return ReadError{"it is a folder"};
   if (!S_ISREG(status.st_mode))
     return ReadError{"it is a device, pipe or socket, not a regular file"};
-  if (static_cast<std::size_t>(status.st_size) > kMaxFileBytes)
+  if (static_cast<std::size_t>(status.st_size) > bytesIn(policy().fileMegabytes))
     return tooLarge();
 
   int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -54,9 +57,9 @@ ReadResult readStream(int fd, std::string path) {
       continue;
     if (count < 0)
       return ReadError{std::strerror(errno)};
-    bytes.append(buffer.data(), count);
-    if (bytes.size() > kMaxFileBytes)
+    if (bytes.size() + count > bytesIn(policy().fileMegabytes))
       return tooLarge();
+    bytes.append(buffer.data(), count);
   }
   return decodeFile(std::move(path), std::move(bytes));
 }

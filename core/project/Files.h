@@ -23,9 +23,7 @@ struct ReadError {
 
 using ReadResult = std::variant<DecodedFile, ReadError>;
 
-inline constexpr std::size_t kMaxFileBytes = std::size_t{256} << 20U;
-
-/// Never blocks: folders, devices, pipes and files over `kMaxFileBytes` are refused.
+/// Never blocks: folders, devices, pipes and files over the policy's size are refused.
 ReadResult readSourceFile(const std::string &path);
 /// Reads up to the end of an open file or pipe, and names the text `path`.
 ReadResult readStream(int fd, std::string path);

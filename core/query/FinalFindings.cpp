@@ -2,7 +2,9 @@
 
 #include "core/findings/RuleIds.h"
 #include "core/project/Expectations.h"
+#include "core/project/Policy.h"
 #include "core/project/SettingsComments.h"
+#include "core/source/Spelling.h"
 
 #include <algorithm>
 #include <set>
@@ -138,6 +140,21 @@ auto orderOf(const Finding &finding) {
   return std::tie(finding.span.file, finding.span.range.begin, finding.severity);
 }
 
+/// Keeps the gravest, so that the verdict on the file stays the same. `findings` are in order.
+void applyLimit(std::vector<Finding> &findings) {
+  std::size_t most = policy().findings;
+  if (findings.size() <= most)
+    return;
+  std::ranges::stable_sort(findings, {}, &Finding::severity);
+  Finding notice{rule::kLimitExceeded, findings[most].severity, findings[most].span,
+                 countOf(findings.size() - most, "more finding") +
+                     " left out, starting here; the limit is " + std::to_string(most) +
+                     " for one file (--max-findings)"};
+  findings.resize(most);
+  findings.push_back(std::move(notice));
+  std::ranges::stable_sort(findings, {}, orderOf);
+}
+
 } // namespace
 
 std::vector<Finding> finalFindings(const Project &project, const Analysis &analysis) {
@@ -176,6 +193,7 @@ std::vector<Finding> finalFindings(const Project &project, const Analysis &analy
     findings.push_back(std::move(finding));
   }
   std::ranges::stable_sort(findings, {}, orderOf);
+  applyLimit(findings);
   return findings;
 }
 

@@ -6,7 +6,8 @@
 namespace tlsp {
 
 /// What the user is shown, sorted by file and place: the findings of the analysis and of the
-/// settings, with severities, `ignore=` and `expected-*` comments applied.
+/// settings, with severities, `ignore=` and `expected-*` comments applied, and no more than
+/// the policy allows.
 std::vector<Finding> finalFindings(const Project &project, const Analysis &analysis);
 
 } // namespace tlsp

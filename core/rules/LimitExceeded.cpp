@@ -11,11 +11,12 @@ static bool explain(RuleContext &context, const LoadProblem &problem) {
 
 extern const Rule kLimitExceededRule{
     .id = rule::kLimitExceeded,
-    .summary = "The text nests too deeply to read, or a run needs more memory than it may have.",
+    .summary = "The text nests too deeply, a run needs too much memory or prints too much, or a "
+               "file has too many findings.",
     .explanation =
-        "A run that outgrows its memory is stopped at the step that was running, and all findings "
-        "up to then are kept. The usual cause is unrolling a large loop or vector: tile first. If "
-        "the payload is simply large, raise the memory limit in the settings.",
+        "The message names the limit and the option that raises it. A run is stopped at the step "
+        "that was running, and all findings up to then are kept. The usual cause of a lack of "
+        "memory is unrolling a large loop or vector: tile first.",
     .explainProblem = explain,
 };
 

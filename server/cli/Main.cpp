@@ -7,6 +7,7 @@
 #include "mlir/IR/DialectRegistry.h"
 #include "llvm/Config/llvm-config.h"
 
+#include <csignal>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -48,11 +49,14 @@ static int dispatch(const cli::Options &options) {
 
 int transformLspMain(int argc, char **argv, const mlir::DialectRegistry &registry) {
   reserveStandardStreams();
+  // A write past `ulimit -f` then fails with a message, as on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   cli::Console err(STDERR_FILENO, cli::ColourChoice::Auto);
   try {
     std::vector<std::string_view> arguments(argv + std::min(argc, 1), argv + argc);
     cli::Options options = cli::parseOptions(arguments);
     options.toolchain.addDialects = [&](mlir::DialectRegistry &all) { registry.appendTo(all); };
+    policy() = options.policy;
     return dispatch(options);
   } catch (const cli::Failure &failure) {
     err.complain(failure.what());

@@ -14,8 +14,13 @@ namespace {
 using llvm::StringRef;
 
 constexpr unsigned kMaxJobs = 256;
+/// Offsets and the lengths of frames have 32 bits.
+constexpr std::uint32_t kMaxMegabytes = 2000;
+/// The front copies JSON values recursively.
+constexpr std::uint32_t kMaxJsonDepth = 2000;
 
 constexpr unsigned bit(Command command) { return 1U << static_cast<unsigned>(command); }
+constexpr unsigned kServe = bit(Command::Serve);
 constexpr unsigned kCheck = bit(Command::Check);
 constexpr unsigned kPreview = bit(Command::Preview);
 constexpr unsigned kOnFiles = kCheck | kPreview | bit(Command::Trace);
@@ -120,6 +125,20 @@ constexpr auto kOptions = std::to_array<OptionSpec>({
      [](Options &to, Value value) { to.toolchain.dialectPlugins.push_back(value.text.str()); }},
     {"--load-pass-plugin", "FILE", kAny, "load passes from a shared library; repeatable",
      [](Options &to, Value value) { to.toolchain.passPlugins.push_back(value.text.str()); }},
+    {"--no-sandbox", "", kAny, "let scripts write files and start programs",
+     [](Options &to, Value) { to.policy.sandbox = false; }},
+    {"--max-file-size", "MB", kAny, "limit the size of a file (default 256)",
+     [](Options &to, Value value) { to.policy.fileMegabytes = value.number(1, kMaxMegabytes); }},
+    {"--max-nesting", "N", kAny, "limit the depth of brackets (default 1000)",
+     [](Options &to, Value value) { to.policy.nesting = value.number(1, INT32_MAX); }},
+    {"--max-output", "MB", kAny, "limit what one run prints (default 256)",
+     [](Options &to, Value value) { to.policy.outputMegabytes = value.number(1, kMaxMegabytes); }},
+    {"--max-findings", "N", kAny, "limit the findings of one file (default 10000)",
+     [](Options &to, Value value) { to.policy.findings = value.number(1, INT32_MAX); }},
+    {"--max-message-size", "MB", kServe, "--stdio: limit a message's size (default 256)",
+     [](Options &to, Value value) { to.policy.messageMegabytes = value.number(1, kMaxMegabytes); }},
+    {"--max-json-depth", "N", kServe, "--stdio: limit a message's depth (default 128)",
+     [](Options &to, Value value) { to.policy.jsonDepth = value.number(16, kMaxJsonDepth); }},
 });
 
 [[noreturn]] void rejectOption(StringRef name) {

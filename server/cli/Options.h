@@ -2,6 +2,7 @@
 
 #include "core/ir/Toolchain.h"
 #include "core/project/Overrides.h"
+#include "core/project/Policy.h"
 
 #include <span>
 #include <stdexcept>
@@ -25,6 +26,7 @@ struct Options {
   std::vector<std::string> operands;
   Overrides overrides;
   Toolchain toolchain;
+  Policy policy;
   Format format = Format::Text;
   ColourChoice colour = ColourChoice::Auto;
   bool staticOnly = false;

@@ -1,5 +1,6 @@
 #include "server/cli/Session.h"
 
+#include "core/jobs/Sandbox.h"
 #include "core/query/FinalFindings.h"
 #include "server/cli/Progress.h"
 #include "server/cli/Report.h"
@@ -28,6 +29,8 @@ Session::Session(const Options &options)
   for (const std::string &library : options.overrides.libraries)
     if (std::error_code ignored; !std::filesystem::is_directory(library, ignored))
       orThrow(readSourceFile(library), "the library " + library);
+  if (std::string_view warning = sandboxWarning(); !warning.empty() && !options.staticOnly)
+    err.complain(warning);
 }
 
 DecodedFile Session::read(const std::string &path) {

@@ -1,5 +1,8 @@
 #include "server/lsp/Connection.h"
 
+#include "core/jobs/Sandbox.h"
+#include "core/project/Policy.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 namespace tlsp::lsp {
@@ -10,6 +13,16 @@ constexpr int kWarningMessage = 2;
 /// The message without the library's "[json.exception.kind.302] ".
 std::string describe(const Json::exception &error) {
   return llvm::StringRef(error.what()).split("] ").second.str();
+}
+
+/// Why a message that parses cannot be taken at its word; empty if it can.
+std::string objectionTo(const Frame &frame, const TamedJson &tamed) {
+  if (!frame.foreignCharset.empty())
+    return "messages must be in utf-8, not " + frame.foreignCharset;
+  if (tamed.tooDeep)
+    return "JSON nests deeper than the limit of " + std::to_string(policy().jsonDepth) +
+           " (--max-json-depth)";
+  return {};
 }
 
 } // namespace
@@ -157,9 +170,20 @@ std::optional<int> Connection::exitStatus() const {
   return phase == Phase::ShutDown ? 0 : 1;
 }
 
+void Connection::beginServing(const Json &params) {
+  phase = Phase::Serving;
+  if (const Json &pid = lookUp(params, "processId"); pid.is_number_integer())
+    transport.watchClient(pid.get<pid_t>());
+  if (std::string_view warning = sandboxWarning(); !warning.empty())
+    warn(std::string(warning));
+}
+
 void Connection::receive(const Frame &frame) {
   if (exited)
     return;
+  // Editors only log an error that has no id.
+  if (frame.tooLarge && phase == Phase::Serving)
+    warn(frame.fault);
   if (!frame.fault.empty())
     return sendError(nullptr, ErrorCode::ParseError, frame.fault);
   TamedJson tamed = tameJson(frame.body);
@@ -180,13 +204,13 @@ void Connection::receive(const Frame &frame) {
     return refuse("a message must be one JSON object; LSP has no batches");
   if (!message.contains("method") && (message.contains("result") || message.contains("error")))
     return receiveResponse(message);
-  if (tamed.tooDeep)
-    return refuse("JSON nests deeper than the limit of " + std::to_string(kMaxJsonDepth));
   if (lookUp(message, "jsonrpc") != "2.0")
     return refuse(R"("jsonrpc" must be "2.0")");
   if (!lookUp(message, "method").is_string())
     return refuse(R"("method" must be a string)");
   auto method = message["method"].get<std::string>();
+  if (std::string objection = objectionTo(frame, tamed); !objection.empty())
+    return message.contains("id") ? refuse(objection) : logIgnored(method, objection);
   if (!message.contains("id"))
     return receiveNotification(method, lookUp(message, "params"));
   if (!validId)
@@ -211,7 +235,7 @@ void Connection::receiveRequest(const std::string &method, const Json &id, Json 
   request.guard([&] {
     handler->second(request);
     if (initializes)
-      phase = Phase::Serving;
+      beginServing(request.params());
     else if (method == "shutdown")
       phase = Phase::ShutDown;
   });
@@ -232,17 +256,18 @@ void Connection::receiveResponse(const Json &message) {
     tell(call.mapped(), message["result"], "a response");
 }
 
+void Connection::logIgnored(const std::string &what, const std::string &why) {
+  notify("window/logMessage",
+         {{"type", kWarningMessage}, {"message", "ignored " + what + ": " + why}});
+}
+
 void Connection::tell(const Listener &listener, const Json &value, const std::string &what) {
-  auto log = [&](const std::string &why) {
-    notify("window/logMessage",
-           {{"type", kWarningMessage}, {"message", "ignored " + what + ": " + why}});
-  };
   try {
     listener(value);
   } catch (const Json::exception &error) {
-    log(describe(error));
+    logIgnored(what, describe(error));
   } catch (const std::exception &error) {
-    log(error.what());
+    logIgnored(what, error.what());
   }
 }
 

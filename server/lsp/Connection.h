@@ -86,11 +86,13 @@ private:
   friend class Request;
   enum class Phase : std::uint8_t { New, Serving, ShutDown };
 
+  void beginServing(const Json &params);
   void receive(const Frame &frame);
   void receiveRequest(const std::string &method, const Json &id, Json params);
   void receiveNotification(const std::string &method, const Json &params);
   void receiveResponse(const Json &message);
   void tell(const Listener &listener, const Json &value, const std::string &what);
+  void logIgnored(const std::string &what, const std::string &why);
   void send(Json message);
   void sendError(const Json &id, ErrorCode code, const std::string &message);
 

@@ -1,7 +1,11 @@
 #include "server/lsp/Framing.h"
 
+#include "core/project/Policy.h"
+
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/ConvertUTF.h"
+
+#include <utility>
 
 namespace tlsp::lsp {
 namespace {
@@ -9,6 +13,17 @@ namespace {
 constexpr std::size_t kMaxHeaderBytes = 4096;
 constexpr llvm::StringLiteral kLengthHeader = "content-length:";
 constexpr std::size_t kEscapeBytes = 6;
+
+/// The character set that a `Content-Type` header names, unless it is UTF-8.
+std::string foreignCharsetIn(llvm::StringRef header) {
+  constexpr llvm::StringLiteral kCharset = "charset=";
+  std::size_t at = header.find_insensitive(kCharset);
+  if (at == llvm::StringRef::npos)
+    return {};
+  std::string name = header.substr(at + kCharset.size()).split(';').first.trim(" \t\"").lower();
+  // Early versions of the protocol spelled it without the hyphen.
+  return name == "utf-8" || name == "utf8" ? "" : name;
+}
 
 /// The code unit of a leading `\uXXXX`, or 0.
 unsigned escapedUnit(llvm::StringRef text) {
@@ -58,11 +73,12 @@ void FrameReader::feed(std::string_view bytes) {
 }
 
 std::optional<Frame> FrameReader::readHeader(std::string_view line) {
-  auto fault = [&](std::string message) {
+  auto fault = [&](std::string message, bool tooLarge = false) {
     length.reset();
+    foreignCharset.clear();
     sawHeader = false;
     skipping = true;
-    return Frame{{}, std::move(message)};
+    return Frame{{}, std::move(message), tooLarge};
   };
   llvm::StringRef text = llvm::StringRef(line).trim();
   // The body of a faulty frame runs into the next header, which so need not start its line.
@@ -70,13 +86,16 @@ std::optional<Frame> FrameReader::readHeader(std::string_view line) {
     std::size_t size = 0;
     if (text.substr(at + kLengthHeader.size()).trim().getAsInteger(10, size))
       return fault("the Content-Length header is not a number of bytes");
-    if (size > kMaxMessageBytes)
+    if (size > bytesIn(policy().messageMegabytes))
       return fault("a message of " + std::to_string(size) + " bytes is over the limit of " +
-                   std::to_string(kMaxMessageBytes >> 20U) + " MB");
+                       std::to_string(policy().messageMegabytes) + " MB (--max-message-size)",
+                   /*tooLarge=*/true);
     length = size;
     skipping = false;
   } else if (!text.empty()) {
     sawHeader = true;
+    if (text.starts_with_insensitive("content-type:"))
+      foreignCharset = foreignCharsetIn(text);
   } else if (length) {
     inBody = true;
   } else if (sawHeader && !skipping) {
@@ -101,7 +120,8 @@ std::optional<Frame> FrameReader::next() {
   std::size_t size = length.value_or(0);
   if (buffer.size() - consumed < size)
     return std::nullopt;
-  Frame whole{buffer.substr(consumed, size), {}};
+  Frame whole{.body = buffer.substr(consumed, size),
+              .foreignCharset = std::exchange(foreignCharset, {})};
   consumed += size;
   length.reset();
   inBody = sawHeader = false;
@@ -115,17 +135,18 @@ std::string frame(std::string_view body) {
 TamedJson tameJson(std::string_view body) {
   TamedJson tamed;
   tamed.text.reserve(body.size());
+  const std::size_t deepest = policy().jsonDepth;
   std::size_t depth = 0;
   bool inString = false;
   while (!body.empty()) {
     std::string_view piece = takeCharacter(body);
     char first = piece.front();
     inString = inString != (first == '"');
-    if (!inString && (first == '[' || first == '{') && ++depth == kMaxJsonDepth + 1) {
+    if (!inString && (first == '[' || first == '{') && ++depth == deepest + 1) {
       tamed.tooDeep = true;
       tamed.text += "null";
     }
-    if (depth <= kMaxJsonDepth)
+    if (depth <= deepest)
       tamed.text += piece;
     if (!inString && (first == ']' || first == '}') && depth > 0)
       --depth;

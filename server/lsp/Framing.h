@@ -6,13 +6,14 @@
 
 namespace tlsp::lsp {
 
-inline constexpr std::size_t kMaxMessageBytes = std::size_t{256} << 20U;
-inline constexpr std::size_t kMaxJsonDepth = 128;
-
 struct Frame {
   std::string body;
   /// Why there is no body; empty if there is one.
   std::string fault;
+  /// Whether the fault is the message's size, which is not the client's mistake.
+  bool tooLarge = false;
+  /// The character set of the body, if its header names another than UTF-8.
+  std::string foreignCharset = {};
 };
 
 /// Cuts a byte stream into the messages of LSP's base protocol. After a fault it skips to the next
@@ -29,6 +30,7 @@ private:
   std::string buffer;
   std::size_t consumed = 0;
   std::optional<std::size_t> length;
+  std::string foreignCharset;
   bool inBody = false;
   bool sawHeader = false;
   bool skipping = false;
@@ -38,7 +40,7 @@ std::string frame(std::string_view body);
 
 struct TamedJson {
   std::string text;
-  /// Whether values below `kMaxJsonDepth` were replaced by null.
+  /// Whether values below the policy's depth were replaced by null.
   bool tooDeep = false;
 };
 

@@ -24,6 +24,9 @@ namespace {
 
 [[noreturn]] void sweepWhenClosed(int lifeline, const std::string &folder) {
   setsid();
+  // It ends a moment after the front, so a signal that is meant for both need not end it first.
+  for (int signal : {SIGHUP, SIGINT, SIGTERM})
+    std::signal(signal, SIG_IGN);
   dup2(lifeline, STDIN_FILENO);
   closefrom(STDIN_FILENO + 1);
   char byte = 0;
@@ -43,6 +46,9 @@ ScratchFiles::~ScratchFiles() {
   shutdown(lifeline, SHUT_RDWR);
   close(lifeline);
   waitpid(sweeper, nullptr, 0);
+  // In case the sweeper was killed.
+  std::error_code ignored;
+  std::filesystem::remove_all(folder, ignored);
 }
 
 void ScratchFiles::create() {

@@ -1,5 +1,7 @@
 #include "server/lsp/Transport.h"
 
+#include "core/jobs/Lifeline.h"
+
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -34,6 +36,15 @@ Transport::~Transport() {
 void Transport::listen(std::function<void(Frame)> receiver) {
   receive = std::move(receiver);
   reading = loop.whenReadable(STDIN_FILENO, [this] { read(); });
+}
+
+void Transport::watchClient(pid_t pid) {
+  client = watchAncestor(pid);
+  if (client)
+    watching = loop.whenReadable(client.get(), [this] {
+      inputEnded = true;
+      watching = nullptr;
+    });
 }
 
 void Transport::read() {

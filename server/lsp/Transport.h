@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/jobs/EventLoop.h"
+#include "core/jobs/FileDescriptor.h"
 #include "server/lsp/Framing.h"
 
 namespace tlsp::lsp {
@@ -17,7 +18,9 @@ public:
 
   void listen(std::function<void(Frame)> receiver);
   void send(std::string_view body);
-  /// Whether the client has closed either stream.
+  /// Ends the input when the client's process ends, even if another still holds the stream open.
+  void watchClient(pid_t pid);
+  /// Whether the client has closed either stream, or is gone.
   bool closed() const { return inputEnded || outputEnded; }
 
 private:
@@ -33,6 +36,8 @@ private:
   std::size_t sent = 0;
   bool inputEnded = false;
   bool outputEnded = false;
+  FileDescriptor client;
+  Task watching;
   Task reading;
   Task writing;
 };

@@ -1,5 +1,6 @@
 // A byte stream gives the same messages however it arrives, and a tamed body is safe to parse.
 
+#include "core/project/Policy.h"
 #include "server/lsp/Framing.h"
 #include "test/fuzz/Fuzz.h"
 
@@ -47,7 +48,7 @@ void checkBody(std::string_view body) {
     REQUIRE(!wasValid);
     return;
   }
-  REQUIRE(depthOf(value) <= lsp::kMaxJsonDepth);
+  REQUIRE(depthOf(value) <= policy().jsonDepth);
   // The parser stops at a zero byte, so valid JSON may be followed by anything.
   REQUIRE(!wasValid || tamed.tooDeep || !isUtf8(body) || value == json::parse(body));
 }
