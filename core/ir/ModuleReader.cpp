@@ -6,6 +6,7 @@
 #include "core/ir/ScriptOps.h"
 #include "core/ir/ScriptReader.h"
 #include "core/ir/TokenGuesses.h"
+#include "core/project/Policy.h"
 #include "core/syntax/ScriptLayout.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -66,14 +67,37 @@ public:
   }
 
 private:
+  /// The depth, and the token that reaches it. The outline does not pair angle brackets, since `<`
+  /// also compares, but MLIR's parser recurses on them too.
+  std::pair<std::uint32_t, const Token *> deepestNesting() const {
+    std::pair<std::uint32_t, const Token *> deepest{
+        outline.depth, outline.depth > 0 ? &outline.tokens[outline.deepestToken] : nullptr};
+    std::uint32_t angles = 0;
+    TokenKind before = TokenKind::Other;
+    for (const Token &token : outline.tokens) {
+      bool closes = token.kind == TokenKind::Greater ||
+                    (token.kind == TokenKind::Equal && before == TokenKind::Less);
+      // No type or attribute holds a value, so one ends what a typo has left open.
+      if (token.kind == TokenKind::Value)
+        angles = 0;
+      else if (closes && angles > 0)
+        --angles;
+      else if (token.kind == TokenKind::Less && ++angles > deepest.first)
+        deepest = {angles, &token};
+      before = token.kind;
+    }
+    return deepest;
+  }
+
   bool refuseDeepNesting() {
-    constexpr std::uint32_t kDeepest = 1000;
-    if (outline.depth <= kDeepest)
+    auto [depth, token] = deepestNesting();
+    if (depth <= policy().nesting)
       return false;
     program.problems.push_back({.kind = Kind::Limit,
-                                .span = {reader.file, outline.tokens[outline.deepestToken].range},
-                                .message = "brackets nest " + std::to_string(outline.depth) +
-                                           " deep here; the limit is " + std::to_string(kDeepest)});
+                                .span = {reader.file, token->range},
+                                .message = "brackets nest " + std::to_string(depth) +
+                                           " deep here; the limit is " +
+                                           std::to_string(policy().nesting) + " (--max-nesting)"});
     return true;
   }
 
