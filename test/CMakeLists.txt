@@ -18,12 +18,17 @@ endfunction()
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(tlsp_test_support STATIC ${support})
 target_link_libraries(tlsp_test_support PUBLIC tlsp_core GTest::gmock)
+target_include_directories(tlsp_test_support SYSTEM PRIVATE "${SECCOMP_INCLUDE_DIR}")
 target_precompile_headers(tlsp_test_support PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
 set_source_files_properties(
   support/Paths.cpp
   PROPERTIES COMPILE_DEFINITIONS
              "TLSP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TLSP_BINARY_DIR=\"${PROJECT_BINARY_DIR}\""
              SKIP_PRECOMPILE_HEADERS ON)
+
+add_library(misbehave MODULE plugin/Misbehave.cpp)
+set_target_properties(misbehave PROPERTIES PREFIX "")
+target_link_libraries(misbehave PRIVATE tlsp_options MLIR LLVM)
 
 foreach(folder IN ITEMS core project lifetime rules ide cli lsp)
   tlsp_add_tests(${folder})
@@ -33,5 +38,6 @@ find_program(TLSP_MLIR_OPT mlir-opt HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
 set_source_files_properties(cli/Tool.cpp PROPERTIES COMPILE_DEFINITIONS
                                                     "TLSP_MLIR_OPT=\"${TLSP_MLIR_OPT}\"")
 target_link_libraries(cli_tests PRIVATE tlsp_server)
-add_dependencies(cli_tests transform-lsp)
-add_dependencies(lsp_tests transform-lsp acme-plugin acme-lsp)
+add_dependencies(core_tests misbehave)
+add_dependencies(cli_tests transform-lsp misbehave)
+add_dependencies(lsp_tests transform-lsp acme-plugin acme-lsp misbehave)

@@ -27,6 +27,9 @@ pid_t Tool::spawn(std::vector<std::string> command, int in, int out, int err) co
   dup2(out, STDOUT_FILENO);
   dup2(err, STDERR_FILENO);
   std::signal(SIGINT, SIG_DFL);
+  for (auto [resource, amount] : limits)
+    if (rlimit both{amount, amount}; setrlimit(resource, &both) != 0)
+      _exit(127);
   setenv("TERM", "xterm", 1);
   unsetenv("NO_COLOR");
   if (chdir(folder.path().c_str()) == 0)

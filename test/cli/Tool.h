@@ -5,6 +5,7 @@
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
+#include <sys/resource.h>
 
 namespace tlsp::test {
 
@@ -34,6 +35,8 @@ protected:
   std::string contents(const std::string &relative) const;
 
   ScratchFolder folder;
+  /// Resource limits for the programs that it starts, such as `RLIMIT_AS`.
+  std::map<int, rlim_t> limits;
 
 private:
   pid_t spawn(std::vector<std::string> command, int in, int out, int err) const;

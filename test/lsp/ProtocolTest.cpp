@@ -1,6 +1,9 @@
+#include "core/jobs/Sanitizer.h"
 #include "test/lsp/Fixture.h"
+#include "test/support/Misbehaviour.h"
 
 #include <regex>
+#include <sys/resource.h>
 
 namespace tlsp::test {
 namespace {
@@ -32,6 +35,33 @@ TEST_F(Protocol, ExitsWithZeroOnlyAfterShutdown) {
   hasty.initialize();
   hasty.notify("exit", nullptr);
   EXPECT_EQ(hasty.exitStatus(), 1);
+
+  LspClient stranger;
+  stranger.notify("exit", nullptr);
+  EXPECT_EQ(stranger.exitStatus(), 1);
+}
+
+TEST_F(Protocol, DropsNotificationsAfterShutdown) {
+  start();
+  client.request("shutdown", nullptr);
+  client.open("untitled:late", "not MLIR");
+  client.notify("textDocument/didSave", LspClient::about("untitled:unknown"));
+  EXPECT_EQ(errorOf("shutdown", nullptr), -32600);
+  EXPECT_EQ(errorOf("initialize", Json::object()), -32600);
+  client.notify("exit", nullptr);
+  EXPECT_EQ(client.exitStatus(), 0);
+  EXPECT_THAT(client.inbox, testing::IsEmpty());
+}
+
+TEST_F(Protocol, GivesBackEachIdAsItCame) {
+  start();
+  for (const Json &id : {Json(0), Json(-1), Json(2147483647), Json(""), Json("7"), Json("é")}) {
+    client.sendBody(Json{{"jsonrpc", "2.0"}, {"id", id}, {"method", "unheardOf"}}.dump());
+    Json reply = client.response(id);
+    EXPECT_EQ(reply["jsonrpc"], "2.0");
+    EXPECT_EQ(reply["id"].dump(), id.dump());
+    EXPECT_FALSE(reply.contains("result"));
+  }
 }
 
 TEST_F(Protocol, EndsWhenTheClientGoesAway) {
@@ -91,16 +121,67 @@ TEST_F(Protocol, FindsTheNextMessageAfterBadHeaders) {
   EXPECT_TRUE(client.response("typed").contains("result"));
 }
 
+TEST_F(Protocol, TakesOnlyUtf8) {
+  start();
+  auto replyTo = [&](const std::string &charset) {
+    std::string body = R"({"jsonrpc": "2.0", "id": "x", "method": "unheardOf"})";
+    client.sendBytes("Content-Length: " + std::to_string(body.size()) +
+                     "\r\nContent-Type: application/vscode-jsonrpc; charset=" + charset +
+                     "\r\n\r\n" + body);
+    return client.response("x")["error"]["message"].get<std::string>();
+  };
+  EXPECT_EQ(replyTo("latin1"), "messages must be in utf-8, not latin1");
+  for (const char *charset : {"utf-8", "utf8", "\"UTF-8\""})
+    EXPECT_EQ(replyTo(charset), "unknown method unheardOf");
+}
+
 TEST_F(Protocol, NamesItsLimits) {
   start();
   client.sendBytes("Content-Length: 999999999999\r\n\r\n" + std::string(100000, 'x'));
-  EXPECT_THAT(anonymousError()["message"].get<std::string>(), HasSubstr("limit of 256 MB"));
+  EXPECT_THAT(anonymousError()["message"].get<std::string>(),
+              HasSubstr("limit of 256 MB (--max-message-size)"));
   client.sendBody(R"({"jsonrpc": "2.0", "id": "deep", "method": "shutdown", "params": )" +
                   std::string(200000, '[') + std::string(200000, ']') + "}");
   EXPECT_THAT(client.response("deep")["error"]["message"].get<std::string>(),
-              HasSubstr("limit of 128"));
+              HasSubstr("limit of 128 (--max-json-depth)"));
   std::string uri = client.open("untitled:brackets", "// \" " + std::string(500, '['));
   EXPECT_EQ(client.request("transform/entryPoints", LspClient::about(uri))["version"], 1);
+}
+
+TEST_F(Protocol, SkipsAMessageOverTheLimitWithoutHoldingIt) {
+  start();
+  constexpr int kMegabytes = 300;
+  rlimit cap{rlim_t{64} << 20U, rlim_t{64} << 20U};
+  if (!kUnderAddressSanitizer)
+    ASSERT_EQ(prlimit(client.pid(), RLIMIT_DATA, &cap, nullptr), 0);
+  client.sendBytes("Content-Length: " + std::to_string(kMegabytes << 20U) + "\r\n\r\n");
+  EXPECT_THAT(client.waitForMethod("window/showMessage")["message"].get<std::string>(),
+              HasSubstr("--max-message-size"));
+  const std::string megabyte(1U << 20U, ' ');
+  for (int count = 0; count < kMegabytes; ++count)
+    client.sendBytes(megabyte);
+  EXPECT_EQ(anonymousError()["code"], -32700);
+  EXPECT_EQ(errorOf("unheardOf", nullptr), -32601);
+  EXPECT_THAT(client.inbox, testing::IsEmpty());
+}
+
+TEST_F(Protocol, TakesItsLimitsFromTheCommandLine) {
+  LspClient other({"--max-message-size=1", "--max-json-depth=2000"});
+  other.initialize();
+  auto nested = [](std::size_t depth) {
+    return R"("params": {"settings": )" + std::string(depth - 2, '[') +
+           std::string(depth - 2, ']') + "}}";
+  };
+  other.sendBody(R"({"jsonrpc": "2.0", "id": "deep", "method": "unheardOf", )" + nested(2000));
+  EXPECT_EQ(other.response("deep")["error"]["code"], -32601);
+  // A notification gets no reply, whatever is wrong with it.
+  other.sendBody(R"({"jsonrpc": "2.0", "method": "workspace/didChangeConfiguration", )" +
+                 nested(2001));
+  EXPECT_THAT(other.waitForMethod("window/logMessage")["message"].get<std::string>(),
+              HasSubstr("limit of 2000"));
+  other.sendBody(std::string((1U << 20U) + 1, ' '));
+  EXPECT_THAT(other.response(nullptr)["error"]["message"].get<std::string>(),
+              HasSubstr("limit of 1 MB"));
 }
 
 TEST_F(Protocol, RefusesWrongParameterTypes) {
@@ -130,6 +211,19 @@ TEST_F(Protocol, ClampsPositionsPastTheEnd) {
                                            {"contentChanges", Json::array({change})}});
   Json found = client.request("transform/entryPoints", LspClient::about(uri));
   EXPECT_EQ(found["entryPoints"][0]["range"]["start"]["line"], 2);
+}
+
+TEST_F(Protocol, AColumnPastTheEndOfALineMeansItsEnd) {
+  for (std::string ending : {"\n", "\r\n", "\r"}) {
+    std::string uri = openOnly("transform.named_sequence @s" + ending + "() { }");
+    Json far = {{"line", 0}, {"character", 1000}};
+    Json change = {{"range", {{"start", far}, {"end", far}}}, {"text", "_more"}};
+    client.notify("textDocument/didChange", {{"textDocument", {{"uri", uri}, {"version", 2}}},
+                                             {"contentChanges", Json::array({change})}});
+    EXPECT_EQ(
+        client.request("transform/entryPoints", LspClient::about(uri))["entryPoints"][0]["name"],
+        "s_more");
+  }
 }
 
 TEST_F(Protocol, IgnoresEditsThatItCannotMake) {
@@ -162,6 +256,15 @@ TEST_F(Protocol, SendsValidUtf8WhateverMlirPrints) {
   folder.write("latin.mlir", "func.func @f() attributes {a = #foo<\xe9>} { return }\n\xe9");
   std::string uri = openAndWait("// transform-lsp: payload=latin.mlir\n" + script("", ""));
   EXPECT_EQ(client.request("transform/preview", LspClient::about(uri))["version"], 1);
+}
+
+TEST_F(Protocol, ReplacesInvalidUtf8InWhatAStepPrints) {
+  LspClient other({"--load-pass-plugin", misbehavingPlugin()});
+  other.initialize();
+  std::string uri = other.open(pathOf("a.mlir"), script(misbehave("print-latin1")));
+  other.waitUntilIdle(uri);
+  EXPECT_EQ(other.diagnostics(uri).at(0).at("message"), "caf\uFFFD");
+  EXPECT_EQ(other.request("transform/preview", LspClient::about(uri))["output"], "caf\uFFFD\n");
 }
 
 TEST_F(Protocol, CountsColumnsAsNegotiated) {
