@@ -87,20 +87,24 @@ public:
 
   std::string step() const { return expandTypes(misbehave("wait", path, path.filename())); }
   void letOneThrough() const { writeAll(pipe.get(), "x"); }
-  bool awaitArrival() const { return nextEvent() == IN_OPEN; }
+  bool awaitArrival() { return await(IN_OPEN); }
   /// By passing, or by dying.
-  bool awaitDeparture() const { return nextEvent() == IN_CLOSE_NOWRITE; }
+  bool awaitDeparture() { return await(IN_CLOSE_NOWRITE); }
 
 private:
-  std::uint32_t nextEvent() const {
+  /// A job that takes over may arrive before a dying one has left, so other events are kept.
+  bool await(std::uint32_t kind) {
     constexpr int kPatienceMilliseconds = 60000;
     pollfd readable{events.get(), POLLIN, 0};
-    inotify_event event{};
-    if (poll(&readable, 1, kPatienceMilliseconds) == 1)
-      std::ignore = read(events.get(), &event, sizeof event);
-    return event.mask;
+    for (inotify_event event{}; untaken[kind] == 0; ++untaken[event.mask])
+      if (poll(&readable, 1, kPatienceMilliseconds) != 1 ||
+          read(events.get(), &event, sizeof event) != sizeof event)
+        return false;
+    --untaken[kind];
+    return true;
   }
 
+  std::map<std::uint32_t, int> untaken;
   fs::path path;
   FileDescriptor events;
   FileDescriptor pipe;
