@@ -19,6 +19,8 @@ add_dependencies(transform-lsp-standalone tlsp_server)
 target_link_libraries(transform-lsp-standalone PRIVATE -Wl,--start-group ${archives}
                                                        -Wl,--end-group -lseccomp -lz -lzstd)
 target_link_options(transform-lsp-standalone PRIVATE -static -s -Wl,--gc-sections)
+# For core/run/OpMemory.cpp.
+target_link_options(transform-lsp-standalone PRIVATE -Wl,--wrap=free)
 
 install(PROGRAMS $<TARGET_FILE:transform-lsp-standalone> DESTINATION bin RENAME transform-lsp
         COMPONENT standalone EXCLUDE_FROM_ALL)

@@ -1,6 +1,7 @@
 #include "core/run/PayloadTable.h"
 
 #include "core/ir/ScriptOps.h"
+#include "core/run/OpMemory.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -23,10 +24,8 @@ public:
     table.touchedUnits.clear();
     for (mlir::Operation *address : unconfirmed) {
       auto entry = table.entries.find(address);
-      if (entry != table.entries.end() && entry->second.seenIn != stamp) {
-        changes.removed.push_back({address, entry->second});
-        table.entries.erase(entry);
-      }
+      if (entry != table.entries.end() && entry->second.seenIn != stamp)
+        remove(address, entry->second);
     }
     return std::move(changes);
   }
@@ -113,6 +112,12 @@ private:
       visitUnit(&child);
   }
 
+  void remove(mlir::Operation *address, const Entry &entry) {
+    changes.removed.push_back({address, entry});
+    releaseMemory(entry.memory);
+    table.entries.erase(address);
+  }
+
   void visitOp(mlir::Operation *op) {
     ++place;
     auto known = table.entries.find(op);
@@ -121,16 +126,14 @@ private:
         known->second.seenIn = stamp;
         return;
       }
-      changes.removed.push_back({op, known->second});
-      table.entries.erase(known);
+      remove(op, known->second);
     }
     table.entries.try_emplace(op, Entry{nextId(), step, step == kNoStep ? 0 : ++table.serials,
-                                        op->getName(), op->getLoc(), false, stamp});
+                                        op->getName(), op->getLoc(), holdMemory(op), false, stamp});
     changes.added.push_back(op);
   }
 
-  /// From the op's place in the walk, not from a count of new ops: whether an address happens to
-  /// be reused differs between two runs, and must not shift the ids of other ops.
+  /// From the op's place in this walk, so that it does not depend on what earlier steps made.
   PayloadId nextId() const {
     constexpr unsigned kPlaceBits = 25;
     constexpr PayloadId kUpdateMask = (PayloadId{1} << (53 - kPlaceBits)) - 1;

@@ -23,6 +23,8 @@ public:
     std::uint32_t serial;
     mlir::OperationName name;
     mlir::Location location;
+    /// Held for as long as the op is in the table.
+    void *memory;
     bool erased = false;
     std::uint32_t seenIn = 0;
   };

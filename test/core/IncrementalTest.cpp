@@ -107,44 +107,42 @@ TEST(EarlierOutline, RandomEditsGiveWhatAFreshStartGives) {
   }
 }
 
-/// The trace without what may differ between two runs of one text: times, and the ids of ops and
-/// what follows from them, which depend on whether an address is reused.
-std::vector<Step> comparable(std::vector<Step> steps) {
-  for (Step &step : steps) {
+std::vector<Step> withoutTimes(std::vector<Step> steps) {
+  for (Step &step : steps)
     step.microseconds = 0;
-    step.added = step.removed = {};
-    for (Holding &holding : step.holdings) {
-      holding.ids.clear();
-      for (PayloadItem &item : holding.items)
-        item.id = item.madeBy = 0;
-    }
-  }
   return steps;
 }
 
-/// Without the numbers in the names of new values, for the same reason.
+/// Without the run's time too.
 std::string renderedAfter(const Analysed &result, StepId step, bool withOriginal) {
   auto rendering =
       std::get<Rendering>(ask(result.project, RenderQuery{.range = result.sections[0].range,
                                                           .step = step,
                                                           .style = RenderStyle::Editor,
                                                           .withOriginal = withOriginal}));
-  std::string text = rendering.run.reason + rendering.output;
-  for (const RenderedPayload *payload :
-       {&rendering.original, &rendering.before, &rendering.after}) {
-    bool inName = false;
-    for (char c : payload->text) {
-      inName = c == '%' || (inName && (std::isalnum(c) || c == '_'));
-      if (!inName || std::isalpha(c))
-        text += c;
-    }
-    SourceFile shown("", payload->text);
-    for (const RenderedOp &op : payload->ops)
-      text += " " + std::to_string(shown.lineOf(op.range.begin)) + "-" +
-              std::to_string(shown.lineOf(op.range.end)) + "@" +
-              std::to_string(op.source.value_or(Span{}).range.begin);
+  rendering.run.microseconds = 0;
+  return wire::encode(rendering);
+}
+
+/// Passes erase ops unnoticed, and make others with the same name and location.
+TEST(Checkpoints, EditsAmongPassesGiveWhatAFreshStartGives) {
+  std::string text = readFile(sourcePath("examples/mlp.mlir"));
+  analyse(text, {.checkpoints = true});
+  int resumed = 0;
+  for (const char *place :
+       {"%m7 =", "%m4 =", "%m4 =", "%kloop2 =", "%kloop2 =", "%buf =", "%m6 ="}) {
+    SCOPED_TRACE(place);
+    text.insert(text.find(place) + std::string_view(place).size(), " ");
+    Analysed incremental = analyse(text, {.checkpoints = true});
+    Analysed fresh = analyse(projectOf(text, {.limits = {.timeoutSeconds = 11}}));
+    resumed += incremental.sections[0].resumed;
+    ASSERT_TRUE(withoutTimes(incremental.sections[0].steps) ==
+                withoutTimes(fresh.sections[0].steps));
+    StepId last = fresh.sections[0].steps.back().id;
+    ASSERT_TRUE(renderedAfter(incremental, last, false) == renderedAfter(fresh, last, false));
   }
-  return text;
+  engine().forget("test.mlir");
+  EXPECT_GT(resumed, 0);
 }
 
 TEST(Checkpoints, AreNotLeftOnceAStepHasPrintedTheScript) {
@@ -178,6 +176,7 @@ TEST(Checkpoints, RandomEditsGiveWhatAFreshStartGives) {
       "transform.annotate %j \"b\" : !op",
       "transform.annotate %mm \"c\" : !op",
       "transform.apply_cse to %fn : !op",
+      "transform.apply_registered_pass \"lower-affine\" to %fn : (!op) -> !op",
       "transform.print %i : !op",
       "transform.loop.unroll %i {factor = 2} : !op",
       "transform.structured.vectorize %t : !op",
@@ -219,7 +218,7 @@ TEST(Checkpoints, RandomEditsGiveWhatAFreshStartGives) {
     ASSERT_EQ(incremental.sections[0].handles, fresh.sections[0].handles);
     ASSERT_EQ(incremental.sections[0].run.reason, fresh.sections[0].run.reason);
     ASSERT_EQ(incremental.sections[0].mlirDiagnostics, fresh.sections[0].mlirDiagnostics);
-    ASSERT_EQ(comparable(incremental.sections[0].steps), comparable(fresh.sections[0].steps));
+    ASSERT_EQ(withoutTimes(incremental.sections[0].steps), withoutTimes(fresh.sections[0].steps));
     for (StepId step : {fresh.sections[0].steps.back().id, kNoStep})
       ASSERT_EQ(renderedAfter(incremental, step, round % 2), renderedAfter(fresh, step, round % 2));
   }

@@ -1,0 +1,17 @@
+#pragma once
+
+namespace mlir {
+class Operation;
+} // namespace mlir
+
+/// Keeps the address of an erased op from being given to a new one. Passes tell no listener what
+/// they erase, so the two could not be told apart, and which ops a step seemed to make would depend
+/// on the state of the heap.
+namespace tlsp {
+
+/// From now on, freeing the op's memory is put off. Returns what `releaseMemory` takes.
+void *holdMemory(mlir::Operation *op);
+/// Frees it, if that was put off.
+void releaseMemory(void *memory);
+
+} // namespace tlsp
