@@ -138,8 +138,10 @@ std::uint64_t addressSpaceInUse() {
 
 void limitMemory(const Limits &limits, std::uint64_t bytesInUse) {
   // Its allocator reserves all address space at the start, and dies when a mapping is refused.
-  if (kUnderAddressSanitizer)
+  if (kUnderAddressSanitizer) {
+    limitSanitizedHeap(limits.memoryMegabytes << 20U, [] { end(State::OutOfMemory); });
     return;
+  }
   constexpr std::uint64_t kMostMegabytes = std::uint64_t{1} << 30U;
   limit(RLIMIT_AS, bytesInUse + (std::min(limits.memoryMegabytes, kMostMegabytes) << 20U));
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 namespace tlsp {
 
 #if defined(__SANITIZE_ADDRESS__)
@@ -15,5 +17,8 @@ inline constexpr bool kUnderAddressSanitizer = true;
 #else
 inline constexpr bool kUnderAddressSanitizer = false;
 #endif
+
+/// Calls `exceeded` when the heap has grown by more than `bytes`. Only under AddressSanitizer.
+void limitSanitizedHeap(std::uint64_t bytes, void (*exceeded)());
 
 } // namespace tlsp
