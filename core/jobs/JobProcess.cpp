@@ -58,7 +58,9 @@ JobStatus *status = nullptr;
 Outbox outbox;
 bool forksForCheckpoint = false;
 
-[[noreturn]] void end(State state, int code = 0, std::string_view detail = {}) {
+// Not instrumented, like `onSignal`: on a signal stack, AddressSanitizer would allocate.
+[[noreturn, gnu::no_sanitize_address]] void end(State state, int code = 0,
+                                                std::string_view detail = {}) {
   // First, or a job that is killed just now would seem to have sent all that it had.
   outbox.flush();
   detail.copy(status->detail.data(), status->detail.size() - 1);
@@ -71,7 +73,7 @@ bool forksForCheckpoint = false;
   _exit(0);
 }
 
-void onSignal(int signal, siginfo_t *info, void *context) {
+[[gnu::no_sanitize_address]] void onSignal(int signal, siginfo_t *info, void *context) {
   if (signal == SIGPROF)
     end(State::OutOfTime);
   if (signal == SIGXFSZ)

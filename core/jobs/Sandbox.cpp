@@ -58,7 +58,8 @@ constexpr int kTakesOverChannels[] = {SCMP_SYS(recvmsg), SCMP_SYS(memfd_create),
                                       SCMP_SYS(dup3), SCMP_SYS(getitimer)};
 
 /// What AddressSanitizer's runtime calls, on top of the rest.
-constexpr int kSanitizerCalls[] = {SCMP_SYS(sigaltstack), SCMP_SYS(getrlimit), SCMP_SYS(pipe2)};
+constexpr int kSanitizerCalls[] = {SCMP_SYS(sigaltstack), SCMP_SYS(getrlimit), SCMP_SYS(prlimit64),
+                                   SCMP_SYS(pipe2)};
 
 void allowOnlyPlainForks(scmp_filter_ctx filter) {
   constexpr scmp_datum_t kFlagsOfFork = CLONE_CHILD_CLEARTID | CLONE_CHILD_SETTID | SIGCHLD;
