@@ -114,6 +114,8 @@ std::optional<Frame> FrameReader::next() {
     }
     std::string_view line = std::string_view(buffer).substr(consumed, end - consumed);
     consumed = end + 1;
+    // As above, so that it does not matter in what pieces a long line arrived.
+    line.remove_prefix(line.size() - std::min(line.size(), kMaxHeaderBytes));
     if (std::optional<Frame> fault = readHeader(line))
       return fault;
   }
