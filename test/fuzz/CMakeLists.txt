@@ -41,5 +41,6 @@ tlsp_add_fuzzer(framing FramingFuzzer.cpp fuzzed_framing)
 tlsp_add_fuzzer(settings SettingsFuzzer.cpp fuzzed_project)
 tlsp_add_fuzzer(run_lines RunLinesFuzzer.cpp fuzzed_project)
 tlsp_add_fuzzer(recovery RecoveryFuzzer.cpp fuzzed_ir)
+target_sources(fuzz_recovery PRIVATE TokenEdits.cpp)
 add_custom_target(fuzzers DEPENDS fuzz_outline fuzz_framing fuzz_settings fuzz_run_lines
                                   fuzz_recovery)

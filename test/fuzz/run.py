@@ -79,7 +79,7 @@ def run(name: str, build: Path, seconds: int | None) -> bool:
     environment = {"UBSAN_OPTIONS": "print_stacktrace=1", **os.environ}
     if target.calls_mlir:
         # MLIR's libraries are not instrumented, and leak after some syntax errors.
-        environment["ASAN_OPTIONS"] = "allow_user_poisoning=0:detect_leaks=0"
+        environment["ASAN_OPTIONS"] = "allow_user_poisoning=0:detect_leaks=0:malloc_context_size=2"
 
     log = results / "log.txt"
     with tempfile.TemporaryDirectory() as folder, log.open("wb") as output:
