@@ -238,24 +238,6 @@ TEST_F(Jobs, OneThatIsKilledInAStepStartsAgainUntilItsThirdDeath) {
   EXPECT_EQ(client->diagnostics(uri), Json::array());
 }
 
-/// Numbers the values by first appearance. Their names hold the ids of ops, which differ from run
-/// to run where a pass happens to reuse an address.
-std::string renumbered(const std::string &text) {
-  std::map<std::string, std::size_t> numbers;
-  std::string result;
-  for (std::size_t at = 0; at < text.size();) {
-    if (text[at] != '%') {
-      result += text[at++];
-      continue;
-    }
-    std::size_t end = text.find_first_of(" ,:#()[]\n", at);
-    result += '%' + std::to_string(
-                        numbers.emplace(text.substr(at, end - at), numbers.size()).first->second);
-    at = end;
-  }
-  return result;
-}
-
 /// `--gtest_random_seed` gives other moments.
 TEST_F(Jobs, KillingAnyAtAnyMomentCostsNoAnswer) {
   auto mark = [](int round) { return "\"acme.round" + std::to_string(round) + "\""; };
@@ -264,7 +246,7 @@ TEST_F(Jobs, KillingAnyAtAnyMomentCostsNoAnswer) {
               "transform.annotate %m7 " + mark(0) + " : !transform.any_op\n    ");
   std::string uri = client->open(folder.path() / "mlp.mlir", text);
   const std::string before =
-      renumbered(client->request("transform/preview", client->at(uri, mark(0)))["before"]);
+      client->request("transform/preview", client->at(uri, mark(0)))["before"];
   ASSERT_THAT(before, HasSubstr("llvm.func"));
 
   std::mt19937 random(GTEST_FLAG_GET(random_seed));
@@ -283,7 +265,7 @@ TEST_F(Jobs, KillingAnyAtAnyMomentCostsNoAnswer) {
     Json preview = client->response(id).at("result");
     ASSERT_EQ(preview["status"], "applied") << round << ": " << preview["reason"];
     ASSERT_EQ(preview["version"], client->version(uri));
-    ASSERT_TRUE(renumbered(preview["before"]) == before) << round;
+    ASSERT_TRUE(preview["before"] == before) << round;
     ASSERT_THAT(preview["after"].get<std::string>(),
                 HasSubstr("acme.round" + std::to_string(round)));
     client->inbox.clear();
