@@ -5,6 +5,7 @@
 #include "core/jobs/SoundPayloads.h"
 #include "core/query/Events.h"
 
+#include <malloc.h>
 #include <set>
 
 namespace tlsp {
@@ -130,7 +131,12 @@ public:
 };
 
 Engine::Engine(EventLoop &loop, Toolchain toolchain, unsigned parallelism)
-    : impl(std::make_unique<Impl>(loop, std::move(toolchain), parallelism)) {}
+    : impl(std::make_unique<Impl>(loop, std::move(toolchain), parallelism)) {
+  // Each edit passes megabytes through buffers. Kept for the next one, they need no fresh pages.
+  constexpr int kKeptBytes = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, kKeptBytes / 2);
+  mallopt(M_TRIM_THRESHOLD, kKeptBytes);
+}
 
 Engine::~Engine() = default;
 

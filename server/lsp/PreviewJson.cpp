@@ -16,8 +16,8 @@ PreviewJson::PreviewJson(const TraceJson &trace, Json fields, bool withOps)
 }
 
 void PreviewJson::add(std::string_view name, const RenderedPayload &payload) {
-  constexpr std::size_t kBytesPerOp = 64;
-  text.reserve(text.size() + 2 * payload.text.size() + kBytesPerOp * payload.ops.size());
+  constexpr std::size_t kBytesPerOp = 32;
+  text.reserve(text.size() + payload.text.size() * 9 / 8 + kBytesPerOp * payload.ops.size());
   text.append(",\"").append(name).append("\":");
   addString(payload.text);
   if (withOps) {
@@ -49,26 +49,36 @@ void PreviewJson::addString(const std::string &value) {
 }
 
 void PreviewJson::addOps(const RenderedPayload &payload) {
+  constexpr std::size_t kNumbersPerOp = 10;
   ColumnUnit unit = trace.convert.unit;
   SourceFile shown({}, payload.text);
   text += '[';
+  // Small numbers are shorter to send, and several times faster to read.
+  std::array<std::int64_t, kNumbersPerOp> previous{};
   for (const RenderedOp &op : payload.ops) {
-    std::array<char, 256> row;
-    char *end = row.begin();
-    auto write = [&](auto... numbers) {
-      ((end = std::to_chars(end, row.end() - 1, numbers).ptr, *end++ = ','), ...);
-    };
     LineColumn from = shown.position(op.range.begin, unit);
     LineColumn to = shown.position(op.range.end, unit);
-    write(op.id, op.madeBy, from.line, from.column, to.line, to.column);
+    std::array<std::int64_t, kNumbersPerOp> numbers{static_cast<std::int64_t>(op.id),
+                                                    static_cast<std::int64_t>(op.madeBy),
+                                                    from.line,
+                                                    from.column,
+                                                    to.line,
+                                                    to.column,
+                                                    -1};
     if (op.source) {
       const SourceFile &file = trace.files.at(op.source->file);
       from = file.position(op.source->range.begin, unit);
-      write(op.source->file, from.line, from.column,
-            file.position(op.source->range.end, unit).column);
-    } else {
-      write(-1, 0, 0, 0);
+      std::ranges::copy(std::array{op.source->file, from.line, from.column,
+                                   file.position(op.source->range.end, unit).column},
+                        numbers.end() - 4);
     }
+    std::array<char, 256> row;
+    char *end = row.begin();
+    for (std::size_t at = 0; at < kNumbersPerOp; ++at) {
+      end = std::to_chars(end, row.end() - 1, numbers[at] - previous[at]).ptr;
+      *end++ = ',';
+    }
+    previous = numbers;
     text.append(row.data(), end - row.begin());
   }
   if (!payload.ops.empty())

@@ -83,12 +83,14 @@ TEST_F(RunViews, PreviewShowsThePayloadAroundTheStepAtTheCursor) {
     return Json{{"start", {{"line", line}, {"character", column}}},
                 {"end", {{"line", endLine}, {"character", endColumn}}}};
   };
-  for (auto op = preview["afterOps"].begin(); op != preview["afterOps"].end(); op += 10) {
+  std::vector<std::int64_t> numbers = preview["afterOps"];
+  for (std::size_t at = 10; at < numbers.size(); ++at)
+    numbers[at] += numbers[at - 10];
+  for (auto op = numbers.begin(); op != numbers.end(); op += 10) {
     if (op[1] != preview["step"]["id"])
       continue;
     made.push_back(client.slice(shown, range(op[2], op[3], op[4], op[5])));
-    sources.push_back(client.slice(preview["files"].at(op[6].get<std::size_t>()),
-                                   range(op[7], op[8], op[7], op[9])));
+    sources.push_back(client.slice(preview["files"].at(op[6]), range(op[7], op[8], op[7], op[9])));
   }
   EXPECT_THAT(sources, testing::Each("linalg.matmul"));
   EXPECT_THAT(made, Contains(AllOf(HasSubstr("linalg.matmul"), Not(HasSubstr("scf.for")))));

@@ -10,7 +10,10 @@ export interface PreviewOp {
 }
 
 /** Reads a list of ops as `transform/preview` sends it. */
-export function unpackOps(numbers: readonly number[], files: readonly string[]): PreviewOp[] {
+export function unpackOps(differences: readonly number[], files: readonly string[]): PreviewOp[] {
+  const numbers: number[] = [];
+  for (const difference of differences)
+    numbers.push(difference + (numbers.at(-NUMBERS_PER_OP) ?? 0));
   return Array.from({ length: numbers.length / NUMBERS_PER_OP }, (_, index) => {
     const at = (field: number) => numbers[index * NUMBERS_PER_OP + field] ?? 0;
     const place = (line: number, column: number) => ({ line: at(line), character: at(column) });

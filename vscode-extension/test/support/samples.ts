@@ -30,14 +30,15 @@ export function step(id: number, line: number, more: Partial<Step> = {}): Step {
 
 /** A step on line 5 that replaces the op `a` by `b` and `c`. */
 export function previewResult(more: Partial<PreviewResult> = {}): PreviewResult {
-  const op = (id: number, line: number) => [id, 0, line, 0, line, 1, -1, 0, 0, 0];
+  const first = [1, 0, 0, 0, 0, 1, -1, 0, 0, 0];
+  const onNextLine = (idsFurther: number) => [idsFurther, 0, 1, 0, 1, 0, 0, 0, 0, 0];
   return {
     version: 1,
     status: "applied",
     before: "f\na\n",
     after: "f\nb\nc\n",
-    beforeOps: [op(1, 0), op(2, 1)].flat(),
-    afterOps: [op(1, 0), op(3, 1), op(4, 2)].flat(),
+    beforeOps: [first, onNextLine(1)].flat(),
+    afterOps: [first, onNextLine(2), onNextLine(1)].flat(),
     files: [SCRIPT],
     step: step(2, 4),
     ...more,

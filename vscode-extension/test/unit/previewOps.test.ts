@@ -4,7 +4,7 @@ import { unpackOps } from "../../src/model/previewOps";
 import { range, SCRIPT } from "../support/samples";
 
 test("ten numbers give an op, with or without a maker and a source", () => {
-  const numbers = [7, 0, 1, 2, 3, 4, 1, 5, 6, 8, 9, 11, 0, 0, 0, 1, -1, 0, 0, 0];
+  const numbers = [7, 0, 1, 2, 3, 4, 1, 5, 6, 8, 2, 11, -1, -2, -3, -3, -2, -5, -6, -8];
   assert.deepEqual(unpackOps(numbers, ["untitled:other", SCRIPT]), [
     {
       id: 7,
