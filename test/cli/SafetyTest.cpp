@@ -1,3 +1,4 @@
+#include "core/jobs/Sanitizer.h"
 #include "core/project/Files.h"
 #include "test/cli/Tool.h"
 #include "test/support/Misbehaviour.h"
@@ -110,7 +111,9 @@ TEST_F(Safety, ACrashLeavesNoCore) {
   EXPECT_THAT(files(), ElementsAre("a.mlir"));
 
   // Where this machine writes cores to the working folder, the same crash shows that it would have.
-  if (readFile("/proc/sys/kernel/core_pattern") == "core\n" && limits[RLIMIT_CORE] == 1U << 16U) {
+  // The sanitizer's runtime turns them off by itself.
+  if (!kUnderAddressSanitizer && readFile("/proc/sys/kernel/core_pattern") == "core\n" &&
+      limits[RLIMIT_CORE] == 1U << 16U) {
     command.emplace_back("--no-sandbox");
     run(command);
     EXPECT_THAT(files(), testing::Contains(testing::StartsWith("core")));

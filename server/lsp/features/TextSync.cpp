@@ -1,6 +1,8 @@
 #include "server/lsp/Features.h"
 #include "server/lsp/Session.h"
 
+#include <algorithm>
+
 namespace tlsp::lsp {
 namespace {
 
@@ -12,9 +14,15 @@ std::string uriIn(const Json &params) {
   return params.at("textDocument").at("uri").get<std::string>();
 }
 
+/// JSON allows numbers that no integer holds.
+std::int64_t versionOf(const Json &number) {
+  constexpr double kLargestExact = 0x1p53;
+  return static_cast<std::int64_t>(std::clamp(number.get<double>(), -kLargestExact, kLargestExact));
+}
+
 void change(Session &session, const Json &params) {
   Document &document = session.workspace.get(uriIn(params));
-  auto version = params.at("textDocument").at("version").get<std::int64_t>();
+  std::int64_t version = versionOf(params.at("textDocument").at("version"));
   const auto &changes = params.at("contentChanges").get_ref<const Json::array_t &>();
   // A malformed change must throw before any is made.
   for (const Json &edit : changes) {
@@ -54,7 +62,7 @@ void addTextSync(Session &session) {
   rpc.onNotification("textDocument/didOpen", [&](const Json &params) {
     const Json &item = params.at("textDocument");
     session.workspace.add(uriIn(params), item.at("text").get<std::string>(),
-                          item.value("version", std::int64_t{0}));
+                          versionOf(item.value("version", Json(0))));
   });
   rpc.onNotification("textDocument/didChange",
                      [&](const Json &params) { change(session, params); });
