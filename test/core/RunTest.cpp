@@ -265,6 +265,7 @@ TEST(Render, PlacesFunctionsAmongLooseOpsAndInNestedModules) {
   EXPECT_EQ(rendering.before.text, "module {\n" + payload + "}\n");
   EXPECT_THAT(rendering.after.text, HasSubstr("      %twice = arith.addi %x, %x {seen} : i32\n"));
   std::vector<std::string> ends;
+  ends.reserve(rendering.after.ops.size());
   for (const RenderedOp &op : rendering.after.ops)
     ends.push_back(rendering.after.text.substr(op.range.begin, 4) +
                    rendering.after.text[op.range.end - 1]);
