@@ -34,7 +34,10 @@ std::vector<Finding> findingsAboveEdit(std::vector<Finding> findings, const Proj
   });
   for (Finding &finding : findings) {
     std::erase_if(finding.related, [&](const Related &related) { return moves(related.span); });
-    finding.fixes.clear();
+    std::erase_if(finding.fixes, [&](const Fix &fix) {
+      return std::ranges::any_of(
+          fix.edits, [&](const TextEdit &change) { return moves({kMainFile, change.range}); });
+    });
   }
   return findings;
 }

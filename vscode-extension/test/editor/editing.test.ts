@@ -10,12 +10,10 @@ test("a dead handle is flagged, struck through, explained and mended", async ({ 
   await expect.poll(() => code.gutterMarks(editor, "failed")).toBeGreaterThanOrEqual(1);
 
   await code.goTo(text, "fused : !op");
-  await code.run("Show or Focus Hover");
-  await expect(editor.locator(".monaco-hover:visible")).toContainText("use-after-consume");
+  await expect(await code.openHover(editor)).toContainText("use-after-consume");
   await code.page.keyboard.press("Escape");
 
-  await code.page.keyboard.press("Control+.");
-  await expect(code.page.locator(".action-widget .focused")).toContainText("%inner");
+  await expect(await code.openQuickFixes()).toContainText("%inner");
   await code.page.keyboard.press("Enter");
   await expect(editor).toContainText("vectorize %inner");
   await expect(code.status).toContainText(/applied \d+ steps/);
@@ -28,8 +26,7 @@ test("hovering over a handle shows its payload", async ({ code }) => {
   const editor = await code.open("hover.mlir", EXAMPLE);
   await expect(code.status).toContainText("applied");
   await code.goTo(EXAMPLE, "grid =");
-  await code.run("Show or Focus Hover");
-  await expect(editor.locator(".monaco-hover:visible")).toContainText("scf.forall");
+  await expect(await code.openHover(editor)).toContainText("scf.forall");
 });
 
 test("a script that crashes the interpreter leaves the editor working", async ({ code }) => {

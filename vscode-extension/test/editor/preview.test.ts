@@ -110,8 +110,7 @@ test("a handle leads to its ops, and an op to the step that made it", async ({ c
   await expect.poll(marked(code.preview)).toEqual([expect.stringContaining("scf.for ")]);
 
   await code.preview.getByText("scf.forall", { exact: true }).click();
-  await code.run("Show or Focus Hover");
-  const hover = code.preview.locator(".monaco-hover:visible");
+  const hover = await code.openHover(code.preview);
   await expect(hover).toContainText("Made by structured.tile_using_forall");
   await code.page.keyboard.press("F12");
   await expect(editor).toHaveClass(/focused/);

@@ -117,6 +117,26 @@ export class Workbench {
     await expect(this.page.locator('[id="status.editor.selection"]')).toHaveText(place);
   }
 
+  /** Gives the first row. VS Code drops the request if its own, for the light bulb, starts meanwhile. */
+  async openQuickFixes(): Promise<Locator> {
+    const row = this.page.locator(".action-widget .focused");
+    await expect(async () => {
+      if (!(await row.isVisible())) await this.page.keyboard.press("Control+.");
+      await expect(row).toBeVisible({ timeout: 10_000 });
+    }).toPass({ timeout: 90_000 });
+    return row;
+  }
+
+  /** VS Code closes a hover when the editor scrolls, as it does for a code lens that arrives. */
+  async openHover(editor: Locator): Promise<Locator> {
+    const hover = editor.locator(".monaco-hover:visible");
+    await expect(async () => {
+      await this.run("Show or Focus Hover");
+      await expect(hover).toBeVisible({ timeout: 10_000 });
+    }).toPass({ timeout: 90_000 });
+    return hover;
+  }
+
   /** Types `replacement` over the `length` characters after the cursor. */
   async overtype(length: number, replacement: string): Promise<void> {
     for (let i = 0; i < length; i++) await this.page.keyboard.press("Shift+ArrowRight");
