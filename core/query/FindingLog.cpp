@@ -61,6 +61,7 @@ llvm::DenseSet<mlir::Operation *> FindingLog::certainErrors() const {
 
 void FindingLog::beginRun() {
   runEntries.emplace();
+  saidStatically = said;
   verdicts.clear();
   for (const auto &[op, findings] : sent)
     for (const Sent &one : findings)
@@ -98,8 +99,12 @@ bool FindingLog::redo(llvm::function_ref<void()> findStatically, mlir::Operation
   sent.clear();
   standing.clear();
   count = 0;
+  std::set<std::string> saidByRun = std::exchange(said, {});
+  std::erase_if(saidByRun, [&](const std::string &key) { return saidStatically.contains(key); });
+  otherToolchain.reset();
   findStatically();
   beginRun();
+  said.merge(saidByRun);
   if (onReachedOps() != steeredBy)
     return false;
   for (RunEntry &entry : earlier) {

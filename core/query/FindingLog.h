@@ -54,6 +54,8 @@ private:
   };
   std::optional<std::vector<RunEntry>> runEntries;
   llvm::DenseSet<mlir::Operation *> reached;
+  /// What a new static analysis must be free to say again.
+  std::set<std::string> saidStatically;
   /// The static errors and warnings, guesses apart, which the run has steered by.
   std::set<std::pair<mlir::Operation *, Severity>> verdicts;
 };

@@ -39,7 +39,7 @@ public:
   /// spellings that ours lacks.
   bool targetsOtherToolchain();
 
-private:
+protected:
   std::set<std::string> said;
   std::optional<bool> otherToolchain;
 };

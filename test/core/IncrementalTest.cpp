@@ -1,3 +1,4 @@
+#include "core/query/FinalFindings.h"
 #include "core/syntax/ScriptLayout.h"
 #include "test/support/Analyse.h"
 #include "test/support/Paths.h"
@@ -214,7 +215,11 @@ TEST(Checkpoints, RandomEditsGiveWhatAFreshStartGives) {
     Analysed fresh = analyse(projectOf(text, {.limits = {.timeoutSeconds = 11}}));
     resumed += incremental.sections[0].resumed;
     ASSERT_EQ(incremental.brief(), fresh.brief());
-    ASSERT_EQ(incremental.findings, fresh.findings);
+    // A resumed job sends new static findings after those of the steps already run. Users get them
+    // sorted.
+    ASSERT_THAT(incremental.findings, testing::UnorderedElementsAreArray(fresh.findings));
+    ASSERT_EQ(finalFindings(*incremental.project, incremental),
+              finalFindings(*fresh.project, fresh));
     ASSERT_EQ(incremental.sections[0].handles, fresh.sections[0].handles);
     ASSERT_EQ(incremental.sections[0].run.reason, fresh.sections[0].run.reason);
     ASSERT_EQ(incremental.sections[0].mlirDiagnostics, fresh.sections[0].mlirDiagnostics);
