@@ -11,6 +11,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 option(TLSP_BUILD_TESTS "Build the tests and the examples that they use" ON)
 option(TLSP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer; needs clang" OFF)
 
+option(TLSP_UNITY "Compile each folder as one unit: a first build is faster, a small change slower" ON)
+
 include(cmake/Dependencies.cmake)
 
 if(TLSP_SANITIZE)
@@ -22,13 +24,29 @@ if(TLSP_SANITIZE)
 endif()
 
 add_library(tlsp_options INTERFACE)
-target_include_directories(tlsp_options INTERFACE "${PROJECT_SOURCE_DIR}"
-                                                  "${PROJECT_SOURCE_DIR}/include")
-target_include_directories(tlsp_options SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 target_compile_options(tlsp_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
-# libstdc++ 12 calls a function that it deprecates itself, from std::stable_sort.
-target_compile_options(tlsp_options INTERFACE -Wno-deprecated-declarations)
+set(quiet_warnings "--warning-suppression-mappings=${PROJECT_SOURCE_DIR}/cmake/quiet-warnings.txt")
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag("${quiet_warnings}" TLSP_HAS_WARNING_MAPPINGS)
+if(TLSP_HAS_WARNING_MAPPINGS)
+  target_compile_options(tlsp_options INTERFACE "${quiet_warnings}")
+endif()
+# The JSON library's `<=>` alone takes seconds to compile, in each unit that compares two values.
+target_compile_definitions(tlsp_options INTERFACE JSON_HAS_THREE_WAY_COMPARISON=0)
+if(NOT LLVM_ENABLE_RTTI)
+  # A class of ours that derives from one of LLVM's would need that one's type information.
+  add_compile_options(-fno-rtti)
+endif()
 
+# For what stands outside the layers: the entry point, the tools and the tests.
+add_library(tlsp_all_headers INTERFACE)
+target_link_libraries(tlsp_all_headers INTERFACE tlsp_options)
+target_include_directories(tlsp_all_headers INTERFACE "${PROJECT_SOURCE_DIR}"
+                                                      "${PROJECT_SOURCE_DIR}/include")
+target_include_directories(tlsp_all_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS}
+                                                             ${MLIR_INCLUDE_DIRS})
+
+include(cmake/Layers.cmake)
 add_subdirectory(core)
 add_subdirectory(server)
 include(cmake/Install.cmake)

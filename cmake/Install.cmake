@@ -12,8 +12,7 @@ install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" COMPONENT program)
 
 set(library_dir "${CMAKE_INSTALL_LIBDIR}/transform-lsp")
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/transform-lsp")
-install(TARGETS tlsp_server tlsp_core tlsp_tablegen DESTINATION "${library_dir}"
-                                                    COMPONENT development)
+install(TARGETS tlsp_server tlsp_core DESTINATION "${library_dir}" COMPONENT development)
 install(DIRECTORY include/ TYPE INCLUDE COMPONENT development)
 configure_package_config_file(
   cmake/transform-lsp-config.cmake.in transform-lsp-config.cmake

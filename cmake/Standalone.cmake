@@ -5,7 +5,7 @@ add_executable(transform-lsp-standalone EXCLUDE_FROM_ALL $<TARGET_OBJECTS:tlsp_e
 # Archives are named by file, since their targets lead to the shared LLVM. The linker takes only
 # the members that are used.
 get_property(mlir_libraries GLOBAL PROPERTY MLIR_ALL_LIBS)
-set(archives $<TARGET_FILE:tlsp_server> $<TARGET_FILE:tlsp_core> $<TARGET_FILE:tlsp_tablegen>)
+set(archives $<TARGET_FILE:tlsp_server> $<TARGET_FILE:tlsp_core>)
 foreach(library IN LISTS mlir_libraries LLVM_AVAILABLE_LIBS)
   if(TARGET ${library})
     get_target_property(file ${library} LOCATION)
@@ -19,7 +19,7 @@ add_dependencies(transform-lsp-standalone tlsp_server)
 target_link_libraries(transform-lsp-standalone PRIVATE -Wl,--start-group ${archives}
                                                        -Wl,--end-group -lseccomp -lz -lzstd)
 target_link_options(transform-lsp-standalone PRIVATE -static -s -Wl,--gc-sections)
-# For core/run/OpMemory.cpp.
+# For core/engines/builtin/OpMemory.cpp.
 target_link_options(transform-lsp-standalone PRIVATE -Wl,--wrap=free)
 
 install(PROGRAMS $<TARGET_FILE:transform-lsp-standalone> DESTINATION bin RENAME transform-lsp

@@ -1,12 +1,39 @@
-# Reading .td files is a library of its own, since the build uses it to make the built-in catalog.
-set(tablegen_sources catalog/Catalog.cpp catalog/TableGenFile.cpp catalog/TableGenRecords.cpp)
-list(TRANSFORM tablegen_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
-add_library(tlsp_tablegen STATIC ${tablegen_sources})
-target_link_libraries(tlsp_tablegen PUBLIC tlsp_options $<TARGET_FILE:LLVMTableGen> LLVM)
+tlsp_layer(source FOLDERS source)
+tlsp_layer(findings FOLDERS findings USES source)
+tlsp_layer(syntax FOLDERS syntax USES source)
+tlsp_layer(project FOLDERS project USES findings syntax)
+tlsp_layer(trace FOLDERS trace USES findings)
+tlsp_layer(catalog FOLDERS catalog USES project)
+tlsp_layer(ir FOLDERS ir MLIR USES catalog trace)
+tlsp_layer(lifetime FOLDERS lifetime MLIR USES ir)
+tlsp_layer(engines FOLDERS engines USES ir)
+tlsp_layer(builtin FOLDERS engines/builtin MLIR USES engines)
+tlsp_layer(rules MLIR USES findings PRIVATE engines lifetime
+           FOLDERS rules rules/support rules/reading rules/lifetime rules/script rules/run rules/result)
+tlsp_layer(query FOLDERS query MLIR USES catalog trace PRIVATE builtin lifetime rules)
+tlsp_layer(jobs FOLDERS jobs USES query PRIVATE builtin)
+tlsp_layer(ide FOLDERS ide ide/completion ide/hover ide/navigation ide/preview USES query)
 
+target_link_libraries(tlsp_project PRIVATE nlohmann_json::nlohmann_json)
+target_include_directories(tlsp_jobs SYSTEM PRIVATE "${SECCOMP_INCLUDE_DIR}")
 list(GET MLIR_INCLUDE_DIRS 0 mlir_include_dir)
+target_compile_definitions(tlsp_catalog PRIVATE "TLSP_MLIR_INCLUDE_DIR=\"${mlir_include_dir}\"")
+
+target_precompile_headers(tlsp_ir PRIVATE <mlir/Dialect/Transform/IR/TransformOps.h>
+                          <mlir/IR/BuiltinOps.h>)
+foreach(layer IN ITEMS lifetime builtin rules query)
+  target_precompile_headers(tlsp_${layer} REUSE_FROM tlsp_ir)
+endforeach()
+
+# The one file that reaches into the interpreter's private state.
+set_source_files_properties(
+  engines/builtin/Interception.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-access-control SKIP_PRECOMPILE_HEADERS ON
+             SKIP_UNITY_BUILD_INCLUSION ON)
+
 add_executable(embed-catalog ../tools/EmbedCatalog.cpp)
-target_link_libraries(embed-catalog PRIVATE tlsp_tablegen)
+target_link_libraries(embed-catalog PRIVATE tlsp_all_headers tlsp_catalog tlsp_source
+                                            $<TARGET_FILE:LLVMTableGen> LLVM)
 # TableGen's parser is left by a long jump when a file is only a fragment, which leaks.
 add_custom_command(
   OUTPUT BuiltinCatalog.cpp
@@ -14,22 +41,7 @@ add_custom_command(
           "${mlir_include_dir}" BuiltinCatalog.cpp
   DEPENDS embed-catalog
   COMMENT "Reading MLIR's op documentation")
-set_source_files_properties(catalog/ProjectCatalog.cpp PROPERTIES COMPILE_DEFINITIONS
-                            "TLSP_MLIR_INCLUDE_DIR=\"${mlir_include_dir}\"")
-set_source_files_properties(catalog/ProjectCatalog.cpp BuiltinCatalog.cpp
-                            PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${tablegen_sources})
-add_library(tlsp_core STATIC ${sources} BuiltinCatalog.cpp)
-target_link_libraries(
-  tlsp_core
-  PUBLIC tlsp_options tlsp_tablegen tlsp_mlir nlohmann_json::nlohmann_json
-  PRIVATE "${SECCOMP_LIBRARY}")
-target_include_directories(tlsp_core SYSTEM PRIVATE "${SECCOMP_INCLUDE_DIR}")
-target_precompile_headers(tlsp_core PRIVATE <mlir/Dialect/Transform/IR/TransformOps.h>
-                          <mlir/IR/BuiltinOps.h>)
-
-# The one file that reaches into the interpreter's private state.
-set_source_files_properties(run/Interception.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control
-                                                            SKIP_PRECOMPILE_HEADERS ON)
+add_library(tlsp_core STATIC ${layer_objects} BuiltinCatalog.cpp)
+target_link_libraries(tlsp_core PUBLIC tlsp_all_headers $<TARGET_FILE:LLVMTableGen> tlsp_mlir
+                                       nlohmann_json::nlohmann_json PRIVATE "${SECCOMP_LIBRARY}")

@@ -1,13 +1,17 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp lsp/*.cpp)
-add_library(tlsp_server STATIC ${sources})
+tlsp_layer(cli FOLDERS cli USES ide jobs rules)
+tlsp_layer(lsp FOLDERS lsp lsp/features USES ide jobs)
+
+add_library(tlsp_server STATIC ${layer_objects} TransformLspMain.cpp ZeroedArenas.cpp)
 add_library(transform-lsp::main ALIAS tlsp_server)
 target_link_libraries(tlsp_server PUBLIC tlsp_core)
-target_compile_definitions(tlsp_server PRIVATE TLSP_VERSION="${PROJECT_VERSION}")
-target_precompile_headers(tlsp_server PRIVATE <nlohmann/json.hpp>)
+foreach(target IN ITEMS tlsp_cli tlsp_lsp tlsp_server)
+  target_link_libraries(${target} PRIVATE nlohmann_json::nlohmann_json)
+  target_compile_definitions(${target} PRIVATE TLSP_VERSION="${PROJECT_VERSION}")
+endforeach()
 
-# The self-contained program links these objects too.
-add_library(tlsp_entry OBJECT main.cpp ZeroedArenas.cpp)
-target_link_libraries(tlsp_entry PRIVATE tlsp_options)
+# The self-contained program links this object too.
+add_library(tlsp_entry OBJECT main.cpp)
+target_link_libraries(tlsp_entry PRIVATE tlsp_all_headers)
 
 add_executable(transform-lsp)
 target_link_libraries(transform-lsp PRIVATE tlsp_entry tlsp_server)

@@ -1,16 +1,17 @@
-// Some of MLIR's transforms read padding in the arenas that hold attributes and affine expressions:
-// tile_reduction_using_forall does, on an indexing map with a constant. In mlir-opt that memory is
-// usually fresh and so zero, but a job reuses the heap of the process that it was forked from.
-// Zeroing new arenas gives mlir-opt's result, and the same one on every run.
+#include "server/ZeroedArenas.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <new>
 
-// The default `operator delete` calls `free`, which fits.
-void *operator new(std::size_t size,
-                   std::align_val_t alignment) { // NOLINT(misc-new-delete-overloads)
+static bool zeroes = false;
+
+void tlsp::zeroNewArenas() { zeroes = true; }
+
+// The default `operator delete` calls `free`, which fits. Weak, so that a program may have its own.
+[[gnu::weak]] void *operator new(std::size_t size,
+                                 std::align_val_t alignment) { // NOLINT(misc-new-delete-overloads)
   constexpr std::size_t kArenaSlab = 4096;
   std::size_t boundary = std::max(static_cast<std::size_t>(alignment), sizeof(void *));
   void *memory = nullptr;
@@ -20,5 +21,5 @@ void *operator new(std::size_t size,
       throw std::bad_alloc();
     handler();
   }
-  return size % kArenaSlab == 0 ? std::memset(memory, 0, size) : memory;
+  return zeroes && size % kArenaSlab == 0 ? std::memset(memory, 0, size) : memory;
 }

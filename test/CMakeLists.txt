@@ -28,7 +28,7 @@ set_source_files_properties(
 
 add_library(misbehave MODULE plugin/Misbehave.cpp)
 set_target_properties(misbehave PROPERTIES PREFIX "")
-target_link_libraries(misbehave PRIVATE tlsp_options MLIR LLVM)
+target_link_libraries(misbehave PRIVATE tlsp_all_headers MLIR LLVM)
 
 foreach(folder IN ITEMS core project lifetime rules ide cli lsp)
   tlsp_add_tests(${folder})

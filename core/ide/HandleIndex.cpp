@@ -1,6 +1,6 @@
 #include "core/ide/HandleIndex.h"
 
-#include "core/ide/Preview.h"
+#include "core/ide/preview/Preview.h"
 
 #include <algorithm>
 #include <set>
@@ -24,7 +24,7 @@ void addDeath(HandleRecord &record, Demise death) {
 
 } // namespace
 
-HandleIndex::HandleIndex(const Viewpoint &view) : view(view) {
+HandleIndex::HandleIndex(const FileView &view) : view(view) {
   for (const SectionAnalysis &section : view.own.analysis().sections)
     for (const HandleFacts &facts : section.handles)
       if (facts.definition.file == kMainFile)
@@ -74,10 +74,11 @@ Range HandleIndex::placeInSequenceOf(const Step &step, Offset definition) const 
 }
 
 void HandleIndex::addStep(const Step &step) {
-  for (const Holding &holding : step.holdings)
-    if (holding.definition.file == view.file)
-      if (HandleRecord *record = recordFor(holding.definition.range, holding.name, holding.kind))
-        record->sightings.push_back({&step, &holding});
+  for (const Association &association : step.associations)
+    if (association.definition.file == view.file)
+      if (HandleRecord *record =
+              recordFor(association.definition.range, association.name, association.kind))
+        record->associations.push_back({&step, &association});
   for (const KilledHandle &killed : step.killed) {
     if (killed.definition.file != view.file)
       continue;
@@ -127,11 +128,12 @@ const Demise *HandleIndex::deathAtUse(const HandleRecord &record, Offset offset)
   return use && use->dead ? &record.deaths.front() : nullptr;
 }
 
-std::vector<Sighting> HandleIndex::sightingsAt(const HandleRecord &record, Offset offset) const {
-  std::vector<Sighting> found;
-  for (Sighting sighting : record.sightings)
-    if (sighting.holding->at.file == view.file && sighting.holding->at.range.contains(offset))
-      found.push_back(sighting);
+std::vector<AssociationAtStep> HandleIndex::associationsAt(const HandleRecord &record,
+                                                           Offset offset) const {
+  std::vector<AssociationAtStep> found;
+  for (AssociationAtStep seen : record.associations)
+    if (seen.association->at.file == view.file && seen.association->at.range.contains(offset))
+      found.push_back(seen);
   return found;
 }
 

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "core/ide/Viewpoint.h"
+#include "core/ide/FileView.h"
 
 #include <map>
 
 namespace tlsp {
 
 /// One time that the run saw a handle.
-struct Sighting {
+struct AssociationAtStep {
   const Step *step;
-  const Holding *holding;
+  const Association *association;
 };
 
 /// A statement that ends a handle's life.
@@ -30,15 +30,15 @@ struct HandleRecord {
   /// Null if only the trace knows it.
   const HandleFacts *facts = nullptr;
   /// In the order of the steps.
-  std::vector<Sighting> sightings;
+  std::vector<AssociationAtStep> associations;
   /// In text order. Where a run reached an op, its verdict has replaced the static guess.
   std::vector<Demise> deaths;
 };
 
-/// The handles that one file defines. It points into the viewpoint's knowledge.
+/// The handles that one file defines. It points into the view's analyses.
 class HandleIndex {
 public:
-  explicit HandleIndex(const Viewpoint &view);
+  explicit HandleIndex(const FileView &view);
 
   /// By the offset of the definition; a group `%loops:2` has a record for each result.
   const std::map<Offset, std::vector<HandleRecord>> &byDefinition() const { return records; }
@@ -46,15 +46,15 @@ public:
   std::vector<const HandleRecord *> recordsOf(const Mention &mention) const;
   /// Why the handle is dead for an operand at `offset`; null if it is alive there.
   const Demise *deathAtUse(const HandleRecord &record, Offset offset) const;
-  /// The sightings at this very mention, one for each execution.
-  std::vector<Sighting> sightingsAt(const HandleRecord &record, Offset offset) const;
+  /// The associations at this very mention, one for each execution.
+  std::vector<AssociationAtStep> associationsAt(const HandleRecord &record, Offset offset) const;
 
 private:
   HandleRecord *recordFor(Range definition, const std::string &name, HandleKind kind);
   void addStep(const Step &step);
   Range placeInSequenceOf(const Step &step, Offset definition) const;
 
-  Viewpoint view;
+  FileView view;
   std::map<Offset, std::vector<HandleRecord>> records;
 };
 

@@ -1,6 +1,6 @@
 #include "core/ide/HandlesInScope.h"
 
-#include "core/ide/Preview.h"
+#include "core/ide/preview/Preview.h"
 
 #include <algorithm>
 #include <set>
@@ -37,8 +37,8 @@ Offset scopeOffset(const Outline &outline, Offset offset) {
 
 } // namespace
 
-std::vector<HandleState> handlesAfter(const Viewpoint &view, const HandleIndex &index,
-                                      Offset offset, const Step *step) {
+std::vector<HandleState> handlesAfter(const FileView &view, const HandleIndex &index, Offset offset,
+                                      const Step *step) {
   const Outline &outline = view.outline();
   Offset point = scopeOffset(outline, offset);
   std::set<Offset> visible;
@@ -58,52 +58,53 @@ std::vector<HandleState> handlesAfter(const Viewpoint &view, const HandleIndex &
     for (const HandleRecord &record : group->second) {
       // One past the statement, so that what it consumes itself counts as dead.
       HandleState state{&record, index.deathAtUse(record, point + 1), nullptr};
-      for (Sighting sighting : record.sightings)
-        if (sighting.step->id <= last && sighting.holding->at.range.begin < point)
-          state.holding = sighting.holding;
+      for (AssociationAtStep seen : record.associations)
+        if (seen.step->id <= last && seen.association->at.range.begin < point)
+          state.association = seen.association;
       states.push_back(state);
     }
   }
   return states;
 }
 
-std::optional<Sighting> lastSightingAbove(const HandleRecord &record, Offset offset) {
-  std::optional<Sighting> last;
-  for (Sighting sighting : record.sightings)
-    if (sighting.holding->at.range.begin < offset)
-      last = sighting;
+std::optional<AssociationAtStep> lastAssociationAbove(const HandleRecord &record, Offset offset) {
+  std::optional<AssociationAtStep> last;
+  for (AssociationAtStep seen : record.associations)
+    if (seen.association->at.range.begin < offset)
+      last = seen;
   return last;
 }
 
-std::vector<PayloadOrigin> originsOf(const Holding &holding) {
+std::vector<PayloadOrigin> originsOf(const Association &association) {
   std::vector<PayloadOrigin> origins;
-  for (const PayloadItem &item : holding.items)
+  for (const PayloadItem &item : association.items)
     if (item.source)
       origins.push_back({item.id, *item.source, item.madeBy != kNoStep});
-  origins.insert(origins.end(), holding.moreOrigins.begin(), holding.moreOrigins.end());
+  origins.insert(origins.end(), association.moreOrigins.begin(), association.moreOrigins.end());
   return origins;
 }
 
-std::vector<Span> payloadSourcesAt(const Viewpoint &view, Offset offset) {
+std::vector<Span> payloadSourcesAt(const FileView &view, Offset offset) {
   std::vector<Span> sources;
   std::optional<Mention> mention = view.names.mentionAt(offset);
   if (!mention)
     return sources;
   Offset begin = view.outline().tokens[mention->token].range.begin;
   HandleIndex index(view);
-  std::set<Span> seen;
+  std::set<Span> listed;
   for (const HandleRecord *record : index.recordsOf(*mention)) {
-    std::vector<Sighting> sightings = index.sightingsAt(*record, begin);
-    if (std::optional<Sighting> last = lastSightingAbove(*record, begin); last && sightings.empty())
-      sightings.push_back(*last);
+    std::vector<AssociationAtStep> associations = index.associationsAt(*record, begin);
+    if (std::optional<AssociationAtStep> last = lastAssociationAbove(*record, begin);
+        last && associations.empty())
+      associations.push_back(*last);
     std::map<PayloadId, Span> sourceOf;
-    for (Sighting sighting : record->sightings)
-      for (const PayloadOrigin &origin : originsOf(*sighting.holding))
+    for (AssociationAtStep seen : record->associations)
+      for (const PayloadOrigin &origin : originsOf(*seen.association))
         sourceOf[origin.id] = origin.source;
-    for (Sighting sighting : sightings)
-      for (PayloadId id : sighting.holding->ids)
+    for (AssociationAtStep seen : associations)
+      for (PayloadId id : seen.association->ids)
         if (auto found = sourceOf.find(id);
-            found != sourceOf.end() && seen.insert(found->second).second)
+            found != sourceOf.end() && listed.insert(found->second).second)
           sources.push_back(found->second);
   }
   return sources;

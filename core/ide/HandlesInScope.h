@@ -10,22 +10,22 @@ struct HandleState {
   /// Null while it lives.
   const Demise *death;
   /// What it held when last seen; null without a run.
-  const Holding *holding;
+  const Association *association;
 };
 
 /// The handles in scope after the statement at `offset`, in source order. If `step` is given, it is
 /// the execution of that statement to look at.
-std::vector<HandleState> handlesAfter(const Viewpoint &view, const HandleIndex &index,
-                                      Offset offset, const Step *step);
+std::vector<HandleState> handlesAfter(const FileView &view, const HandleIndex &index, Offset offset,
+                                      const Step *step);
 
-/// The origins of all that a holding lists.
-std::vector<PayloadOrigin> originsOf(const Holding &holding);
+/// The origins of all that an association lists.
+std::vector<PayloadOrigin> originsOf(const Association &association);
 
 /// The source payload that the handle at `offset` holds there, or that its payload was made from.
-/// The spans are those of the viewpoint's trace.
-std::vector<Span> payloadSourcesAt(const Viewpoint &view, Offset offset);
+/// The spans are those of the view's trace.
+std::vector<Span> payloadSourcesAt(const FileView &view, Offset offset);
 
-/// The last sighting of the handle at a place above `offset`.
-std::optional<Sighting> lastSightingAbove(const HandleRecord &record, Offset offset);
+/// What the handle last held at a place above `offset`.
+std::optional<AssociationAtStep> lastAssociationAbove(const HandleRecord &record, Offset offset);
 
 } // namespace tlsp

@@ -91,22 +91,22 @@ std::string countOfKind(std::size_t count, HandleKind kind) {
   return countOf(count, kind == HandleKind::Value ? "value" : "parameter");
 }
 
-std::string summarise(const Holding &holding) {
-  if (holding.count == 0)
+std::string summarise(const Association &association) {
+  if (association.count == 0)
     return "empty";
-  if (holding.kind == HandleKind::Param) {
+  if (association.kind == HandleKind::Param) {
     std::vector<std::string> values;
-    for (const PayloadItem &item : holding.items)
+    for (const PayloadItem &item : association.items)
       if (values.size() < kSummaryValues)
         values.push_back(shortValue(item.text));
-    return "= " + llvm::join(values, ", ") + (values.size() < holding.count ? ", …" : "");
+    return "= " + llvm::join(values, ", ") + (values.size() < association.count ? ", …" : "");
   }
-  if (holding.kind == HandleKind::Value && holding.count == 1 && !holding.items.empty() &&
-      !holding.items.front().types.empty())
-    return shortValue(holding.items.front().types.front());
-  if (holding.kind == HandleKind::Value || holding.byName.empty())
-    return countOfKind(holding.count, holding.kind);
-  return listCounts(holding.byName, kSummaryNames);
+  if (association.kind == HandleKind::Value && association.count == 1 &&
+      !association.items.empty() && !association.items.front().types.empty())
+    return shortValue(association.items.front().types.front());
+  if (association.kind == HandleKind::Value || association.byName.empty())
+    return countOfKind(association.count, association.kind);
+  return listCounts(association.byName, kSummaryNames);
 }
 
 std::string formatDuration(std::uint64_t microseconds) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/Trace.h"
+#include "core/trace/Trace.h"
 
 #include <span>
 
@@ -12,7 +12,7 @@ std::string listCounts(std::span<const NameCount> counts, std::size_t limit);
 /// "%a, %b and 3 more".
 std::string listNames(std::span<const std::string> names, std::size_t limit);
 /// "2 × linalg.generic", "empty" or "= 32".
-std::string summarise(const Holding &holding);
+std::string summarise(const Association &association);
 /// "3 ops", "1 value", "2 parameters".
 std::string countOfKind(std::size_t count, HandleKind kind);
 /// "0.4 ms", "90 ms" or "1.2 s".

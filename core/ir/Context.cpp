@@ -22,7 +22,7 @@ static std::string asPath(const std::string &file) {
   return file.find('/') == std::string::npos ? "./" + file : file;
 }
 
-llvm::Expected<std::unique_ptr<mlir::MLIRContext>> createContext(const Toolchain &toolchain) {
+llvm::Expected<mlir::MLIRContext *> createContext(const Toolchain &toolchain) {
   // A plugin would load a second MLIR beside a statically linked one.
   if ((!toolchain.dialectPlugins.empty() || !toolchain.passPlugins.empty()) &&
       !dlsym(RTLD_DEFAULT, "LLVMGetVersion"))
@@ -35,8 +35,8 @@ llvm::Expected<std::unique_ptr<mlir::MLIRContext>> createContext(const Toolchain
   mlir::registerAllExtensions(registry);
   mlir::registerAllPasses();
   registerOpaqueOp(registry);
-  if (toolchain.addDialects)
-    toolchain.addDialects(registry);
+  if (toolchain.dialects)
+    toolchain.dialects->appendTo(registry);
   for (const std::string &path : toolchain.dialectPlugins) {
     auto plugin = mlir::DialectPlugin::load(asPath(path));
     if (!plugin)
@@ -50,8 +50,7 @@ llvm::Expected<std::unique_ptr<mlir::MLIRContext>> createContext(const Toolchain
     plugin->registerPassRegistryCallbacks();
   }
 
-  auto context =
-      std::make_unique<mlir::MLIRContext>(registry, mlir::MLIRContext::Threading::DISABLED);
+  auto *context = new mlir::MLIRContext(registry, mlir::MLIRContext::Threading::DISABLED);
   context->loadAllAvailableDialects();
   // What we lack is told from the outline; MLIR only has to carry such attributes and types.
   context->allowUnregisteredDialects();

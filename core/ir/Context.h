@@ -1,13 +1,17 @@
 #pragma once
 
-#include "core/ir/Toolchain.h"
+#include "core/project/Toolchain.h"
 
-#include "mlir/IR/MLIRContext.h"
 #include "llvm/Support/Error.h"
+
+namespace mlir {
+class MLIRContext;
+} // namespace mlir
 
 namespace tlsp {
 
 /// A single-threaded context with every dialect and extension loaded. Registers the passes too.
-llvm::Expected<std::unique_ptr<mlir::MLIRContext>> createContext(const Toolchain &toolchain);
+/// It lives as long as the process.
+llvm::Expected<mlir::MLIRContext *> createContext(const Toolchain &toolchain);
 
 } // namespace tlsp

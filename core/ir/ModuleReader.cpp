@@ -1,6 +1,5 @@
 #include "core/ir/ModuleReader.h"
 
-#include "core/ir/Activity.h"
 #include "core/ir/Diagnostics.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptOps.h"
@@ -8,6 +7,7 @@
 #include "core/ir/TokenGuesses.h"
 #include "core/project/Policy.h"
 #include "core/syntax/ScriptLayout.h"
+#include "core/trace/Activity.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Builders.h"
@@ -200,7 +200,7 @@ private:
     return true;
   }
 
-  /// Reports, and mends for the parser, what the outline knows to be wrong outside the scripts.
+  /// Reports, and repairs for the parser, what the outline knows to be wrong outside the scripts.
   void reportStructure() {
     bool foreign = !result.payloadProblem.empty();
     for (const Statement *statement : rest) {

@@ -141,9 +141,9 @@ private:
         for (mlir::SymbolRefAttr name : calledSequences(op))
           if (auto callee = symbols.lookupNearestSymbolFrom<transform::NamedSequenceOp>(op, name);
               callee && callee.isExternal())
-            program.blockers.try_emplace(
-                op, program.source.describeLine(program.source.nameSpan(op), {}) + " needs @" +
-                        callee.getSymName().str() + ", and no library defines it");
+            program.blockers.try_emplace(op, program.source.lineOf(op) + " needs @" +
+                                                 callee.getSymName().str() +
+                                                 ", and no library defines it");
       });
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/ir/SoundPayload.h"
 #include "core/ir/SourceIndex.h"
+#include "core/trace/SoundPayload.h"
 
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/BuiltinOps.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/HandleKind.h"
+#include "core/trace/HandleKind.h"
 
 #include "mlir/IR/Operation.h"
 

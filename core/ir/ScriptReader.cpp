@@ -1,11 +1,11 @@
 #include "core/ir/ScriptReader.h"
 
-#include "core/ir/Activity.h"
 #include "core/ir/Diagnostics.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptOps.h"
 #include "core/ir/TokenGuesses.h"
 #include "core/syntax/TokenShapes.h"
+#include "core/trace/Activity.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Transform/IR/TransformTypes.h"

@@ -1,10 +1,10 @@
 #include "core/ir/ScriptVerifier.h"
 
-#include "core/ir/Activity.h"
 #include "core/ir/Diagnostics.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptOps.h"
 #include "core/source/Spelling.h"
+#include "core/trace/Activity.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "mlir/IR/Verifier.h"
@@ -101,7 +101,7 @@ private:
   }
 
   void block(mlir::Operation *op, const std::string &why) {
-    program.blockers.try_emplace(op, source.describeLine(source.nameSpan(op), {}) + " " + why);
+    program.blockers.try_emplace(op, source.lineOf(op) + " " + why);
   }
 
   /// Puts a placeholder in the op's place. Regions of script ops move over to it.
@@ -152,7 +152,7 @@ private:
           }
         }
         if (runsItsBody(op))
-          mendTerminator(body);
+          repairTerminator(body);
       }
     }
     if (llvm::isa<OpaqueOp>(op))
@@ -200,7 +200,7 @@ private:
     block(op->getParentOp(), "is not valid");
   }
 
-  void mendTerminator(mlir::Block &body) {
+  void repairTerminator(mlir::Block &body) {
     for (mlir::Operation &op : llvm::make_early_inc_range(body)) {
       if (!isYield(&op) || &op == &body.back())
         continue;
@@ -282,8 +282,8 @@ private:
   }
 
   void verifyOp(mlir::Operation *op) {
-    constexpr int kMostMends = 3;
-    for (int mends = 0;; ++mends) {
+    constexpr int kMostRepairs = 3;
+    for (int repairs = 0;; ++repairs) {
       std::optional<Diagnostics> error =
           firstError(op, [&] { return mlir::verify(op, /*verifyRecursively=*/false); });
       if (!error)
@@ -300,15 +300,15 @@ private:
         report(Kind::Invalid, op, std::move(*error));
       if (isAboutAnnotations(message))
         return block(op, "has wrong annotations on its arguments");
-      if (mends == kMostMends || !mend(op, message)) {
+      if (repairs == kMostRepairs || !repair(op, message)) {
         replace(op);
         return;
       }
     }
   }
 
-  /// Mends a mistake that is beside the op rather than in it. Returns whether it did.
-  bool mend(mlir::Operation *op, llvm::StringRef message) {
+  /// Repairs a mistake that is beside the op rather than in it. Returns whether it did.
+  bool repair(mlir::Operation *op, llvm::StringRef message) {
     llvm::StringRef attribute = transform::TransformDialect::kWithNamedSequenceAttrName;
     if (message.contains(attribute) && op->getParentOp()) {
       op->getParentOp()->setAttr(attribute, mlir::UnitAttr::get(&program.context));

@@ -23,6 +23,9 @@ public:
   /// "line 11", or "line 11 of lib.mlir" when that is not the file that `from` lies in.
   std::string describeLine(Span span, Span from) const;
 
+  /// The same for the name of a script op, as seen from the main file.
+  std::string lineOf(mlir::Operation *op) const { return describeLine(nameSpan(op), {}); }
+
   // Ops and values of the script.
 
   /// Whether the op was written in a script. An implicit terminator was not.

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/engines/builtin/CheckpointHost.h"
 #include "core/jobs/FileDescriptor.h"
 #include "core/project/Project.h"
-#include "core/query/Checkpoint.h"
-#include "core/run/RenderedPayload.h"
+#include "core/trace/RunRequest.h"
 
 #include <list>
 

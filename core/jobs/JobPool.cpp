@@ -12,7 +12,7 @@ namespace tlsp {
 
 using State = JobStatus::State;
 
-void JobRemains::forEachMessage(
+void JobOutput::forEachMessage(
     const std::function<void(JobMessage, std::string_view)> &callback) const {
   std::string_view rest = results;
   while (rest.size() > sizeof(std::uint32_t)) {
@@ -102,12 +102,12 @@ private:
       channels.checkpoints.push_back(theirSockets.emplace_back(ends[1]).get());
     }
     if (request.base)
-      expectAsking(results.get());
+      expectLifelineRequest(results.get());
     if (request.base &&
         !requestFork(request.base->control.get(), channels, request.lane == Lane::Render))
       std::exchange(request.base, nullptr)->control = FileDescriptor();
     if (request.base)
-      lifelineToTie = std::move(theirLifeline);
+      lifelineToGrant = std::move(theirLifeline);
     else
       pool.warm.fork(channels);
     return true;
@@ -121,8 +121,8 @@ private:
   }
 
   void read() {
-    if (FileDescriptor theirLifeline = std::move(lifelineToTie))
-      return tieWhoAsks(results.get(), theirLifeline.get());
+    if (FileDescriptor theirLifeline = std::move(lifelineToGrant))
+      return grantLifeline(results.get(), theirLifeline.get());
     std::array<char, 1U << 16U> chunk;
     ssize_t size = ::read(results.get(), chunk.data(), chunk.size());
     if (size > 0)
@@ -155,7 +155,7 @@ private:
     memory = FileDescriptor();
     results = FileDescriptor();
     lifeline = FileDescriptor();
-    lifelineToTie = FileDescriptor();
+    lifelineToGrant = FileDescriptor();
     if (std::exchange(holdsSlot, false)) {
       --queue().running;
       pool.scheduleStarts();
@@ -167,16 +167,15 @@ private:
     std::shared_ptr<Job> alive = shared_from_this();
     release();
     Request finished = std::exchange(request, {});
-    JobRemains remains{status, std::move(received), {}, finished.base != nullptr};
-    remains.forEachMessage([&](JobMessage kind, std::string_view body) {
-      if (kind == JobMessage::Checkpoint && remains.checkpoints.size() < sockets.size()) {
+    JobOutput output{status, std::move(received), {}, finished.base != nullptr};
+    output.forEachMessage([&](JobMessage kind, std::string_view body) {
+      if (kind == JobMessage::Checkpoint && output.checkpoints.size() < sockets.size()) {
         auto [place, bytes] = wire::decode<std::pair<CheckpointPlace, std::uint64_t>>(body);
-        remains.checkpoints.push_back(
-            {std::move(sockets[remains.checkpoints.size()]), place, bytes});
+        output.checkpoints.push_back({std::move(sockets[output.checkpoints.size()]), place, bytes});
       }
     });
     sockets.clear();
-    finished.done(std::move(remains));
+    finished.done(std::move(output));
   }
 
   JobPool &pool;
@@ -188,7 +187,7 @@ private:
   FileDescriptor results;
   FileDescriptor lifeline;
   /// The job's end, until a job from a checkpoint has asked to be tied to it.
-  FileDescriptor lifelineToTie;
+  FileDescriptor lifelineToGrant;
   Task reading;
   std::vector<FileDescriptor> sockets;
   Task deadline;

@@ -9,7 +9,7 @@
 namespace tlsp {
 
 /// All that a job left behind.
-struct JobRemains {
+struct JobOutput {
   JobStatus status;
   /// Its frames; the last may be cut short.
   std::string results;
@@ -33,7 +33,7 @@ public:
     std::shared_ptr<const std::string> inputs;
     std::string query;
     double timeoutSeconds = 0;
-    std::function<void(JobRemains)> done;
+    std::function<void(JobOutput)> done;
     /// Where to start, if that works; null for the warm process.
     std::shared_ptr<Checkpoint> base = {};
     bool leavesCheckpoints = false;

@@ -1,8 +1,8 @@
 #include "core/jobs/JobProcess.h"
 
+#include "core/ir/HarmfulPasses.h"
 #include "core/jobs/FileDescriptor.h"
 #include "core/jobs/ForkChannel.h"
-#include "core/jobs/HarmfulPasses.h"
 #include "core/jobs/Lifeline.h"
 #include "core/jobs/Sanitizer.h"
 #include "core/jobs/Wire.h"
@@ -95,7 +95,7 @@ bool forksForCheckpoint = false;
   end(signal == SIGABRT ? State::Aborted : State::Crashed, signal);
 }
 
-void catchDeaths() {
+void catchFailures() {
   // A stack of its own, to survive the overflow of the real one.
   static std::array<char, 1U << 16U> stack;
   stack_t alternate{.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
@@ -223,8 +223,8 @@ public:
 
   const CheckpointPlan *checkpointPlan() const override { return plan ? &*plan : nullptr; }
 
-  std::optional<Query> leaveCheckpoint(CheckpointPlace place,
-                                       std::function<void()> prepareToRender) override {
+  std::optional<RunRequest> leaveCheckpoint(CheckpointPlace place,
+                                            std::function<void()> prepareToRender) override {
     if (channels.checkpoints.empty())
       return std::nullopt;
     int control = channels.checkpoints.front();
@@ -251,8 +251,8 @@ public:
         std::exchange(prepareToRender, nullptr)();
     });
     forksForCheckpoint = false;
-    askToBeTied(given.results);
-    return adopt(given, State::Resuming);
+    askFrontForLifeline(given.results);
+    return std::get<SectionQuery>(adopt(given, State::Resuming)).request;
   }
 
   void decideResume(bool canGoOn) override {
@@ -261,11 +261,6 @@ public:
     status->state = State::Working;
     status->seconds = inputs.settings.limits.timeoutSeconds;
     setitimer(ITIMER_PROF, &timeLeft, nullptr);
-  }
-
-  [[noreturn]] void answerWith(const Rendering &rendering) override {
-    outbox.add(JobMessage::Answer, wire::encode(rendering));
-    end(State::Done);
   }
 
   const std::uint64_t bytesAtStart = addressSpaceInUse();
@@ -307,13 +302,13 @@ private:
 } // namespace
 
 void runJob(mlir::MLIRContext &context, const Sandbox *sandbox, JobChannels channels) {
-  tieSelf(channels.lifeline);
+  dieWithLifeline(channels.lifeline);
   if (!policy().sandbox)
     leaveUnconfined(channels);
   Inputs inputs;
   Job job(context, inputs);
   Query query = job.adopt(channels, State::Working);
-  catchDeaths();
+  catchFailures();
   limitResources(inputs.settings.limits, job.bytesAtStart + 2 * inputs.main().size());
   if (policy().sandbox)
     confine(context, sandbox);

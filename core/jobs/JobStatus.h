@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/Activity.h"
+#include "core/trace/Activity.h"
 
 #include <vector>
 

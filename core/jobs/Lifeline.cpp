@@ -45,25 +45,25 @@ pid_t parentOf(pid_t pid) {
 
 } // namespace
 
-void tieSelf(int lifeline) {
+void dieWithLifeline(int lifeline) {
   tie(lifeline, getpid());
   pollfd closed{lifeline, POLLIN, 0};
   if (poll(&closed, 1, 0) != 0)
     _exit(0);
 }
 
-void askToBeTied(int channel) {
+void askFrontForLifeline(int channel) {
   char byte = 0;
   if (!writeAll(channel, {&byte, 1}) || TEMP_FAILURE_RETRY(read(channel, &byte, 1)) != 1)
     _exit(0);
 }
 
-void expectAsking(int channel) {
+void expectLifelineRequest(int channel) {
   int on = 1;
   setsockopt(channel, SOL_SOCKET, SO_PASSCRED, &on, sizeof on);
 }
 
-void tieWhoAsks(int channel, int lifeline) {
+void grantLifeline(int channel, int lifeline) {
   char byte = 0;
   if (pid_t pid = senderOfByte(channel); pid > 0 && tie(lifeline, pid))
     send(channel, &byte, 1, MSG_NOSIGNAL);

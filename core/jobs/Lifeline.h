@@ -9,15 +9,15 @@
 namespace tlsp {
 
 /// Ties this process, and exits if the line is cut already.
-void tieSelf(int lifeline);
+void dieWithLifeline(int lifeline);
 
 /// Has the front tie this process, and exits if it does not. The sandbox cannot tell one process id
 /// from another, so a job that is confined from birth could otherwise tie, and kill, any process.
-void askToBeTied(int channel);
-/// Lets `tieWhoAsks` learn from the kernel who writes to the other end of this socket.
-void expectAsking(int channel);
+void askFrontForLifeline(int channel);
+/// Lets `grantLifeline` learn from the kernel who writes to the other end of this socket.
+void expectLifelineRequest(int channel);
 /// The front's answer, once the channel can be read.
-void tieWhoAsks(int channel, int lifeline);
+void grantLifeline(int channel, int lifeline);
 
 /// A descriptor that can be read once the process has ended. Invalid unless it is an ancestor of
 /// this one: from outside a container, the id would name a stranger.

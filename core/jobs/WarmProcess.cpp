@@ -5,6 +5,8 @@
 #include "core/jobs/JobProcess.h"
 #include "core/project/Policy.h"
 
+#include "llvm/Support/raw_ostream.h"
+
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
@@ -43,7 +45,8 @@ void leaveFront(pid_t front, int control) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-[[noreturn]] void loadAndServe(const Toolchain &toolchain) {
+/// No exception may unwind into the front's frames, which the fork has copied.
+[[noreturn]] void loadAndServe(const Toolchain &toolchain) noexcept {
   auto context = createContext(toolchain);
   if (!context) {
     writeAll(kControl, llvm::toString(context.takeError()));

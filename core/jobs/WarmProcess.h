@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/ir/Toolchain.h"
 #include "core/jobs/FileDescriptor.h"
 #include "core/jobs/JobStatus.h"
+#include "core/project/Toolchain.h"
 
 #include <sys/types.h>
 

@@ -13,7 +13,7 @@ using Origin = AbstractOp::Origin;
 using Cause = StaticDeath::Cause;
 
 constexpr std::size_t kMaxOpsInHandle = 128;
-constexpr std::size_t kMaxCalls = 8;
+
 /// How far a story or a repair follows a chain of handles.
 constexpr unsigned kMaxLinks = 8;
 constexpr unsigned kMaxSuccessors = 256;
@@ -35,20 +35,20 @@ bool surelyWithin(const AbstractOp *op, const AbstractOp *outer, Time moved) {
 }
 
 /// Adds the links from `op` up to `ancestor`.
-void addLinks(const AbstractOp *op, const AbstractOp *ancestor, std::vector<StoryLink> &links) {
+void addLinks(const AbstractOp *op, const AbstractOp *ancestor, std::vector<HandleLink> &links) {
   for (; op != ancestor && links.size() < kMaxLinks; op = op->parent) {
     if (!op->name || !op->parent->name || op->name == op->parent->name)
       continue;
-    const auto kind = op->origin == Origin::Part         ? StoryLink::Kind::Part
-                      : op->origin == Origin::MadeBeside ? StoryLink::Kind::InPlaceOf
-                                                         : StoryLink::Kind::Inside;
+    const auto kind = op->origin == Origin::Part         ? HandleLink::Kind::Part
+                      : op->origin == Origin::MadeBeside ? HandleLink::Kind::InPlaceOf
+                                                         : HandleLink::Kind::Inside;
     links.push_back({kind, op->name, op->parent->name});
   }
 }
 
-void addSameLink(mlir::Value handle, const AbstractOp *op, std::vector<StoryLink> &links) {
+void addSameLink(mlir::Value handle, const AbstractOp *op, std::vector<HandleLink> &links) {
   if (op->name && op->name != handle)
-    links.push_back({StoryLink::Kind::Same, handle, op->name});
+    links.push_back({HandleLink::Kind::Same, handle, op->name});
 }
 
 mlir::Operation *definingOp(mlir::Value value, llvm::StringRef name) {
@@ -143,14 +143,14 @@ bool Handles::certainlyReaches(const Contents &consumed, const Contents &victim)
           }));
 }
 
-std::vector<Victim> Handles::victimsOf(AbstractOp *op, mlir::Operation *consumer) {
+std::vector<ReachedHandle> Handles::reachedBy(AbstractOp *op, mlir::Operation *consumer) {
   // The guess holds for this step alone: its result may as well be a module.
   const NameSet *names = op->opClass.names;
   const bool isPicked = op->whole->around || op->opClass.filter;
   if (isPicked && !names->isNamed() && (names->levels & (kFunction | kModule)) == 0 &&
       takesWholeFunctions(consumer->getName().getStringRef()))
     op->opClass.names = model.classes.unknown(kFunction | kUnknownLevel);
-  std::vector<Victim> victims = index.take(op);
+  std::vector<ReachedHandle> victims = index.take(op);
   op->opClass.names = names;
   // An op that takes two loops at once shows that they are not nested.
   if (consumer->getNumOperands() == 1)
@@ -161,7 +161,7 @@ std::vector<Victim> Handles::victimsOf(AbstractOp *op, mlir::Operation *consumer
 void Handles::consumeOps(const Contents &consumed, mlir::OpOperand &operand,
                          llvm::ArrayRef<mlir::Operation *> deeper) {
   for (AbstractOp *op : consumed.ops) {
-    for (const Victim &victim : victimsOf(op, operand.getOwner())) {
+    for (const ReachedHandle &victim : reachedBy(op, operand.getOwner())) {
       Handle &handle = all[victim.handle];
       if (!handle.inScope || handle.death)
         continue;
@@ -204,7 +204,7 @@ StaticStaleUse Handles::explain(const Handle &handle) const {
   } else {
     addLinks(own, consumed->around, use.links);
     if (consumed->name && consumed->around->name)
-      use.links.push_back({StoryLink::Kind::Parent, consumed->name, consumed->around->name});
+      use.links.push_back({HandleLink::Kind::Parent, consumed->name, consumed->around->name});
   }
   addSameLink(use.death.consumed->get(), consumed, use.links);
   return use;

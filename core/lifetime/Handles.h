@@ -5,6 +5,9 @@
 
 namespace tlsp::lifetime {
 
+/// How many of the calls that lead to a consumer are kept.
+inline constexpr std::size_t kMaxCalls = 8;
+
 /// What a handle holds.
 struct Contents {
   llvm::SmallVector<AbstractOp *, 1> ops = {};
@@ -83,7 +86,7 @@ public:
   void suggestRepairs(const Handle &handle, mlir::Operation *user, StaticStaleUse &use);
 
 private:
-  std::vector<Victim> victimsOf(AbstractOp *op, mlir::Operation *consumer);
+  std::vector<ReachedHandle> reachedBy(AbstractOp *op, mlir::Operation *consumer);
   bool certainlyReaches(const Contents &consumed, const Contents &victim) const;
   mlir::Value liveSuccessor(const AbstractOp *op, mlir::Type type);
   mlir::Value replacementFor(const Handle &handle);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/ir/Program.h"
-#include "core/lifetime/HandleFacts.h"
+#include "core/trace/HandleFacts.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -28,7 +28,7 @@ struct StaticDeath {
 };
 
 /// One step on the way from a stale handle to the consumed one.
-struct StoryLink {
+struct HandleLink {
   enum class Kind : std::uint8_t { Same, Part, Inside, InPlaceOf, Parent };
   /// `handle`, by its definition, stands in this relation to `other`.
   Kind kind = Kind::Same;
@@ -38,7 +38,7 @@ struct StoryLink {
 
 struct StaticStaleUse {
   StaticDeath death;
-  std::vector<StoryLink> links = {};
+  std::vector<HandleLink> links = {};
   /// The `foreach` in whose previous iteration the handle died; else null.
   mlir::Operation *loop = nullptr;
   /// The call whose operands make the use stale, if it is not so for every call.

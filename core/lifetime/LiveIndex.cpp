@@ -139,7 +139,7 @@ void LiveIndex::takeEnclosed(AbstractOp *outer) {
   }
 }
 
-std::vector<Victim> LiveIndex::takeEarlierLoops(const AbstractOp *op) {
+std::vector<ReachedHandle> LiveIndex::takeEarlierLoops(const AbstractOp *op) {
   const AbstractOp *match = op->parent;
   if (op->origin != Origin::Part || op->split != match || match->origin != Origin::Found ||
       match->around || !op->opClass.names->only(kControl))
@@ -150,7 +150,7 @@ std::vector<Victim> LiveIndex::takeEarlierLoops(const AbstractOp *op) {
   return std::exchange(victims, {});
 }
 
-std::vector<Victim> LiveIndex::take(AbstractOp *op) {
+std::vector<ReachedHandle> LiveIndex::take(AbstractOp *op) {
   AbstractOp *child = op->around ? op->around : op->whole->around;
   sweep(op, {});
   if (child) {

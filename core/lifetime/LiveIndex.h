@@ -9,7 +9,7 @@ namespace tlsp::lifetime {
 using HandleId = std::uint32_t;
 
 /// A handle that a consumption reaches.
-struct Victim {
+struct ReachedHandle {
   HandleId handle = 0;
   /// Which of its abstract ops is reached.
   AbstractOp *op = nullptr;
@@ -30,10 +30,10 @@ public:
   llvm::ArrayRef<HandleId> holders(const AbstractOp *op) { return entry(op).holders; }
 
   /// Removes the handles that consuming `op` is likely to reach. Those derived from it come first.
-  std::vector<Victim> take(AbstractOp *op);
+  std::vector<ReachedHandle> take(AbstractOp *op);
   /// A match lists inner ops first. So if `op` is one of the loops that a match was split into,
   /// this removes the handles to those before it.
-  std::vector<Victim> takeEarlierLoops(const AbstractOp *op);
+  std::vector<ReachedHandle> takeEarlierLoops(const AbstractOp *op);
 
 private:
   struct Entry {
@@ -76,7 +76,7 @@ private:
   llvm::MapVector<const NameSet *, ByFilter> occupied;
   /// Attached `Found` ops. One that was consumed still marks the place of what replaced it.
   llvm::MapVector<const NameSet *, List> places;
-  std::vector<Victim> victims;
+  std::vector<ReachedHandle> victims;
   std::size_t misses = 0;
 };
 

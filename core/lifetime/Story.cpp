@@ -39,18 +39,18 @@ std::string describeDeath(const SourceIndex &source, mlir::Value handle, const S
          displayName(consumer) + " consumed " + where;
 }
 
-std::string describeLink(const SourceIndex &source, const StoryLink &link) {
+std::string describeLink(const SourceIndex &source, const HandleLink &link) {
   const auto relation = [&] {
     switch (link.kind) {
-    case StoryLink::Kind::Same:
+    case HandleLink::Kind::Same:
       return " comes from ";
-    case StoryLink::Kind::Part:
+    case HandleLink::Kind::Part:
       return " is a part of ";
-    case StoryLink::Kind::Inside:
+    case HandleLink::Kind::Inside:
       return " lies inside ";
-    case StoryLink::Kind::InPlaceOf:
+    case HandleLink::Kind::InPlaceOf:
       return " takes the place of ";
-    case StoryLink::Kind::Parent:
+    case HandleLink::Kind::Parent:
       return " encloses ";
     }
     return " ";

@@ -11,6 +11,6 @@ std::string describeWhere(const SourceIndex &source, mlir::Operation *consumer,
 /// Completes "%h is dead: ".
 std::string describeDeath(const SourceIndex &source, mlir::Value handle, const StaticDeath &death);
 
-std::string describeLink(const SourceIndex &source, const StoryLink &link);
+std::string describeLink(const SourceIndex &source, const HandleLink &link);
 
 } // namespace tlsp

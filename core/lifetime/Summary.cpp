@@ -9,7 +9,6 @@ using Relation = RelativeOps::Relation;
 
 constexpr std::size_t kMaxConsumptions = 32;
 constexpr std::size_t kMaxOpsInResult = 8;
-constexpr std::size_t kMaxCalls = 8;
 
 } // namespace
 

@@ -5,7 +5,7 @@
 
 namespace tlsp {
 
-/// What the first RUN line that we can reproduce says or, failing that, the most telling one.
+/// What the first RUN line that we can reproduce says or, failing that, the most reporting one.
 struct RunLineSettings {
   SettingsLayer layer;
   /// Empty if it is reproduced, or if there is no RUN line.

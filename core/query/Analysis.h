@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/findings/Finding.h"
-#include "core/lifetime/HandleFacts.h"
-#include "core/run/Trace.h"
+#include "core/trace/HandleFacts.h"
+#include "core/trace/Trace.h"
 
 namespace tlsp {
 

@@ -19,15 +19,12 @@ struct StaticResult {
   std::vector<HandleFacts> handles;
   /// If the payload is sound: whether it has any op.
   std::optional<bool> soundPayloadHasOps;
-};
-
-/// What is known of the run so far. A later one replaces it.
-struct RunNews {
-  RunSummary summary;
+  /// As in `SectionAnalysis`, before any run.
+  RunSummary run;
   std::vector<MlirDiagnostic> mlirDiagnostics;
   bool matchesUpstream = false;
 };
 
-using Event = std::variant<Finding, Withdrawal, StaticResult, Step, RunNews>;
+using Event = std::variant<Finding, Withdrawal, StaticResult, Step>;
 
 } // namespace tlsp

@@ -1,7 +1,5 @@
 #include "core/query/FindingLog.h"
 
-#include "core/ir/EntryTail.h"
-
 namespace tlsp {
 
 void FindingLog::add(mlir::Operation *op, Finding finding, bool isGuess) {
@@ -83,15 +81,15 @@ static bool touches(const Finding &finding, Range tail) {
          });
 }
 
-bool FindingLog::redo(llvm::function_ref<void()> findStatically, mlir::Operation *last,
-                      Range oldTail) {
+bool FindingLog::redo(llvm::function_ref<void()> findStatically, Range oldTail,
+                      llvm::function_ref<bool(mlir::Operation *)> isNew) {
   std::vector<RunEntry> earlier =
       std::exchange(runEntries, std::nullopt).value_or(std::vector<RunEntry>());
   auto onReachedOps = [&, ran = std::exchange(reached, {})] {
     auto kept = verdicts;
     std::erase_if(kept, [&](const auto &verdict) {
       mlir::Operation *op = verdict.first;
-      return followsInBlock(op, last) || (!ran.contains(op) && !ran.contains(op->getParentOp()));
+      return isNew(op) || (!ran.contains(op) && !ran.contains(op->getParentOp()));
     });
     return kept;
   };

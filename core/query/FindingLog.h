@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/engines/StepObserver.h"
 #include "core/query/Answers.h"
 #include "core/rules/RuleContext.h"
-#include "core/run/StepObserver.h"
 
 #include <map>
 #include <set>
@@ -26,10 +26,11 @@ public:
 
   /// From here on the findings are the run's.
   void beginRun();
-  /// Starts over for a program whose statements after `last`, once at `oldTail`, were replaced:
+  /// Starts over for a program whose statements at `oldTail` were replaced by those that `isNew`:
   /// takes the new static findings, then repeats the run's. Returns false if the run so far might
   /// have gone or been worded differently.
-  bool redo(llvm::function_ref<void()> findStatically, mlir::Operation *last, Range oldTail);
+  bool redo(llvm::function_ref<void()> findStatically, Range oldTail,
+            llvm::function_ref<bool(mlir::Operation *)> isNew);
 
 private:
   using Key = std::pair<std::string, Span>;

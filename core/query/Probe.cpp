@@ -1,4 +1,4 @@
-#include "core/catalog/LiveCatalog.h"
+#include "core/ir/LiveCatalog.h"
 #include "core/query/Answers.h"
 
 #include "mlir/AsmParser/AsmParser.h"

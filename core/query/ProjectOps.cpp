@@ -1,8 +1,8 @@
 #include "core/query/ProjectOps.h"
 
-#include "core/catalog/LiveCatalog.h"
 #include "core/catalog/ProjectCatalog.h"
 #include "core/findings/RuleIds.h"
+#include "core/ir/LiveCatalog.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/catalog/Catalog.h"
-#include "core/ir/SoundPayload.h"
 #include "core/query/Probe.h"
-#include "core/run/RenderedPayload.h"
+#include "core/trace/RunRequest.h"
+#include "core/trace/SoundPayload.h"
 
 #include <variant>
 
@@ -11,45 +11,15 @@
 /// boundary field by field. To add one, list it in `Query` and declare its `answer` in Answers.h.
 namespace tlsp {
 
-struct Rendering {
-  RunSummary run;
-  /// The step shown; kNoStep for the whole script.
-  StepId step = kNoStep;
-  /// `original` is filled on request. After a failure, `after` is the payload as the failure left
-  /// it, or empty if that cannot be printed.
-  RenderedPayload original;
-  RenderedPayload before;
-  RenderedPayload after;
-  /// What the script printed on the way.
-  std::string output;
-};
+/// Checks and runs one section, or renders its payload. Findings and steps are sent as events.
+struct SectionQuery {
+  using Answer = RunResult;
 
-/// Runs one section again to print its payload.
-struct RenderQuery {
-  using Answer = Rendering;
-  std::uint32_t section = 0;
-  Range range;
-  /// kNoStep for the whole script.
-  StepId step = kNoStep;
-  RenderStyle style = RenderStyle::MlirOpt;
-  bool withBefore = true;
-  bool withOriginal = false;
-  /// Whether to run on an empty payload too, as `mlir-opt` does.
-  bool evenWithoutPayload = false;
-
-  bool operator==(const RenderQuery &) const = default;
-};
-
-/// Analyses one section. Its results are streamed as events, so the answer is empty.
-struct AnalyseQuery {
-  using Answer = std::monostate;
-  std::uint32_t section = 0;
-  Range range;
+  RunRequest request;
+  /// False for the static analysis alone.
   bool run = true;
-  /// Whether to record the steps and the facts about handles, or findings alone.
-  bool trace = true;
   /// Only without a run.
-  std::optional<SoundPayload> soundPayload;
+  std::optional<SoundPayload> soundPayload = {};
 };
 
 /// All that is known of ops, types and passes: upstream's, the plugins' and the project's own.
@@ -72,6 +42,6 @@ struct BytecodeQuery {
   bool toText = false;
 };
 
-using Query = std::variant<AnalyseQuery, RenderQuery, CatalogQuery, ProbeQuery, BytecodeQuery>;
+using Query = std::variant<SectionQuery, CatalogQuery, ProbeQuery, BytecodeQuery>;
 
 } // namespace tlsp

@@ -137,7 +137,7 @@ private:
 
   void analyse(SourceFile file, Work &work, Analysed then) {
     std::shared_ptr<const Project> project = session.open(std::move(file));
-    work.task = session.engine.analyse(
+    work.task = session.jobs.analyse(
         project, {.run = !options.staticOnly, .trace = false},
         [this, project, &work, then = std::move(then)](JobResult<Analysis> result) {
           // Copies, since `then` may replace the task that owns this callback.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/ir/Toolchain.h"
 #include "core/project/Overrides.h"
 #include "core/project/Policy.h"
+#include "core/project/Toolchain.h"
 
 #include <span>
 #include <stdexcept>

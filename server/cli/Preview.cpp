@@ -1,4 +1,4 @@
-#include "core/ide/Preview.h"
+#include "core/ide/preview/Preview.h"
 #include "core/source/Spelling.h"
 #include "server/cli/Commands.h"
 #include "server/cli/Diff.h"
@@ -16,9 +16,9 @@ public:
   ExitStatus run() { return options.line ? previewLine(*options.line) : previewAll(); }
 
 private:
-  RenderQuery queryFor(std::uint32_t section, StepId step) const {
+  RenderRequest queryFor(std::uint32_t section, StepId step) const {
     return {.section = section,
-            .range = outline.sections[section].range,
+
             .step = step,
             .style = options.diff ? RenderStyle::Editor : RenderStyle::MlirOpt,
             .withBefore = options.diff,
@@ -29,7 +29,7 @@ private:
     return outline.file.path() + ":" + std::to_string(outline.file.lineOf(offset) + 1);
   }
 
-  void printDiff(const Rendering &rendering, const std::string &label) const {
+  void printDiff(const RunResult &rendering, const std::string &label) const {
     const Console &out = session.out;
     std::vector<std::string> lines = unifiedDiff(rendering.before.text, rendering.after.text);
     if (lines.empty()) {
@@ -48,10 +48,10 @@ private:
   }
 
   /// Prints what the script printed and, unless it failed, the payload. Returns why it failed.
-  std::optional<std::string> print(const JobResult<Rendering> &result, const std::string &label) {
+  std::optional<std::string> print(const JobResult<RunResult> &result, const std::string &label) {
     if (const auto *error = std::get_if<JobError>(&result))
       return error->message;
-    const auto &rendering = std::get<Rendering>(result);
+    const auto &rendering = std::get<RunResult>(result);
     if (!options.diff)
       session.out.write(rendering.output);
     bool succeeded = rendering.step == kNoStep ? rendering.run.status == RunStatus::Applied
@@ -76,20 +76,21 @@ private:
 
   ExitStatus previewAll() {
     // A heading above the first ruler is no section to speak of.
-    std::vector<RenderQuery> queries;
+    std::vector<RenderRequest> queries;
     for (std::uint32_t index = 0; index < outline.sections.size(); ++index)
       if (!outline.sections[index].statements.empty())
         queries.push_back(queryFor(index, kNoStep));
     if (queries.empty())
       queries.push_back(queryFor(0, kNoStep));
 
-    std::vector<JobResult<Rendering>> results = session.render(project, queries);
+    std::vector<JobResult<RunResult>> results = session.render(project, queries);
     std::vector<std::string> reasons;
     for (std::size_t index = 0; index < queries.size(); ++index) {
       if (index > 0 && !options.diff)
         session.out.write("// -----\n");
-      std::string label =
-          queries.size() == 1 ? outline.file.path() : placeOf(queries[index].range.begin);
+      std::string label = queries.size() == 1
+                              ? outline.file.path()
+                              : placeOf(outline.sections[queries[index].section].range.begin);
       if (std::optional<std::string> reason = print(results[index], label))
         reasons.push_back("no preview of " + label + ": " + *reason);
     }

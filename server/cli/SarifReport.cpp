@@ -48,7 +48,7 @@ Json regionOf(const Place &place) {
           {"endColumn", end.column}};
 }
 
-Json locationOf(const Place &place) {
+Json sarifLocation(const Place &place) {
   return {{"physicalLocation",
            {{"artifactLocation", artifactOf(place.path)}, {"region", regionOf(place)}}}};
 }
@@ -69,9 +69,9 @@ Json resultOf(const Reported &reported) {
   Json result{{"ruleId", finding.rule},
               {"level", levelOf(finding.severity)},
               {"message", messageOf(finding.message)},
-              {"locations", Json::array({locationOf(reported.place)})}};
+              {"locations", Json::array({sarifLocation(reported.place)})}};
   for (auto [index, note, place] : llvm::enumerate(finding.related, reported.related)) {
-    Json location = locationOf(place);
+    Json location = sarifLocation(place);
     location["id"] = index;
     location["message"] = messageOf(note.message);
     result["relatedLocations"].push_back(std::move(location));

@@ -23,7 +23,7 @@ static std::shared_ptr<const Project> openWith(SourceFile file, const Overrides 
 
 Session::Session(const Options &options)
     : options(options), out(STDOUT_FILENO, options.colour), err(STDERR_FILENO, options.colour),
-      engine(loop, options.toolchain, options.jobs) {
+      jobs(loop, options.toolchain, options.jobs) {
   if (const std::string &payload = options.overrides.payload; !payload.empty())
     orThrow(readSourceFile(payload), "the payload " + payload);
   for (const std::string &library : options.overrides.libraries)
@@ -55,8 +55,8 @@ Analysis Session::analyse(std::shared_ptr<const Project> project, AnalyseOptions
   Progress progress(loop, err,
                     [path = project->inputs.main().path()] { return "Running " + path; });
   std::optional<JobResult<Analysis>> result;
-  Task task = engine.analyse(std::move(project), how,
-                             [&](JobResult<Analysis> answer) { result = std::move(answer); });
+  Task task = jobs.analyse(std::move(project), how,
+                           [&](JobResult<Analysis> answer) { result = std::move(answer); });
   loop.runUntil([&] { return result.has_value(); });
   if (!result)
     throw Failure("the analysis ended without an answer");
@@ -65,21 +65,21 @@ Analysis Session::analyse(std::shared_ptr<const Project> project, AnalyseOptions
   return std::get<Analysis>(std::move(*result));
 }
 
-std::vector<JobResult<Rendering>> Session::render(const std::shared_ptr<const Project> &project,
-                                                  const std::vector<RenderQuery> &queries) {
+std::vector<JobResult<RunResult>> Session::render(const std::shared_ptr<const Project> &project,
+                                                  const std::vector<RenderRequest> &queries) {
   Progress progress(loop, err, [&] { return "Running " + project->inputs.main().path(); });
-  std::vector<JobResult<Rendering>> results(
+  std::vector<JobResult<RunResult>> results(
       queries.size(), JobError{"the run ended without an answer", {}, /*toolFault=*/true});
   std::vector<Task> tasks;
   tasks.reserve(queries.size());
   std::size_t answered = 0;
   for (std::size_t index = 0; index < queries.size(); ++index)
-    tasks.push_back(engine.ask(project, queries[index], [&, index](JobResult<Rendering> answer) {
+    tasks.push_back(jobs.render(project, queries[index], [&, index](JobResult<RunResult> answer) {
       results[index] = std::move(answer);
       ++answered;
     }));
   loop.runUntil([&] { return answered == queries.size(); });
-  for (const JobResult<Rendering> &result : results)
+  for (const JobResult<RunResult> &result : results)
     if (const auto *error = std::get_if<JobError>(&result); error && error->toolFault)
       throw Failure(error->message);
   return results;

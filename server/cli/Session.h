@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/Engine.h"
+#include "core/jobs/JobRunner.h"
 #include "core/project/Files.h"
 #include "server/cli/Console.h"
 
@@ -21,8 +21,8 @@ public:
   /// Waits for the analysis. Throws `Failure`.
   Analysis analyse(std::shared_ptr<const Project> project, AnalyseOptions how);
   /// Waits for all the answers. Throws `Failure` if the tool is at fault.
-  std::vector<JobResult<Rendering>> render(const std::shared_ptr<const Project> &project,
-                                           const std::vector<RenderQuery> &queries);
+  std::vector<JobResult<RunResult>> render(const std::shared_ptr<const Project> &project,
+                                           const std::vector<RenderRequest> &queries);
   /// Prints the errors and warnings on standard error, and returns whether there is an error.
   bool printProblems(const Project &project, const Analysis &analysis) const;
 
@@ -30,7 +30,7 @@ public:
   Console out;
   Console err;
   EventLoop loop;
-  Engine engine;
+  JobRunner jobs;
 };
 
 } // namespace tlsp::cli

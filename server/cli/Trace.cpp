@@ -42,18 +42,18 @@ std::string listOf(const std::vector<NameCount> &counts) {
   return listOf(std::move(items), counts.size());
 }
 
-std::string contentsOf(const Holding &holding) {
-  if (holding.count == 0)
+std::string contentsOf(const Association &association) {
+  if (association.count == 0)
     return "nothing";
-  std::string text = countOf(holding.count, nameOf(kKindNames, holding.kind)) + ": ";
-  if (holding.kind == HandleKind::Op)
-    return text +
-           (holding.byName.size() == 1 ? holding.byName.front().name : listOf(holding.byName));
+  std::string text = countOf(association.count, nameOf(kKindNames, association.kind)) + ": ";
+  if (association.kind == HandleKind::Op)
+    return text + (association.byName.size() == 1 ? association.byName.front().name
+                                                  : listOf(association.byName));
   std::vector<std::string> items;
-  items.reserve(holding.items.size());
-  for (const PayloadItem &item : holding.items)
+  items.reserve(association.items.size());
+  for (const PayloadItem &item : association.items)
     items.push_back(item.text);
-  return text + listOf(std::move(items), holding.count);
+  return text + listOf(std::move(items), association.count);
 }
 
 class TraceWriter {
@@ -80,7 +80,7 @@ public:
           text += blockHeading(step, *parent.step, indent);
         text += stepText(step, indent);
         parents[step.id] = {&step, parent.childDepth + 1, std::nullopt};
-        yields.emplace_back(step.id, blockEdge(step, Holding::Role::Yielded, indent));
+        yields.emplace_back(step.id, blockEdge(step, Association::Role::Yielded, indent));
       }
       closeStepsBelow(kNoStep);
       out.write(text + summaryOf(section));
@@ -127,13 +127,13 @@ private:
   }
 
   /// The arguments or yielded values of the block that the step starts or ends.
-  std::string blockEdge(const Step &step, Holding::Role role, const std::string &indent) const {
+  std::string blockEdge(const Step &step, Association::Role role, const std::string &indent) const {
     std::string text;
-    for (const Holding &holding : step.holdings)
-      if (holding.role == role)
+    for (const Association &association : step.associations)
+      if (association.role == role)
         text += indent +
-                out.styled(Style::Cyan, role == Holding::Role::Argument ? "given " : "yield ") +
-                printable(holding.name + " = " + contentsOf(holding)) + "\n";
+                out.styled(Style::Cyan, role == Association::Role::Argument ? "given " : "yield ") +
+                printable(association.name + " = " + contentsOf(association)) + "\n";
     return text;
   }
 
@@ -145,7 +145,8 @@ private:
     if (step.opName == "transform.named_sequence" && !step.sequence.empty())
       name = "@" + step.sequence;
     std::string text =
-        blockEdge(step, Holding::Role::Argument, indent) + indent + out.styled(Style::Bold, name) +
+        blockEdge(step, Association::Role::Argument, indent) + indent +
+        out.styled(Style::Bold, name) +
         out.styled(
             Style::Dim,
             llvm::formatv("  {0}, {1:f2} ms", where, milliseconds(step.microseconds)).str()) +
@@ -155,13 +156,13 @@ private:
         text += indent + "  | " + out.styled(style, label) + " " + printable(line) + "\n";
     };
 
-    for (const Holding &holding : step.holdings) {
-      std::string detail = holding.name + " = " + contentsOf(holding);
-      if (holding.role == Holding::Role::Result)
+    for (const Association &association : step.associations) {
+      std::string detail = association.name + " = " + contentsOf(association);
+      if (association.role == Association::Role::Result)
         addDetail(Style::Cyan, "makes   ", detail);
-      else if (holding.role == Holding::Role::Operand && holding.consumed)
+      else if (association.role == Association::Role::Operand && association.consumed)
         addDetail(Style::Yellow, "consumes", detail);
-      else if (holding.role == Holding::Role::Operand)
+      else if (association.role == Association::Role::Operand)
         addDetail(Style::Cyan, "reads   ", detail);
     }
     for (const KilledHandle &killed : step.killed)
@@ -207,28 +208,28 @@ private:
     return list;
   }
 
-  Json holdingJson(const Holding &holding) const {
+  Json associationJson(const Association &association) const {
     Json items = Json::array();
-    for (const PayloadItem &item : holding.items)
+    for (const PayloadItem &item : association.items)
       items.push_back({{"id", item.id},
                        {"opName", item.opName},
                        {"text", item.text},
                        {"types", item.types},
                        {"source", item.source ? locationJson(*item.source) : Json()},
                        {"madeBy", item.madeBy == kNoStep ? Json() : Json(item.madeBy)}});
-    return {{"name", holding.name},
-            {"role", nameOf(kRoleIds, holding.role)},
-            {"kind", nameOf(kKindNames, holding.kind)},
-            {"consumed", holding.consumed},
-            {"count", holding.count},
-            {"byName", countsJson(holding.byName)},
+    return {{"name", association.name},
+            {"role", nameOf(kRoleIds, association.role)},
+            {"kind", nameOf(kKindNames, association.kind)},
+            {"consumed", association.consumed},
+            {"count", association.count},
+            {"byName", countsJson(association.byName)},
             {"items", std::move(items)}};
   }
 
   Json stepJson(const Step &step) const {
-    Json holdings = Json::array();
-    for (const Holding &holding : step.holdings)
-      holdings.push_back(holdingJson(holding));
+    Json associations = Json::array();
+    for (const Association &association : step.associations)
+      associations.push_back(associationJson(association));
     Json killed = Json::array();
     for (const KilledHandle &handle : step.killed)
       killed.push_back(
@@ -242,7 +243,7 @@ private:
             {"outcome", nameOf(kOutcomeIds, step.outcome)},
             {"message", step.message},
             {"milliseconds", milliseconds(step.microseconds)},
-            {"holdings", std::move(holdings)},
+            {"holdings", std::move(associations)},
             {"killed", std::move(killed)},
             {"added", countsJson(step.added)},
             {"removed", countsJson(step.removed)},

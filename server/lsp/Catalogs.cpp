@@ -22,16 +22,16 @@ Catalogs::Entry &Catalogs::entryFor(const Project &project) {
     entries.pop_back();
 
   Entry &entry = entries.emplace_front(Entry{std::move(key)});
-  entry.job = engine.ask(
-      projectOfSettings(entry.key.settings), CatalogQuery(), [&entry](JobResult<Catalog> result) {
-        auto *answer = std::get_if<Catalog>(&result);
-        auto catalog = answer ? std::make_shared<const Catalog>(std::move(*answer))
-                              : std::make_shared<const Catalog>(builtinCatalog());
-        entry.catalog = catalog;
-        for (const auto &waiter : std::exchange(entry.waiters, {}))
-          if (!waiter.first.answered())
-            waiter.first.guard([&] { waiter.second(*catalog); });
-      });
+  entry.job = jobs.ask(projectOfSettings(entry.key.settings), CatalogQuery(),
+                       [&entry](JobResult<Catalog> result) {
+                         auto *answer = std::get_if<Catalog>(&result);
+                         auto catalog = answer ? std::make_shared<const Catalog>(std::move(*answer))
+                                               : std::make_shared<const Catalog>(builtinCatalog());
+                         entry.catalog = catalog;
+                         for (const auto &waiter : std::exchange(entry.waiters, {}))
+                           if (!waiter.first.answered())
+                             waiter.first.guard([&] { waiter.second(*catalog); });
+                       });
   return entry;
 }
 

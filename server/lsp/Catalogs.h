@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/Engine.h"
+#include "core/jobs/JobRunner.h"
 #include "server/lsp/Connection.h"
 
 #include <filesystem>
@@ -16,7 +16,7 @@ class Catalogs {
 public:
   using Callback = std::function<void(const Catalog &)>;
 
-  explicit Catalogs(Engine &engine) : engine(engine) {}
+  explicit Catalogs(JobRunner &jobs) : jobs(jobs) {}
 
   /// Calls back with the project's catalog: at once, but for the first time that it is needed. It
   /// does not call back if the request is answered by then. If the job fails, it gives the built-in
@@ -38,7 +38,7 @@ private:
   };
   Entry &entryFor(const Project &project);
 
-  Engine &engine;
+  JobRunner &jobs;
   /// The most recent first.
   std::list<Entry> entries;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ide/Knowledge.h"
+#include "core/ide/LatestAnalysis.h"
 #include "core/syntax/Names.h"
 #include "server/lsp/EditorSettings.h"
 
@@ -24,8 +24,8 @@ public:
   /// Valid until the next edit.
   const Names &names() const;
   /// The latest results, in the offsets of the current text.
-  const Knowledge &knowledge() const { return known; }
-  Knowledge &knowledge() { return known; }
+  const LatestAnalysis &latest() const { return known; }
+  LatestAnalysis &latest() { return known; }
 
   /// False for settings and TableGen files, which are open only so that their buffers are used.
   bool isMlir() const;
@@ -40,7 +40,7 @@ private:
   SourceFile text;
   Overlay overlay;
   EditorSettings editorSettings;
-  Knowledge known;
+  LatestAnalysis known;
   /// Of an earlier text, if `unchanged` is set.
   mutable std::shared_ptr<const Outline> builtOutline;
   mutable std::optional<Unchanged> unchanged;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/Engine.h"
+#include "core/jobs/JobRunner.h"
 #include "server/lsp/Connection.h"
 
 namespace tlsp::lsp {
@@ -9,27 +9,27 @@ namespace tlsp::lsp {
 /// guessed before it, so that the two jobs work at the same time.
 class Renderings {
 public:
-  using Callback = std::function<void(JobResult<Rendering>)>;
+  using Callback = std::function<void(JobResult<RunResult>)>;
 
-  explicit Renderings(Engine &engine) : engine(engine) {}
+  explicit Renderings(JobRunner &jobs) : jobs(jobs) {}
 
   /// Starts a job that `get` will probably want, and ends the one of the last guess.
-  void guess(const std::shared_ptr<const Project> &project, const RenderQuery &query);
+  void guess(const std::shared_ptr<const Project> &project, const RenderRequest &query);
   void dropGuess() { guessed = nullptr; }
   /// It may call back at once. Cancelling the request kills the job.
   void get(const Request &request, const std::shared_ptr<const Project> &project,
-           const RenderQuery &query, Callback done);
+           const RenderRequest &query, Callback done);
 
 private:
   struct Pending {
     std::shared_ptr<const Project> project;
-    RenderQuery query;
+    RenderRequest query;
     Task job = {};
-    std::optional<JobResult<Rendering>> result = {};
+    std::optional<JobResult<RunResult>> result = {};
     Callback done = {};
   };
 
-  Engine &engine;
+  JobRunner &jobs;
   std::shared_ptr<Pending> guessed;
 };
 

@@ -94,12 +94,12 @@ void Scheduler::forget(const Document &document) {
   found->second.progress = {State::Idle, found->second.progress.run, nullptr};
   announce(document);
   works.erase(found);
-  engine.forget(document.path());
+  jobs.forget(document.path());
 }
 
 void Scheduler::analyse(Document &document, bool run) {
   std::shared_ptr<const Project> project = document.project();
-  works.at(&document).job = engine.analyse(
+  works.at(&document).job = jobs.analyse(
       project, {.run = run, .checkpoints = true},
       [this, &document, project, run](JobResult<Analysis> result) {
         auto *error = std::get_if<JobError>(&result);
@@ -115,8 +115,8 @@ void Scheduler::receive(Document &document, Outcome outcome, bool ran) {
   bool complete = ran || !isRunnable(outcome.analysis);
   if (!complete)
     explainMissingRun(outcome.analysis, work.wantsRun ? RunWhen::OnType : document.settings().run);
-  document.knowledge().learn(*outcome.project, outcome.analysis,
-                             complete || document.settings().run == RunWhen::Never);
+  document.latest().learn(*outcome.project, outcome.analysis,
+                          complete || document.settings().run == RunWhen::Never);
   work.progress.outcome = std::make_shared<Outcome>(std::move(outcome));
   work.progress.state = complete || !work.wantsRun ? State::Idle : State::Analysing;
   announce(document);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/Engine.h"
+#include "core/jobs/JobRunner.h"
 #include "server/lsp/Document.h"
 
 namespace tlsp::lsp {
@@ -33,7 +33,7 @@ public:
     Load,
   };
 
-  Scheduler(EventLoop &loop, Engine &engine) : loop(loop), engine(engine) {}
+  Scheduler(EventLoop &loop, JobRunner &jobs) : loop(loop), jobs(jobs) {}
 
   /// Drops the work under way and starts anew. A burst of calls starts one job.
   void restart(Document &document, Cause cause);
@@ -50,7 +50,7 @@ public:
   /// Listeners hear of each new outcome and state, in the order in which they were added.
   void listen(Listener listener) { listeners.push_back(std::move(listener)); }
 
-  /// Calls back when the static facts of the current text are in `Document::knowledge`, which may
+  /// Calls back when the static facts of the current text are in `Document::latest`, which may
   /// be at once. If an edit comes first it calls back just before that, with what is known, so
   /// offsets taken when the request came stay valid.
   void whenAnalysed(const Request &request, Document &document, std::function<void()> callback);
@@ -91,7 +91,7 @@ private:
   void wake(Document &document, Need upTo);
 
   EventLoop &loop;
-  Engine &engine;
+  JobRunner &jobs;
   std::map<const Document *, Work> works;
   std::vector<Listener> listeners;
   std::uint64_t runs = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/ide/Navigation.h"
-#include "core/ide/Structure.h"
+#include "core/ide/navigation/Navigation.h"
+#include "core/ide/navigation/Structure.h"
 #include "server/lsp/Session.h"
 
 /// What the features that look into other files share.

@@ -42,10 +42,10 @@ int serve(Toolchain toolchain) {
   EventLoop loop;
   Transport transport(loop);
   // Two at least, so that a script which hangs does not hold up another's run.
-  Engine engine(loop, std::move(toolchain),
-                std::clamp(std::thread::hardware_concurrency(), 2U, 8U));
+  JobRunner jobs(loop, std::move(toolchain),
+                 std::clamp(std::thread::hardware_concurrency(), 2U, 8U));
   Connection rpc(transport);
-  Session session(loop, engine, rpc);
+  Session session(loop, jobs, rpc);
 
   rpc.onRequest("initialize", [&](const Request &request) { initialize(session, request); });
   rpc.onRequest("shutdown", [&](const Request &request) {

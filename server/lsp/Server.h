@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/Toolchain.h"
+#include "core/project/Toolchain.h"
 
 namespace tlsp::lsp {
 

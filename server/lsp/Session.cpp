@@ -4,9 +4,9 @@
 
 namespace tlsp::lsp {
 
-Session::Session(EventLoop &loop, Engine &engine, Connection &rpc)
-    : loop(loop), engine(engine), rpc(rpc), scheduler(loop, engine),
-      workspace(rpc, convert, scheduler), diagnostics(rpc, convert, workspace) {
+Session::Session(EventLoop &loop, JobRunner &jobs, Connection &rpc)
+    : loop(loop), jobs(jobs), rpc(rpc), scheduler(loop, jobs), workspace(rpc, convert, scheduler),
+      diagnostics(rpc, convert, workspace) {
   scheduler.listen([this](const Document &document, const Progress &progress) {
     diagnostics.update(document, progress);
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ide/FileIndex.h"
+#include "core/ide/navigation/FileIndex.h"
 #include "server/lsp/Catalogs.h"
 #include "server/lsp/Diagnostics.h"
 
@@ -10,19 +10,19 @@ namespace tlsp::lsp {
 /// client's capabilities are known; it fills in `capabilities` and adds its handlers.
 class Session {
 public:
-  Session(EventLoop &loop, Engine &engine, Connection &rpc);
+  Session(EventLoop &loop, JobRunner &jobs, Connection &rpc);
   ~Session();
   Session(const Session &) = delete;
   Session &operator=(const Session &) = delete;
 
   EventLoop &loop;
-  Engine &engine;
+  JobRunner &jobs;
   Connection &rpc;
   Converter convert;
   Scheduler scheduler;
   Workspace workspace;
   Diagnostics diagnostics;
-  Catalogs catalogs{engine};
+  Catalogs catalogs{jobs};
   FileIndex files;
 
   /// The parameters of `initialize`.
@@ -52,13 +52,12 @@ public:
   template <typename Q>
   void ask(const Request &request, std::shared_ptr<const Project> project, Q query,
            std::function<void(JobResult<typename Q::Answer>)> done) {
-    request.keep(
-        engine.ask(std::move(project), std::move(query),
-                   [request, done = std::move(done)](JobResult<typename Q::Answer> result) {
-                     // Replying drops the task that owns this callback.
-                     auto held = done;
-                     request.guard([&] { held(std::move(result)); });
-                   }));
+    request.keep(jobs.ask(std::move(project), std::move(query),
+                          [request, done = std::move(done)](JobResult<typename Q::Answer> result) {
+                            // Replying drops the task that owns this callback.
+                            auto held = done;
+                            request.guard([&] { held(std::move(result)); });
+                          }));
   }
 
   /// Asks the client to fetch hints, lenses and semantic tokens again, as far as it can.

@@ -1,7 +1,7 @@
 #include "server/lsp/TraceJson.h"
 
-#include "core/ide/RunReport.h"
 #include "core/ide/Wording.h"
+#include "core/ide/preview/RunReport.h"
 
 #include <array>
 
@@ -22,7 +22,7 @@ double millisecondsOf(std::uint64_t microseconds) {
   return static_cast<double>(microseconds) / 1000;
 }
 
-const char *nameOf(Holding::Role role) {
+const char *nameOf(Association::Role role) {
   return std::array{"operand", "result", "argument", "yielded"}.at(static_cast<std::size_t>(role));
 }
 
@@ -54,9 +54,9 @@ Json TraceJson::location(Span span) const {
   return convert.location(files.at(span.file), span.range, documentUri);
 }
 
-Json TraceJson::holding(const Holding &holding) const {
+Json TraceJson::association(const Association &association) const {
   Json items = Json::array();
-  for (const PayloadItem &item : holding.items) {
+  for (const PayloadItem &item : association.items) {
     Json entry = {{"opName", item.opName}, {"text", item.text}, {"types", item.types}};
     if (item.id != 0)
       entry["id"] = item.id;
@@ -66,16 +66,16 @@ Json TraceJson::holding(const Holding &holding) const {
       entry["madeBy"] = item.madeBy;
     items.push_back(std::move(entry));
   }
-  return {{"role", nameOf(holding.role)},
-          {"name", holding.name},
-          {"kind", nameOf(holding.kind)},
-          {"location", location(holding.at)},
-          {"consumed", holding.consumed},
-          {"count", holding.count},
-          {"summary", summarise(holding)},
+  return {{"role", nameOf(association.role)},
+          {"name", association.name},
+          {"kind", nameOf(association.kind)},
+          {"location", location(association.at)},
+          {"consumed", association.consumed},
+          {"count", association.count},
+          {"summary", summarise(association)},
           {"items", std::move(items)},
-          {"ids", holding.ids},
-          {"byName", countsOf(holding.byName)}};
+          {"ids", association.ids},
+          {"byName", countsOf(association.byName)}};
 }
 
 Json TraceJson::runs(const Analysis &analysis) const {
@@ -99,7 +99,7 @@ Json TraceJson::runs(const Analysis &analysis) const {
   return result;
 }
 
-Json TraceJson::step(const Step &step, bool withHoldings) const {
+Json TraceJson::step(const Step &step, bool withAssociations) const {
   Json result = {{"id", step.id},
                  {"opName", step.opName},
                  {"location", location(step.span)},
@@ -120,16 +120,16 @@ Json TraceJson::step(const Step &step, bool withHoldings) const {
     result["message"] = step.message;
   if (!step.output.empty())
     result["output"] = step.output;
-  if (withHoldings)
-    for (const Holding &held : step.holdings)
-      result["holdings"].push_back(holding(held));
+  if (withAssociations)
+    for (const Association &held : step.associations)
+      result["holdings"].push_back(association(held));
   for (const KilledHandle &killed : step.killed)
     result["killed"].push_back(
         {{"name", killed.name}, {"direct", killed.direct}, {"reason", killed.reason}});
   return result;
 }
 
-Json TraceJson::steps(const Analysis &analysis, bool withHoldings) const {
+Json TraceJson::steps(const Analysis &analysis, bool withAssociations) const {
   struct Place {
     /// An array lives on the heap, so it stays put when its owner moves.
     Json::array_t *children;
@@ -142,7 +142,7 @@ Json TraceJson::steps(const Analysis &analysis, bool withHoldings) const {
       auto parent = places.find(current.parent);
       Place place =
           parent == places.end() ? Place{roots.get_ptr<Json::array_t *>(), 0} : parent->second;
-      Json &added = place.children->emplace_back(step(current, withHoldings));
+      Json &added = place.children->emplace_back(step(current, withAssociations));
       places[current.id] =
           place.depth < kMaxStepDepth
               ? Place{added["children"].get_ptr<Json::array_t *>(), place.depth + 1}

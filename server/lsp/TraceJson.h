@@ -14,14 +14,14 @@ struct TraceJson {
   const std::string &documentUri;
 
   Json location(Span span) const;
-  Json holding(const Holding &holding) const;
+  Json association(const Association &association) const;
   /// One for each section that holds a script.
   Json runs(const Analysis &analysis) const;
   /// One tree for each run.
-  Json steps(const Analysis &analysis, bool withHoldings) const;
+  Json steps(const Analysis &analysis, bool withAssociations) const;
 
 private:
-  Json step(const Step &step, bool withHoldings) const;
+  Json step(const Step &step, bool withAssociations) const;
 };
 
 const char *nameOf(RunStatus status);

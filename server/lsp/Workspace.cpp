@@ -42,13 +42,13 @@ Overlay Workspace::overlay() const {
   };
 }
 
-Viewpoint Workspace::viewpoint(const Document &document) const {
-  const Knowledge &own = document.knowledge();
+FileView Workspace::view(const Document &document) const {
+  const LatestAnalysis &own = document.latest();
   if (!own.hasSteps() && !document.path().empty())
     for (const auto &[uri, user] : open)
-      if (user.knowledge().hasSteps())
-        if (std::optional<FileId> file = user.knowledge().idOf(document.source()))
-          return {document.names(), own, user.knowledge(), *file};
+      if (user.latest().hasSteps())
+        if (std::optional<FileId> file = user.latest().idOf(document.source()))
+          return {document.names(), own, user.latest(), *file};
   return {document.names(), own, own};
 }
 

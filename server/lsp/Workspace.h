@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ide/Viewpoint.h"
+#include "core/ide/FileView.h"
 #include "server/lsp/Convert.h"
 #include "server/lsp/Scheduler.h"
 
@@ -28,7 +28,7 @@ public:
   Overlay overlay() const;
   /// The document with its own trace, or else that of an open script which uses it. It is valid
   /// until the event loop goes on.
-  Viewpoint viewpoint(const Document &document) const;
+  FileView view(const Document &document) const;
 
   Document &add(const std::string &uri, std::string text, std::int64_t version);
   /// Fails the requests about it that are still unanswered.

@@ -1,7 +1,7 @@
-#include "core/catalog/LiveCatalog.h"
 #include "core/catalog/Snippet.h"
 #include "core/catalog/Syntax.h"
 #include "core/ir/Context.h"
+#include "core/ir/LiveCatalog.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Parser/Parser.h"

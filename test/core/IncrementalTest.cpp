@@ -108,6 +108,9 @@ TEST(EarlierOutline, RandomEditsGiveWhatAFreshStartGives) {
   }
 }
 
+/// With a checkpoint wherever one is due, however fast the machine is.
+constexpr AnalyseOptions kEditing{.checkpoints = true, .leastCheckpointMilliseconds = 0};
+
 std::vector<Step> withoutTimes(std::vector<Step> steps) {
   for (Step &step : steps)
     step.microseconds = 0;
@@ -116,11 +119,9 @@ std::vector<Step> withoutTimes(std::vector<Step> steps) {
 
 /// Without the run's time too.
 std::string renderedAfter(const Analysed &result, StepId step, bool withOriginal) {
-  auto rendering =
-      std::get<Rendering>(ask(result.project, RenderQuery{.range = result.sections[0].range,
-                                                          .step = step,
-                                                          .style = RenderStyle::Editor,
-                                                          .withOriginal = withOriginal}));
+  auto rendering = std::get<RunResult>(
+      ask(result.project,
+          RenderRequest{.step = step, .style = RenderStyle::Editor, .withOriginal = withOriginal}));
   rendering.run.microseconds = 0;
   return wire::encode(rendering);
 }
@@ -128,13 +129,13 @@ std::string renderedAfter(const Analysed &result, StepId step, bool withOriginal
 /// Passes erase ops unnoticed, and make others with the same name and location.
 TEST(Checkpoints, EditsAmongPassesGiveWhatAFreshStartGives) {
   std::string text = readFile(sourcePath("examples/mlp.mlir"));
-  analyse(text, {.checkpoints = true});
+  analyse(text, kEditing);
   int resumed = 0;
   for (const char *place :
        {"%m7 =", "%m4 =", "%m4 =", "%kloop2 =", "%kloop2 =", "%buf =", "%m6 ="}) {
     SCOPED_TRACE(place);
     text.insert(text.find(place) + std::string_view(place).size(), " ");
-    Analysed incremental = analyse(text, {.checkpoints = true});
+    Analysed incremental = analyse(text, kEditing);
     Analysed fresh = analyse(projectOf(text, {.limits = {.timeoutSeconds = 11}}));
     resumed += incremental.sections[0].resumed;
     ASSERT_TRUE(withoutTimes(incremental.sections[0].steps) ==
@@ -142,7 +143,7 @@ TEST(Checkpoints, EditsAmongPassesGiveWhatAFreshStartGives) {
     StepId last = fresh.sections[0].steps.back().id;
     ASSERT_TRUE(renderedAfter(incremental, last, false) == renderedAfter(fresh, last, false));
   }
-  engine().forget("test.mlir");
+  jobs().forget("test.mlir");
   EXPECT_GT(resumed, 0);
 }
 
@@ -153,15 +154,14 @@ TEST(Checkpoints, AreNotLeftOnceAStepHasPrintedTheScript) {
                 "transform.print\n    transform.annotate %m7 \"" + mark +
                     "\" : !transform.any_op\n    ");
   };
-  analyse(printing("old"), {.checkpoints = true});
-  Analysed edited = analyse(printing("new"), {.checkpoints = true});
-  engine().forget("test.mlir");
+  analyse(printing("old"), kEditing);
+  Analysed edited = analyse(printing("new"), kEditing);
+  jobs().forget("test.mlir");
   const std::vector<Step> &steps = edited.sections[0].steps;
   EXPECT_THAT(steps.at(steps.size() - 2).output, testing::HasSubstr("\"new\""));
 }
 
 TEST(Checkpoints, RandomEditsGiveWhatAFreshStartGives) {
-  // The first step takes long enough for the run to be worth a checkpoint.
   const std::string start = R"(
     %fn = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
     %mm = transform.structured.match ops{["linalg.matmul"]} in %root : (!op) -> !op
@@ -210,7 +210,7 @@ TEST(Checkpoints, RandomEditsGiveWhatAFreshStartGives) {
     SCOPED_TRACE("round " + std::to_string(round) + body);
     std::string text = kMatmulPayload + script(start + body, "", helper);
 
-    Analysed incremental = analyse(text, {.checkpoints = true});
+    Analysed incremental = analyse(text, kEditing);
     // No checkpoint fits other settings.
     Analysed fresh = analyse(projectOf(text, {.limits = {.timeoutSeconds = 11}}));
     resumed += incremental.sections[0].resumed;
@@ -227,7 +227,7 @@ TEST(Checkpoints, RandomEditsGiveWhatAFreshStartGives) {
     for (StepId step : {fresh.sections[0].steps.back().id, kNoStep})
       ASSERT_EQ(renderedAfter(incremental, step, round % 2), renderedAfter(fresh, step, round % 2));
   }
-  engine().forget("test.mlir");
+  jobs().forget("test.mlir");
   EXPECT_GT(resumed, 15);
 }
 

@@ -101,7 +101,7 @@ TEST(Jobs, AStaticAnalysisDoesNotWaitForRunsAndDroppingThoseKillsThem) {
   auto endless = projectOf(endlessScript(), {.limits = {.timeoutSeconds = 1000}});
   std::vector<Task> runs(3);
   for (Task &run : runs)
-    run = engine().analyse(endless, {}, [](const auto &) { FAIL() << "it cannot end"; });
+    run = jobs().analyse(endless, {}, [](const auto &) { FAIL() << "it cannot end"; });
   EXPECT_THAT(analyse(script(kFunctions), {.run = false}).brief(), IsEmpty());
 
   // The second is forked after the runs, whatever the order of the queues.
@@ -115,7 +115,7 @@ TEST(Jobs, AStaticAnalysisDoesNotWaitForRunsAndDroppingThoseKillsThem) {
 }
 
 TEST(Jobs, APluginThatDoesNotLoadIsAFaultOfTheTool) {
-  Engine broken(loop(), {.dialectPlugins = {"no-such-plugin.so"}}, 1);
+  JobRunner broken(loop(), {.dialectPlugins = {"no-such-plugin.so"}}, 1);
   std::optional<JobResult<Analysis>> result;
   Task task = broken.analyse(projectOf(""), {},
                              [&](JobResult<Analysis> answer) { result = std::move(answer); });

@@ -29,17 +29,15 @@ std::vector<Step> stepsNamed(const Analysed &result, std::string_view suffix) {
   return found;
 }
 
-Holding holding(const Step &step, std::string_view name) {
-  for (const Holding &one : step.holdings)
+Association association(const Step &step, std::string_view name) {
+  for (const Association &one : step.associations)
     if (one.name == name)
       return one;
   throw std::runtime_error("the step has no " + std::string(name));
 }
 
-Rendering render(const Analysed &result, StepId step, RenderStyle style = RenderStyle::Editor) {
-  return std::get<Rendering>(
-      ask(result.project,
-          RenderQuery{.range = result.sections[0].range, .step = step, .style = style}));
+RunResult render(const Analysed &result, StepId step, RenderStyle style = RenderStyle::Editor) {
+  return std::get<RunResult>(ask(result.project, RenderRequest{.step = step, .style = style}));
 }
 
 TEST(Run, RecordsWhatHandlesHoldAndWhichDie) {
@@ -49,21 +47,21 @@ TEST(Run, RecordsWhatHandlesHoldAndWhichDie) {
                                    kTile));
   EXPECT_EQ(result.sections[0].run.status, RunStatus::Applied);
   Step tile = stepsNamed(result, "tile_using_for").at(0);
-  PayloadItem before = holding(tile, "%mm").items.at(0);
+  PayloadItem before = association(tile, "%mm").items.at(0);
   EXPECT_EQ(before.madeBy, kNoStep);
   EXPECT_THAT(before.types, ElementsAre("tensor<64x64xf32>"));
   EXPECT_EQ(result.text(before.source.value_or(Span{})), "linalg.matmul");
-  EXPECT_TRUE(holding(tile, "%mm").consumed);
-  PayloadItem after = holding(tile, "%t").items.at(0);
+  EXPECT_TRUE(association(tile, "%mm").consumed);
+  PayloadItem after = association(tile, "%t").items.at(0);
   EXPECT_EQ(after.madeBy, tile.id);
   EXPECT_THAT(after.text, HasSubstr("linalg.matmul ins(%_, %_ : tensor<8x32xf32>"));
   EXPECT_THAT(tile.added, Contains(NameCount{"scf.for", 1}));
   EXPECT_THAT(tile.removed, kMatmulWithItsBody);
   EXPECT_THAT(tile.killed,
               ElementsAre(Field(&KilledHandle::name, "%mm"), Field(&KilledHandle::name, "%y")));
-  EXPECT_THAT(holding(stepsNamed(result, "get_result").at(0), "%y").items.at(0).text,
+  EXPECT_THAT(association(stepsNamed(result, "get_result").at(0), "%y").items.at(0).text,
               HasSubstr("result 0 of linalg.matmul"));
-  EXPECT_EQ(holding(stepsNamed(result, "num_associations").at(0), "%n").items.at(0).text,
+  EXPECT_EQ(association(stepsNamed(result, "num_associations").at(0), "%n").items.at(0).text,
             "1 : i64");
 }
 
@@ -78,8 +76,8 @@ TEST(Run, RecordsEachIterationUnderItsLoop) {
   ASSERT_EQ(steps.size(), 2U);
   EXPECT_EQ(steps[1].parent, stepsNamed(result, "foreach").at(0).id);
   EXPECT_EQ(steps[1].iteration, 1U);
-  EXPECT_EQ(holding(steps[0], "%one").items.at(0).opName, "linalg.fill");
-  EXPECT_EQ(holding(steps[1], "%one").items.at(0).opName, "linalg.matmul");
+  EXPECT_EQ(association(steps[0], "%one").items.at(0).opName, "linalg.fill");
+  EXPECT_EQ(association(steps[1], "%one").items.at(0).opName, "linalg.matmul");
 }
 
 const std::string kMatcher = R"(
@@ -129,7 +127,7 @@ TEST(Run, FollowsAlternativesOnTheirCopies) {
   EXPECT_THAT(result.brief(), IsEmpty());
   EXPECT_EQ(stepsNamed(result, "operation_name").at(0).outcome, StepOutcome::SilenceableFailure);
   EXPECT_THAT(stepsNamed(result, "alternatives").at(0).removed, kMatmulWithItsBody);
-  Rendering tiled = render(result, stepsNamed(result, "tile_using_for").at(0).id);
+  RunResult tiled = render(result, stepsNamed(result, "tile_using_for").at(0).id);
   EXPECT_THAT(tiled.before.text, Not(HasSubstr("scf.for")));
   EXPECT_THAT(tiled.after.text, HasSubstr("scf.for"));
 }
@@ -189,8 +187,7 @@ TEST(Run, BlamesAnInvalidPayloadOnTheStepThatBrokeIt) {
 TEST(Run, RefusesRecursionInAPreview) {
   auto project = projectOf(
       script("transform.include @__transform_main failures(propagate) (%root) : (!op) -> ()"));
-  auto rendering =
-      std::get<Rendering>(ask(project, RenderQuery{.range = project->outline->sections[0].range}));
+  auto rendering = std::get<RunResult>(ask(project, RenderRequest{}));
   EXPECT_THAT(rendering.run.reason, HasSubstr("recursive"));
 }
 
@@ -204,7 +201,7 @@ TEST(Run, LinksLibrariesAndTakesASeparatePayload) {
   EXPECT_THAT(result.brief(), IsEmpty());
   Step tile = stepsNamed(result, "tile_using_for").at(0);
   EXPECT_EQ(tile.span.file, 1U);
-  EXPECT_EQ(holding(tile, "%mm").items.at(0).source.value_or(Span{}).file, 2U);
+  EXPECT_EQ(association(tile, "%mm").items.at(0).source.value_or(Span{}).file, 2U);
 }
 
 TEST(Run, HonoursTheRootTagBindingsAndEarlierPasses) {
@@ -223,15 +220,15 @@ module attributes {transform.with_named_sequence} {
 })"),
                                       settings));
   Step match = stepsNamed(result, "match").at(0);
-  EXPECT_EQ(holding(match, "%root").items.at(0).opName, "func.func");
-  EXPECT_EQ(holding(match, "%n").items.at(0).text, "7 : i64");
-  EXPECT_THAT(holding(match, "%all").byName, ElementsAre(NameCount{"linalg.generic", 2}));
+  EXPECT_EQ(association(match, "%root").items.at(0).opName, "func.func");
+  EXPECT_EQ(association(match, "%n").items.at(0).text, "7 : i64");
+  EXPECT_THAT(association(match, "%all").byName, ElementsAre(NameCount{"linalg.generic", 2}));
 }
 
 TEST(Render, KeepsNamesAndLeavesTheScriptOut) {
   Analysed result = analyse(script(kMatch + kTile));
   Step tile = stepsNamed(result, "tile_using_for").at(0);
-  Rendering rendering = render(result, tile.id);
+  RunResult rendering = render(result, tile.id);
   EXPECT_EQ(rendering.run.status, RunStatus::Applied);
   const std::string fill = "%acc = linalg.fill ins(%zero : f32) outs(%empty : tensor<64x64xf32>)";
   EXPECT_THAT(rendering.before.text, HasSubstr(fill));
@@ -239,7 +236,7 @@ TEST(Render, KeepsNamesAndLeavesTheScriptOut) {
   EXPECT_THAT(rendering.after.text, Not(HasSubstr("transform")));
 
   auto loop =
-      std::ranges::find(rendering.after.ops, holding(tile, "%l").ids.at(0), &RenderedOp::id);
+      std::ranges::find(rendering.after.ops, association(tile, "%l").ids.at(0), &RenderedOp::id);
   ASSERT_NE(loop, rendering.after.ops.end());
   EXPECT_EQ(loop->madeBy, tile.id);
   std::string text = rendering.after.text.substr(loop->range.begin, loop->range.size());
@@ -261,7 +258,7 @@ TEST(Render, PlacesFunctionsAmongLooseOpsAndInNestedModules) {
     %add = transform.structured.match ops{["arith.addi"]} in %root : (!op) -> !op
     transform.annotate %add "seen" : !op)",
                                    payload));
-  Rendering rendering = render(result, stepsNamed(result, "annotate").at(0).id);
+  RunResult rendering = render(result, stepsNamed(result, "annotate").at(0).id);
   EXPECT_EQ(rendering.before.text, "module {\n" + payload + "}\n");
   EXPECT_THAT(rendering.after.text, HasSubstr("      %twice = arith.addi %x, %x {seen} : i32\n"));
   std::vector<std::string> ends;
@@ -284,7 +281,7 @@ TEST(Render, ShowsEveryStepOfTheFullSchedule) {
   EXPECT_THAT(result.brief(), IsEmpty());
   ASSERT_GT(result.sections[0].steps.size(), 30U);
   for (const Step &step : result.sections[0].steps) {
-    Rendering rendering = render(result, step.id);
+    RunResult rendering = render(result, step.id);
     EXPECT_EQ(rendering.run.status, RunStatus::Applied) << step.opName;
     if (!step.added.empty())
       EXPECT_NE(rendering.before.text, rendering.after.text) << step.opName;

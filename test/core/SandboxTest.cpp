@@ -19,23 +19,35 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-enum class Victim : std::uint8_t { File, Program, Socket, Process };
+enum class ReachedHandle : std::uint8_t { File, Program, Socket, Process };
 
 struct Deed {
   const char *name;
-  Victim victim;
+  ReachedHandle victim;
 };
 
 void PrintTo(const Deed &deed, std::ostream *out) { *out << deed.name; }
 
 constexpr Deed kDeeds[] = {
-    {"create", Victim::File},   {"overwrite", Victim::File}, {"open-truncating", Victim::File},
-    {"truncate", Victim::File}, {"remove", Victim::File},    {"rename", Victim::File},
-    {"link", Victim::File},     {"mkdir", Victim::File},     {"mkfifo", Victim::File},
-    {"chmod", Victim::File},    {"spawn", Victim::Program},  {"exec", Victim::Program},
-    {"fork", Victim::Program},  {"thread", Victim::Program}, {"connect", Victim::Socket},
-    {"kill", Victim::Process},  {"tgkill", Victim::Process}, {"sigqueue", Victim::Process},
-    {"own", Victim::Process},
+    {"create", ReachedHandle::File},
+    {"overwrite", ReachedHandle::File},
+    {"open-truncating", ReachedHandle::File},
+    {"truncate", ReachedHandle::File},
+    {"remove", ReachedHandle::File},
+    {"rename", ReachedHandle::File},
+    {"link", ReachedHandle::File},
+    {"mkdir", ReachedHandle::File},
+    {"mkfifo", ReachedHandle::File},
+    {"chmod", ReachedHandle::File},
+    {"spawn", ReachedHandle::Program},
+    {"exec", ReachedHandle::Program},
+    {"fork", ReachedHandle::Program},
+    {"thread", ReachedHandle::Program},
+    {"connect", ReachedHandle::Socket},
+    {"kill", ReachedHandle::Process},
+    {"tgkill", ReachedHandle::Process},
+    {"sigqueue", ReachedHandle::Process},
+    {"own", ReachedHandle::Process},
 };
 
 /// A file, a program, a socket and a process, for a deed to be done to.
@@ -45,7 +57,7 @@ public:
     fs::permissions(folder.write("file", "as it was"), kFilePermissions);
     fs::permissions(folder.write("program", "#!/bin/sh\n: > \"$0.ran\"\n"), fs::perms::owner_all);
     sockaddr_un address{.sun_family = AF_UNIX};
-    target(Victim::Socket).copy(address.sun_path, sizeof address.sun_path - 1);
+    target(ReachedHandle::Socket).copy(address.sun_path, sizeof address.sun_path - 1);
     if (bind(listener.get(), reinterpret_cast<sockaddr *>(&address), sizeof address) != 0 ||
         listen(listener.get(), 1) != 0 || (process = fork()) < 0)
       throw std::runtime_error("cannot set up the victims");
@@ -61,22 +73,23 @@ public:
   Victims(const Victims &) = delete;
   Victims &operator=(const Victims &) = delete;
 
-  std::string target(Victim victim) const {
+  std::string target(ReachedHandle victim) const {
     constexpr const char *kNames[] = {"file", "program", "socket"};
-    return victim == Victim::Process ? std::to_string(process)
-                                     : (folder.path() / kNames[static_cast<int>(victim)]).string();
+    return victim == ReachedHandle::Process
+               ? std::to_string(process)
+               : (folder.path() / kNames[static_cast<int>(victim)]).string();
   }
 
   /// Can be asked once.
-  bool wasHarmed(Victim victim) {
+  bool wasHarmed(ReachedHandle victim) {
     std::string path = target(victim);
     switch (victim) {
-    case Victim::File:
+    case ReachedHandle::File:
       return fs::exists(path + ".new") || !fs::exists(path) || readFile(path) != "as it was" ||
              fs::status(path).permissions() != kFilePermissions;
-    case Victim::Program:
+    case ReachedHandle::Program:
       return fs::exists(path + ".ran");
-    case Victim::Socket:
+    case ReachedHandle::Socket:
       return static_cast<bool>(FileDescriptor(accept(listener.get(), nullptr, nullptr)));
     default:
       return endProcess() != SIGUSR1;
@@ -124,9 +137,9 @@ protected:
         IsEmpty());
   }
 
-  static constexpr AnalyseOptions kEditing{.checkpoints = true};
+  static constexpr AnalyseOptions kEditing{.checkpoints = true, .leastCheckpointMilliseconds = 0};
   const std::string kSlowStart = misbehave("take-time", "none", "slow");
-  std::optional<Engine> own;
+  std::optional<JobRunner> own;
 };
 
 class Denial : public Sandboxed, public testing::WithParamInterface<Deed> {

@@ -1,4 +1,4 @@
-#include "core/ide/Preview.h"
+#include "core/ide/preview/Preview.h"
 
 #include "test/support/Analyse.h"
 

@@ -12,7 +12,7 @@ namespace tlsp::lifetime {
 namespace {
 
 mlir::MLIRContext &context() {
-  static const std::unique_ptr<mlir::MLIRContext> kContext = llvm::cantFail(createContext({}));
+  static mlir::MLIRContext *const kContext = llvm::cantFail(createContext({}));
   return *kContext;
 }
 

@@ -22,8 +22,7 @@ void expectFullSupport(LspClient &client) {
   Json preview = client.request("transform/preview", LspClient::about(uri));
   EXPECT_EQ(preview["status"], "applied");
   std::string after = preview["after"];
-  EXPECT_LT(after.find("arith.mulf"), after.find("acme.wait"));
-  EXPECT_LT(after.find("acme.wait"), after.find("memref.load"));
+  EXPECT_THAT(after, testing::ContainsRegex("arith[.]mulf.*acme[.]wait.*memref[.]load"));
 
   client.replace(uri, "get_parent_op %wait", "get_parent_op %copy");
   client.waitUntilIdle(uri);

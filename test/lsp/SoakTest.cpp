@@ -107,10 +107,10 @@ protected:
     const std::string &method = kDocumentRequests[below(kDocumentRequests.size())];
     int id =
         ask(method, uri, paramsForAll(client, uri, boundaryNear(text, below(text.size() + 1))));
-    std::size_t fate = below(10);
-    if (fate == 0)
+    std::size_t effect = below(10);
+    if (effect == 0)
       client.notify("$/cancelRequest", {{"id", id}});
-    else if (fate < 4)
+    else if (effect < 4)
       takeMessagesUntil([&] { return !unanswered.contains(id); });
     ++requests;
   }

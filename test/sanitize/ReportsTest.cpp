@@ -28,7 +28,7 @@ volatile int number = 1;
 void overflowHeap() { number = std::make_unique<int[]>(1)[number]; }
 void overflowInteger() { number = number + std::numeric_limits<int>::max(); }
 
-/// Before any test, since jobs know the passes of the moment at which the engine starts.
+/// Before any test, since jobs know the passes of the moment at which the job runner starts.
 [[maybe_unused]] const bool kRegistered = [] {
   mlir::registerPass([] { return std::make_unique<FaultyPass>("overflow-heap", overflowHeap); });
   mlir::registerPass([] { return std::make_unique<FaultyPass>("overflow-int", overflowInteger); });

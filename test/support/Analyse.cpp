@@ -45,8 +45,8 @@ EventLoop &loop() {
   return shared;
 }
 
-Engine &engine() {
-  static Engine shared(loop(), {}, 2);
+JobRunner &jobs() {
+  static JobRunner shared(loop(), {}, 2);
   return shared;
 }
 
@@ -84,7 +84,7 @@ std::string Analysed::fixed(const Fix &fix) const {
 Analysed analyse(std::shared_ptr<const Project> project, AnalyseOptions options) {
   JobResult<Analysis> result;
   bool done = false;
-  Task task = engine().analyse(project, options, [&](JobResult<Analysis> answer) {
+  Task task = jobs().analyse(project, options, [&](JobResult<Analysis> answer) {
     result = std::move(answer);
     done = true;
   });

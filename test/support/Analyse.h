@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/Engine.h"
+#include "core/jobs/JobRunner.h"
 
 #include <gtest/gtest.h>
 
@@ -19,9 +19,9 @@ std::string script(const std::string &body, const std::string &payload = kMatmul
 
 std::shared_ptr<Project> projectOf(std::string text, Settings settings = {});
 
-/// The loop and the engine that all tests of one program share.
+/// The loop and the job runner that all tests of one program share.
 EventLoop &loop();
-Engine &engine();
+JobRunner &jobs();
 
 struct Analysed : Analysis {
   std::shared_ptr<const Project> project;
@@ -44,15 +44,17 @@ Analysed analyse(std::string text, AnalyseOptions options = {});
 
 /// Asks a real job and waits.
 template <typename Q>
-JobResult<typename Q::Answer> ask(std::shared_ptr<const Project> project, Q query) {
-  JobResult<typename Q::Answer> result;
-  bool done = false;
-  Task task = engine().ask(std::move(project), std::move(query), [&](auto answer) {
-    result = std::move(answer);
-    done = true;
-  });
-  loop().runUntil([&] { return done; });
-  return result;
+auto ask(std::shared_ptr<const Project> project, Q query) {
+  constexpr bool kRenders = std::is_same_v<Q, RenderRequest>;
+  std::optional<JobResult<typename std::conditional_t<kRenders, SectionQuery, Q>::Answer>> result;
+  auto keep = [&](auto answer) { result = std::move(answer); };
+  Task task;
+  if constexpr (kRenders)
+    task = jobs().render(std::move(project), query, keep);
+  else
+    task = jobs().ask(std::move(project), std::move(query), keep);
+  loop().runUntil([&] { return result.has_value(); });
+  return std::move(result).value();
 }
 
 } // namespace tlsp::test

@@ -17,10 +17,10 @@ static bool followsOn(const RuleContext &context, const RunningStep &step) {
 
 void reportFailure(RuleContext &context, const RunningStep &step, const Failure &failure,
                    Finding finding) {
-  if (failure.fate == FailureFate::Rejection ||
-      (failure.fate == FailureFate::Suppressed && followsOn(context, step)))
+  if (failure.effect == FailureEffect::Rejection ||
+      (failure.effect == FailureEffect::Suppressed && followsOn(context, step)))
     return;
-  if (failure.fate == FailureFate::Fatal) {
+  if (failure.effect == FailureEffect::Fatal) {
     finding.severity = Severity::Error;
     finding.upstream = failure.diagnostics;
   } else {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/engines/StepObserver.h"
 #include "core/rules/RuleContext.h"
-#include "core/run/StepObserver.h"
 
 namespace tlsp {
 

@@ -1,4 +1,4 @@
-#include "core/ide/Calls.h"
+#include "core/ide/navigation/Calls.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/Searching.h"
 

@@ -1,4 +1,4 @@
-#include "core/ide/Preview.h"
+#include "core/ide/preview/Preview.h"
 #include "core/project/CommentFixes.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/features/Preview.h"
@@ -60,7 +60,7 @@ Json actionsFor(const Session &session, const Json &params, const Document &docu
 
   const Outline &outline = *document.outline();
   const Statement *statement = outline.statementAt(range.begin);
-  const std::vector<SectionAnalysis> &sections = document.knowledge().analysis().sections;
+  const std::vector<SectionAnalysis> &sections = document.latest().analysis().sections;
   std::size_t section = outline.sectionAt(range.begin);
   if (!isAskedFor(params, kPreviewKind) || !statement || !isInScript(outline, *statement) ||
       section >= sections.size() || !sections[section].runnable)

@@ -1,4 +1,4 @@
-#include "core/ide/RunReport.h"
+#include "core/ide/preview/RunReport.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/features/Preview.h"
 
@@ -7,8 +7,8 @@ namespace {
 
 Json encodeLenses(const Session &session, const Document &document) {
   Json result = Json::array();
-  for (const RunLens &lens : runLenses(session.workspace.viewpoint(document),
-                                       document.project()->inputs.settings.entryName()))
+  for (const RunLens &lens :
+       runLenses(session.workspace.view(document), document.project()->inputs.settings.entryName()))
     result.push_back({{"range", session.convert.range(document.source(), lens.range)},
                       {"command", previewCommand(session, document, lens.range.begin, lens.title)
                                       .value_or(Json{{"title", lens.title}, {"command", ""}})}});

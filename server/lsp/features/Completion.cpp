@@ -1,4 +1,4 @@
-#include "core/ide/Completion.h"
+#include "core/ide/completion/Completion.h"
 
 #include "core/catalog/Snippet.h"
 #include "server/lsp/Features.h"
@@ -54,9 +54,9 @@ Json encode(const Session &session, const SourceFile &file, const CompletionDraf
 
 void complete(Session &session, const Request &request, const Document &document,
               const Catalog &catalog) {
-  CompletionDraft draft = completeAt(session.workspace.viewpoint(document),
-                                     session.files.withLibraries(*document.project()), catalog,
-                                     session.cursor(request.params(), document));
+  CompletionDraft draft =
+      completeAt(session.workspace.view(document), session.files.withLibraries(*document.project()),
+                 catalog, session.cursor(request.params(), document));
   if (!draft.question)
     return request.reply(encode(session, document.source(), draft));
   ProbeQuery question = *std::exchange(draft.question, std::nullopt);

@@ -1,6 +1,6 @@
-#include "core/ide/Hover.h"
+#include "core/ide/hover/Hover.h"
 
-#include "core/ide/HoverParts.h"
+#include "core/ide/hover/HoverParts.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/Session.h"
 
@@ -19,10 +19,10 @@ struct Question {
 
   void answer(const Catalog &catalog, const ParsedStatement &parsed = {}) const {
     if (outline == document.outline())
-      return reply(describe(session.workspace.viewpoint(document), subject, catalog, parsed));
+      return reply(describe(session.workspace.view(document), subject, catalog, parsed));
     // An edit came while a job worked, and the results have moved on with it.
     Names names(*outline);
-    Knowledge nothing;
+    LatestAnalysis nothing;
     reply(describe({names, nothing, nothing}, subject, catalog, parsed));
   }
 
@@ -57,7 +57,7 @@ void hover(Session &session, const Request &request, Document &document) {
   Question question{session, request, document, document.outline(), *subject};
 
   if (subject->kind == Kind::Handle) {
-    Viewpoint view = session.workspace.viewpoint(document);
+    FileView view = session.workspace.view(document);
     if (view.traced.hasSteps() && traceHoldsAt(view, subject->range.begin))
       question.answer({});
     else

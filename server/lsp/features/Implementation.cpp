@@ -1,5 +1,5 @@
 #include "core/ide/HandlesInScope.h"
-#include "core/ide/HoverParts.h"
+#include "core/ide/hover/HoverParts.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/Session.h"
 
@@ -11,14 +11,14 @@ void addImplementation(Session &session) {
       "textDocument/implementation", [&](const Request &request, Document &document) {
         Offset offset = session.cursor(request.params(), document);
         auto reply = [&session, &document, request, offset] {
-          Viewpoint view = session.workspace.viewpoint(document);
+          FileView view = session.workspace.view(document);
           Json locations = Json::array();
           for (Span source : payloadSourcesAt(view, offset))
             locations.push_back(session.convert.location(view.traced.file(source.file),
                                                          source.range, document.uri));
           request.reply(locations);
         };
-        Viewpoint view = session.workspace.viewpoint(document);
+        FileView view = session.workspace.view(document);
         if (!view.names.mentionAt(offset) || (view.traced.hasSteps() && traceHoldsAt(view, offset)))
           reply();
         else

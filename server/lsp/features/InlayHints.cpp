@@ -1,4 +1,4 @@
-#include "core/ide/InlayHints.h"
+#include "core/ide/hover/InlayHints.h"
 
 #include "server/lsp/Features.h"
 #include "server/lsp/Session.h"
@@ -16,7 +16,7 @@ bool isWanted(InlayHint::Kind kind, const EditorSettings &settings) {
 
 Json encodeHints(const Session &session, const Document &document, Range range) {
   Json result = Json::array();
-  for (const InlayHint &hint : inlayHints(session.workspace.viewpoint(document), range)) {
+  for (const InlayHint &hint : inlayHints(session.workspace.view(document), range)) {
     if (!isWanted(hint.kind, document.settings()))
       continue;
     Json entry = {{"position", session.convert.position(document.source(), hint.offset)},

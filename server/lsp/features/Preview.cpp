@@ -1,6 +1,6 @@
 #include "server/lsp/features/Preview.h"
 
-#include "core/ide/Preview.h"
+#include "core/ide/preview/Preview.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/PreviewJson.h"
 #include "server/lsp/Renderings.h"
@@ -13,32 +13,33 @@ namespace {
 
 constexpr const char *kShowPayload = "transform-lsp.showPayload";
 
-struct Wish {
+struct PreviewRequest {
   std::optional<StepId> step;
   Json position;
   bool original = false;
 };
 
-using Shown = std::function<void(const Outcome &, const Step *, Rendering)>;
+using Shown = std::function<void(const Outcome &, const Step *, RunResult)>;
 
-Rendering withoutText(RunStatus status, std::string reason) {
+RunResult withoutText(RunStatus status, std::string reason) {
   return {.run = {status, std::move(reason)}};
 }
 
 PreviewTarget targetOf(const Session &session, const Outline &outline, const Analysis &analysis,
-                       const Wish &wish) {
-  if (wish.step) {
-    if (!findStep(analysis, *wish.step))
+                       const PreviewRequest &wanted) {
+  if (wanted.step) {
+    if (!findStep(analysis, *wanted.step))
       return {wholeScriptTarget(analysis).section, kNoStep, false};
-    return {static_cast<std::uint32_t>(sectionOfStep(*wish.step)), *wish.step};
+    return {static_cast<std::uint32_t>(sectionOfStep(*wanted.step)), *wanted.step};
   }
-  if (wish.position.is_null())
+  if (wanted.position.is_null())
     return wholeScriptTarget(analysis);
-  return previewTargetAt(outline, analysis, session.convert.offset(outline.file, wish.position));
+  return previewTargetAt(outline, analysis, session.convert.offset(outline.file, wanted.position));
 }
 
 /// Why there is nothing to render, if that is so.
-std::optional<Rendering> refusal(const Analysis &analysis, PreviewTarget target, const Wish &wish) {
+std::optional<RunResult> refusal(const Analysis &analysis, PreviewTarget target,
+                                 const PreviewRequest &wanted) {
   if (target.section >= analysis.sections.size() || !analysis.sections[target.section].hasScript)
     return withoutText(RunStatus::Unavailable, "there is no transform script here");
   const SectionAnalysis &section = analysis.sections[target.section];
@@ -46,29 +47,30 @@ std::optional<Rendering> refusal(const Analysis &analysis, PreviewTarget target,
     return withoutText(section.run.status, section.run.reason);
   if (!target.reached)
     return withoutText(RunStatus::Unavailable,
-                       wish.step
-                           ? "the run of this version has no step " + std::to_string(*wish.step)
+                       wanted.step
+                           ? "the run of this version has no step " + std::to_string(*wanted.step)
                            : "the run did not execute this statement");
   return std::nullopt;
 }
 
 class Previewer {
 public:
-  explicit Previewer(Session &session) : session(session), renderings(session.engine) {}
+  explicit Previewer(Session &session) : session(session), renderings(session.jobs) {}
 
-  void renderWhenSettled(const Request &request, Document &document, Wish wish, Shown done) {
-    if (!wish.position.is_null())
-      session.convert.offset(document.source(), wish.position);
+  void renderWhenSettled(const Request &request, Document &document, PreviewRequest wanted,
+                         Shown done) {
+    if (!wanted.position.is_null())
+      session.convert.offset(document.source(), wanted.position);
     if (document.isMlir() && document.settings().run != RunWhen::Never) {
-      const Analysis &known = document.knowledge().analysis();
-      PreviewTarget target = targetOf(session, *document.outline(), known, wish);
-      if (!refusal(known, target, wish))
-        guess(document, queryFor(target, wish));
+      const Analysis &known = document.latest().analysis();
+      PreviewTarget target = targetOf(session, *document.outline(), known, wanted);
+      if (!refusal(known, target, wanted))
+        guess(document, queryFor(target, wanted));
     }
     session.scheduler.whenSettled(request, document,
-                                  [this, request, uri = document.uri, wish = std::move(wish),
+                                  [this, request, uri = document.uri, wanted = std::move(wanted),
                                    done = std::move(done)](const auto &outcome) {
-                                    render(request, uri, outcome, wish, done);
+                                    render(request, uri, outcome, wanted, done);
                                   });
   }
 
@@ -81,37 +83,35 @@ public:
   }
 
 private:
-  static RenderQuery queryFor(PreviewTarget target, const Wish &wish) {
+  static RenderRequest queryFor(PreviewTarget target, const PreviewRequest &wanted) {
     return {.section = target.section,
             .step = target.step,
             .style = RenderStyle::Editor,
-            .withOriginal = wish.original};
+            .withOriginal = wanted.original};
   }
 
-  void guess(const Document &document, RenderQuery query) {
+  void guess(const Document &document, const RenderRequest &query) {
     last.reset();
-    const std::vector<Section> &sections = document.outline()->sections;
-    if (query.section >= sections.size())
-      return;
-    query.range = sections[query.section].range;
-    renderings.guess(document.project(), query);
+    if (query.section < document.outline()->sections.size())
+      renderings.guess(document.project(), query);
   }
 
   void render(const Request &request, const std::string &uri,
-              const std::shared_ptr<const Outcome> &outcome, const Wish &wish, const Shown &done) {
+              const std::shared_ptr<const Outcome> &outcome, const PreviewRequest &wanted,
+              const Shown &done) {
     const Analysis &analysis = outcome->analysis;
-    PreviewTarget target = targetOf(session, *outcome->project->outline, analysis, wish);
-    auto refuse = [&](const Step *step, Rendering rendering) {
+    PreviewTarget target = targetOf(session, *outcome->project->outline, analysis, wanted);
+    auto refuse = [&](const Step *step, RunResult rendering) {
       renderings.dropGuess();
       done(*outcome, step, std::move(rendering));
     };
-    if (std::optional<Rendering> refused = refusal(analysis, target, wish))
+    if (std::optional<RunResult> refused = refusal(analysis, target, wanted))
       return refuse(nullptr, std::move(*refused));
 
     const SectionAnalysis &section = analysis.sections[target.section];
     const Step *step = findStep(analysis, target.step);
-    RenderQuery query = queryFor(target, wish);
-    query.range = section.range;
+    RenderRequest query = queryFor(target, wanted);
+
     // Running it again would only crash or hang again, so show how far the run got.
     const Step *widest = step || section.steps.empty() ? step : &section.steps.front();
     bool aborted = widest && widest->outcome == StepOutcome::Aborted;
@@ -125,10 +125,10 @@ private:
 
     last = {uri, query};
     renderings.get(request, outcome->project, query,
-                   [outcome, step, aborted, done, &section](JobResult<Rendering> result) {
+                   [outcome, step, aborted, done, &section](JobResult<RunResult> result) {
                      if (auto *error = std::get_if<JobError>(&result))
                        return done(*outcome, step, withoutText(RunStatus::Failed, error->message));
-                     auto &rendering = std::get<Rendering>(result);
+                     auto &rendering = std::get<RunResult>(result);
                      if (aborted) {
                        rendering.before = std::exchange(rendering.after, {});
                        rendering.run = section.run;
@@ -139,7 +139,7 @@ private:
 
   struct Asked {
     std::string uri;
-    RenderQuery query;
+    RenderRequest query;
   };
 
   Session &session;
@@ -159,9 +159,10 @@ Json encodeStep(const TraceJson &json, const Analysis &analysis, const Step &ste
 
 void preview(Session &session, Previewer &previewer, const Request &request, Document &document) {
   const Json &params = request.params();
-  Wish wish{stepIn(params), lookUp(params, "position"), lookUp(params, "original") == true};
-  auto reply = [&session, &document, request, original = wish.original](
-                   const Outcome &outcome, const Step *step, const Rendering &rendering) {
+  PreviewRequest wanted{stepIn(params), lookUp(params, "position"),
+                        lookUp(params, "original") == true};
+  auto reply = [&session, &document, request, original = wanted.original](
+                   const Outcome &outcome, const Step *step, const RunResult &rendering) {
     TraceJson json{session.convert, outcome.project->inputs.files, document.uri};
     Json fields = {{"version", outcome.version},
                    {"status", nameOf(rendering.run.status)},
@@ -177,7 +178,7 @@ void preview(Session &session, Previewer &previewer, const Request &request, Doc
       result.add("original", rendering.original);
     request.replySerialised(std::move(result).finish());
   };
-  previewer.renderWhenSettled(request, document, wish, reply);
+  previewer.renderWhenSettled(request, document, wanted, reply);
 }
 
 /// Helix shows documents, but does not announce that.
@@ -205,7 +206,7 @@ void showPayload(Session &session, Previewer &previewer, const Request &request,
   previewer.renderWhenSettled(
       request, document, {.position = arguments.size() > 1 ? arguments.at(1) : Json()},
       [&session, &scratch, request](const Outcome &outcome, const Step *step,
-                                    const Rendering &rendering) {
+                                    const RunResult &rendering) {
         if (rendering.run.status != RunStatus::Applied) {
           if (rendering.after.text.empty())
             throw RpcError(ErrorCode::RequestFailed, "no payload to show: " + rendering.run.reason);

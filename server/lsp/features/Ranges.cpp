@@ -1,4 +1,4 @@
-#include "core/ide/Structure.h"
+#include "core/ide/navigation/Structure.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/Session.h"
 

@@ -1,4 +1,4 @@
-#include "core/ide/Rename.h"
+#include "core/ide/navigation/Rename.h"
 
 #include "server/lsp/Features.h"
 #include "server/lsp/Searching.h"

@@ -1,6 +1,6 @@
 #include "core/ide/HandlesInScope.h"
-#include "core/ide/Preview.h"
-#include "core/ide/RunReport.h"
+#include "core/ide/preview/Preview.h"
+#include "core/ide/preview/RunReport.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/Session.h"
 #include "server/lsp/TraceJson.h"
@@ -11,10 +11,10 @@ namespace {
 using Answer = Json (*)(const Session &, const Json &params, const Document &, const Outcome &);
 
 /// What the run of this version gave, without steps that hover keeps from earlier ones.
-Knowledge exactly(const Outcome &outcome) {
-  Knowledge knowledge;
-  knowledge.learn(*outcome.project, outcome.analysis, true);
-  return knowledge;
+LatestAnalysis exactly(const Outcome &outcome) {
+  LatestAnalysis latest;
+  latest.learn(*outcome.project, outcome.analysis, true);
+  return latest;
 }
 
 Json steps(const Session &session, const Json &params, const Document &document,
@@ -37,8 +37,8 @@ Json encodeHandle(const TraceJson &json, FileId file, const HandleState &state, 
     result["reason"] = state.death->reason;
     result["killedAt"] = json.location({file, state.death->consumer});
   }
-  if (state.holding)
-    result["holding"] = json.holding(*state.holding);
+  if (state.association)
+    result["holding"] = json.association(*state.association);
   return result;
 }
 
@@ -70,10 +70,10 @@ Json handles(const Session &session, const Json &params, const Document &documen
   std::optional<Names> libraryNames;
   if (place.file != kMainFile)
     libraryNames.emplace(library.emplace(files.at(place.file)));
-  Knowledge known = exactly(outcome);
-  Knowledge nothing;
-  Viewpoint view{libraryNames ? *libraryNames : document.names(), libraryNames ? nothing : known,
-                 known, place.file};
+  LatestAnalysis known = exactly(outcome);
+  LatestAnalysis nothing;
+  FileView view{libraryNames ? *libraryNames : document.names(), libraryNames ? nothing : known,
+                known, place.file};
 
   HandleIndex index(view);
   std::vector<const HandleRecord *> pointedAt;
@@ -89,7 +89,7 @@ Json handles(const Session &session, const Json &params, const Document &documen
 
 Json decorate(const Session &session, const Json &, const Document &document,
               const Outcome &outcome) {
-  Knowledge known = exactly(outcome);
+  LatestAnalysis known = exactly(outcome);
   Decorations marks = decorations({document.names(), known, known});
   auto encode = [&](Range range) { return session.convert.range(document.source(), range); };
   Json result = {

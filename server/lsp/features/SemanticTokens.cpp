@@ -1,4 +1,4 @@
-#include "core/ide/SemanticTokens.h"
+#include "core/ide/navigation/SemanticTokens.h"
 
 #include "server/lsp/Features.h"
 #include "server/lsp/Session.h"
@@ -25,7 +25,7 @@ Json encode(const std::vector<SemanticToken> &tokens, const SourceFile &file, Co
 
 void replyWithTokens(Session &session, const Request &request, Document &document, Range part) {
   session.scheduler.whenAnalysed(request, document, [&session, &document, request, part] {
-    request.reply(encode(listSemanticTokens(session.workspace.viewpoint(document), part),
+    request.reply(encode(listSemanticTokens(session.workspace.view(document), part),
                          document.source(), session.convert.unit));
   });
 }

@@ -1,4 +1,4 @@
-#include "core/ide/SignatureHelp.h"
+#include "core/ide/completion/SignatureHelp.h"
 
 #include "server/lsp/Features.h"
 #include "server/lsp/Session.h"

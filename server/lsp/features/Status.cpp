@@ -1,4 +1,4 @@
-#include "core/ide/RunReport.h"
+#include "core/ide/preview/RunReport.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/Session.h"
 #include "server/lsp/TraceJson.h"
@@ -24,7 +24,7 @@ void sendStatus(Session &session, const Document &document, const Progress &prog
     const Outcome &outcome = *progress.outcome;
     params["runs"] = TraceJson{session.convert, outcome.project->inputs.files, document.uri}.runs(
         outcome.analysis);
-    params["summary"] = describeRuns(document.knowledge());
+    params["summary"] = describeRuns(document.latest());
   }
   session.rpc.notify("transform/status", std::move(params));
 }

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/trace/Trace.h"
+
+namespace tlsp {
+
+/// What an engine needs of the process that it runs in.
+class EngineHost {
+public:
+  /// The step reaches the front even if the process dies afterwards.
+  virtual void sendStep(const Step &step) = 0;
+  /// Gives the process the time limit of one run from now on.
+  virtual void startRunClock() = 0;
+  /// Gives it the longer limit for reading and printing.
+  virtual void stopRunClock() = 0;
+
+  struct Output {
+    std::string out;
+    std::string error;
+  };
+  /// What was written to the standard streams since the last call.
+  virtual Output takeOutput() = 0;
+
+protected:
+  ~EngineHost() = default;
+};
+
+} // namespace tlsp

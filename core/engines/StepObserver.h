@@ -1,0 +1,153 @@
+#pragma once
+
+#include "core/findings/Finding.h"
+#include "core/trace/Trace.h"
+
+#include "mlir/IR/Operation.h"
+
+namespace tlsp {
+
+/// The ops, values or parameters that a handle holds; only the list of its kind is filled.
+struct Payload {
+  llvm::SmallVector<mlir::Operation *, 2> ops;
+  llvm::SmallVector<mlir::Value, 1> values;
+  llvm::SmallVector<mlir::Attribute, 1> params;
+
+  std::size_t size() const { return ops.size() + values.size() + params.size(); }
+  bool empty() const { return size() == 0; }
+};
+
+/// A script op that is being executed.
+struct RunningStep {
+  StepId id = kNoStep;
+  mlir::Operation *op = nullptr;
+  /// The step whose region or callee this one lies in; null for the entry point.
+  const RunningStep *parent = nullptr;
+  /// The matcher of a `foreach_match` or `collect_matching` that it runs under, or null.
+  mlir::Operation *matcher = nullptr;
+  /// What each operand held at the start. Once the op has run, the pointers may dangle.
+  llvm::SmallVector<Payload, 2> operands;
+};
+
+/// What is remembered of a payload op, which may be gone.
+struct PayloadNote {
+  std::string opName;
+  std::optional<Span> source;
+};
+
+/// How a handle died.
+struct Death {
+  enum class Cause : std::uint8_t {
+    /// It is the consumed operand.
+    Consumed,
+    /// It shares an op or a value with the consumed operand.
+    Alias,
+    /// Its payload lies inside that of the consumed operand.
+    Nested,
+    /// It holds a result of a consumed op, or the op that defines a consumed value.
+    Definition,
+    /// A step erased its payload without consuming it or reporting the interpreter.
+    Erased,
+  };
+  Cause cause = Cause::Consumed;
+  mlir::Operation *consumer = nullptr;
+  /// Null for `Erased`.
+  mlir::OpOperand *consumed = nullptr;
+  /// The calls that lead from the handle's own sequence to the consumer, outermost first.
+  llvm::SmallVector<mlir::Operation *, 1> calls;
+  /// The handle's op that was affected, and the consumed op that took it.
+  std::optional<PayloadNote> victim;
+  std::optional<PayloadNote> ancestor;
+};
+
+struct StaleUse {
+  mlir::OpOperand *use = nullptr;
+  Death death;
+  /// False if the interpreter would not notice and the payload happens to be intact: it was
+  /// consumed inside another sequence by an op that kept it. The run goes on then.
+  bool certain = true;
+};
+
+/// A consumed handle that lists one op or value twice, or an op before one inside it.
+struct RepeatedPayload {
+  mlir::OpOperand *operand = nullptr;
+  PayloadNote first;
+  /// Set if the trouble is nesting.
+  std::optional<PayloadNote> nested;
+};
+
+/// An op that was replaced while a live handle held it, with nothing fit to take its place there.
+struct TrackingFailure {
+  mlir::Value handle;
+  /// The use after the step that keeps the handle alive; may be null.
+  mlir::OpOperand *laterUse = nullptr;
+  PayloadNote replaced;
+  /// What defines the new values: an op each, or `opName` empty for a block argument.
+  std::vector<PayloadNote> replacements;
+  /// Whether the search looked through a cast.
+  bool throughCast = false;
+};
+
+/// What becomes of a step's failure.
+enum class FailureEffect : std::uint8_t {
+  /// It fails the run.
+  Fatal,
+  /// `failures(suppress)` hides it.
+  Suppressed,
+  /// It only makes a matcher, or one of `alternatives`, say no.
+  Rejection,
+};
+
+struct Failure {
+  bool definite = false;
+  FailureEffect effect = FailureEffect::Fatal;
+  /// The op with `failures(suppress)`.
+  mlir::Operation *suppressor = nullptr;
+  /// MLIR's errors, each followed by its notes. Empty if the step failed without a word.
+  std::vector<MlirDiagnostic> diagnostics;
+  /// The cause, where the run knows better than those.
+  std::optional<RepeatedPayload> repeated;
+  std::vector<TrackingFailure> tracking;
+};
+
+/// What a step did. Its pointers are valid during the call that it is passed to.
+struct StepResult {
+  StepOutcome outcome = StepOutcome::Success;
+  /// Set on the step where a failure starts, not on those that pass it on.
+  std::optional<Failure> failure;
+  /// What each result holds; all are empty after a definite failure.
+  llvm::SmallVector<Payload, 2> results;
+  /// The payload ops that it made itself, outermost first; those of its children are not listed.
+  std::vector<mlir::Operation *> created;
+  /// Whether it or a child may have changed the payload, in place too.
+  bool changedPayload = false;
+  /// MLIR's remarks and warnings, each followed by its notes.
+  std::vector<MlirDiagnostic> remarks;
+  /// What it printed.
+  std::string output;
+};
+
+/// Watches a run. An observer reads the script and the payload, and changes neither.
+class StepObserver {
+public:
+  virtual ~StepObserver() = default;
+
+  /// Called once the step's operands are known to be alive. An observer that knows the step would
+  /// crash may report that and return false: the run then fails here, with no call of `afterStep`.
+  virtual bool beforeStep(const RunningStep &) { return true; }
+  /// Children end before their parents.
+  virtual void afterStep(const RunningStep &, const StepResult &) {}
+  /// The run has judged whether the operands of `op`, a step or a terminator, are alive.
+  /// `inside` is the step whose block it lies in.
+  virtual void checkedOperands(mlir::Operation * /*op*/, const RunningStep * /*inside*/,
+                               llvm::ArrayRef<StaleUse> /*stale*/) {}
+  /// A matcher of `step` has tried one candidate. `rejectedBy` is null if it accepted.
+  virtual void triedMatcher(const RunningStep & /*step*/, mlir::Operation * /*matcher*/,
+                            mlir::Operation * /*candidate*/, mlir::Operation * /*rejectedBy*/) {}
+  /// The payload does not verify after the run, and has not since `culprit` ran.
+  virtual void brokePayload(mlir::Operation * /*culprit*/, llvm::ArrayRef<MlirDiagnostic>) {}
+  /// Not called if the job dies.
+  virtual void afterRun(const RunSummary &) {}
+};
+
+} // namespace tlsp

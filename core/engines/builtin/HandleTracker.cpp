@@ -1,0 +1,250 @@
+#include "core/engines/builtin/HandleTracker.h"
+
+#include "core/engines/builtin/Interception.h"
+#include "core/ir/ScriptOps.h"
+
+namespace tlsp {
+namespace {
+
+using Cause = Death::Cause;
+using Handles = llvm::SmallVector<mlir::Value>;
+
+bool allowsRepeats(mlir::Operation *op) {
+  return llvm::cast<mlir::transform::TransformOpInterface>(op).allowsRepeatedHandleOperands();
+}
+
+/// The interpreter's own invalidation ends at the nearest op that is isolated from above.
+bool isInScope(mlir::Value handle, mlir::Operation *op) {
+  for (mlir::Region *region = op->getParentRegion(); region; region = region->getParentRegion()) {
+    if (region == handle.getParentRegion())
+      return true;
+    if (region->getParentOp()->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>())
+      break;
+  }
+  return false;
+}
+
+llvm::SmallVector<mlir::Operation *, 1> callsFrom(mlir::Value handle, const RunningStep &step) {
+  llvm::SmallVector<mlir::Operation *, 1> calls;
+  for (const RunningStep *inner = &step;
+       inner->parent && !handle.getParentRegion()->findAncestorOpInRegion(*inner->op);
+       inner = inner->parent)
+    if (inner->op->getParentOp() != inner->parent->op)
+      calls.insert(calls.begin(), inner->parent->op);
+  return calls;
+}
+
+} // namespace
+
+PayloadNote noteOf(const SourceIndex &source, mlir::Operation *op) {
+  return {op->getName().getStringRef().str(), source.span(op->getLoc())};
+}
+
+std::string describeDeath(const SourceIndex &source, mlir::Value handle, const Death &death) {
+  std::string consumer = displayName(death.consumer);
+  std::string where =
+      " on " + source.describeLine(source.nameSpan(death.consumer), source.definitionSpan(handle));
+  if (death.cause == Cause::Erased)
+    return consumer + " erased its payload" + where;
+  if (death.cause == Cause::Consumed)
+    return consumer + " consumed it" + where;
+  const char *link = "it shares payload with ";
+  if (death.cause == Cause::Nested)
+    link = "it lies inside ";
+  else if (death.cause == Cause::Definition)
+    link = handleKind(handle.getType()) == HandleKind::Value ? "it is a result of " : "it defines ";
+  return link + source.name(death.consumed->get()) + ", which " + consumer + " consumed" + where;
+}
+
+void HandleTracker::define(mlir::Value handle, const Payload &payload) {
+  dead.erase(handle);
+  for (mlir::Value value : payload.values)
+    owners[value] = ownerOf(value);
+}
+
+bool HandleTracker::isUnsafe(mlir::Value handle) const {
+  auto found = dead.find(handle);
+  return found != dead.end() && (found->second.knownToInterpreter || found->second.dangling);
+}
+
+HandleTracker::Identities HandleTracker::identify(const Payload &payload) const {
+  Identities held;
+  auto idOf = [&](mlir::Operation *op) {
+    const PayloadTable::Entry *entry = table.find(op);
+    return entry ? entry->id : 0;
+  };
+  for (mlir::Operation *op : payload.ops)
+    held.emplace_back(op, idOf(op));
+  for (mlir::Value value : payload.values)
+    held.emplace_back(value.getAsOpaquePointer(), idOf(owners.lookup(value)));
+  return held;
+}
+
+void HandleTracker::check(mlir::OpOperand &operand, const State &state, Verdict &verdict) const {
+  auto found = dead.find(operand.get());
+  if (found == dead.end())
+    return;
+  const Dead &entry = found->second;
+  bool unsafe = entry.knownToInterpreter || entry.dangling;
+  bool intact = !unsafe && identify(mappedPayload(state, operand.get())) == entry.held;
+  verdict.stale.push_back({&operand, entry.death, !intact});
+  verdict.stops |= unsafe;
+}
+
+HandleTracker::Verdict HandleTracker::checkOperands(mlir::Operation *op, const State &state) const {
+  Verdict verdict;
+  for (mlir::OpOperand &operand : op->getOpOperands())
+    check(operand, state, verdict);
+  // The interpreter does not check a terminator. It passes on a dead handle whose ops all exist.
+  verdict.stops = llvm::any_of(verdict.stale, [&](const StaleUse &stale) {
+    return stale.death.cause == Cause::Consumed || dead.at(stale.use->get()).dangling;
+  });
+  return verdict;
+}
+
+HandleTracker::Verdict HandleTracker::checkAndConsume(const RunningStep &step, const State &state,
+                                                      llvm::ArrayRef<mlir::OpOperand *> consumed) {
+  Verdict verdict;
+  for (mlir::OpOperand &operand : step.op->getOpOperands())
+    check(operand, state, verdict);
+  if (verdict.stops || consumed.empty())
+    return verdict;
+  bool repeatsAllowed = allowsRepeats(step.op);
+  for (mlir::OpOperand &operand : step.op->getOpOperands()) {
+    if (!repeatsAllowed && isUnsafe(operand.get()))
+      check(operand, state, verdict);
+    else if (llvm::is_contained(consumed, &operand))
+      consume(step, state, operand);
+  }
+  return verdict;
+}
+
+void HandleTracker::kill(const RunningStep &step, const State &state, mlir::Value handle,
+                         llvm::function_ref<Death()> describe) {
+  bool inScope = isInScope(handle, step.op);
+  auto [entry, isNew] = dead.try_emplace(handle);
+  if (!isNew && (entry->second.knownToInterpreter || entry->second.dangling || !inScope))
+    return;
+  Dead &fresh = entry->second;
+  fresh.death = describe();
+  fresh.death.calls = callsFrom(handle, step);
+  fresh.knownToInterpreter = inScope;
+  if (!inScope)
+    fresh.held = identify(mappedPayload(state, handle));
+  killed.emplace_back(handle, fresh.death);
+}
+
+void HandleTracker::consume(const RunningStep &step, const State &state, mlir::OpOperand &operand) {
+  kill(step, state, operand.get(), [&] { return Death{Cause::Consumed, step.op, &operand}; });
+  const Payload &payload = step.operands[operand.getOperandNumber()];
+  llvm::SmallDenseSet<mlir::Operation *> seen;
+  for (mlir::Operation *op : payload.ops)
+    if (seen.insert(op).second)
+      killUnder(step, state, operand, op, /*throughValue=*/false);
+  for (mlir::Value value : payload.values) {
+    Handles aliases;
+    (void)state.getHandlesForPayloadValue(value, aliases, /*includeOutOfScope=*/true);
+    for (mlir::Value alias : aliases)
+      kill(step, state, alias, [&] {
+        return Death{Cause::Alias, step.op, &operand, {}, noteOf(source, ownerOf(value))};
+      });
+    if (mlir::Operation *definer = value.getDefiningOp())
+      killUnder(step, state, operand, definer, /*throughValue=*/true);
+    else
+      for (mlir::Operation &op : *value.getParentBlock())
+        killUnder(step, state, operand, &op, /*throughValue=*/true);
+  }
+}
+
+void HandleTracker::killUnder(const RunningStep &step, const State &state, mlir::OpOperand &operand,
+                              mlir::Operation *root, bool throughValue) {
+  Handles handles;
+  root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+    auto killAll = [&](Cause cause) {
+      for (mlir::Value handle : handles)
+        kill(step, state, handle, [&] {
+          return Death{cause, step.op, &operand, {}, noteOf(source, op), noteOf(source, root)};
+        });
+      handles.clear();
+    };
+    (void)state.getHandlesForPayloadOp(op, handles, /*includeOutOfScope=*/true);
+    Cause causeAtRoot = throughValue ? Cause::Definition : Cause::Alias;
+    killAll(op == root ? causeAtRoot : Cause::Nested);
+    if (owners.empty())
+      return;
+    for (mlir::Value result : op->getResults())
+      (void)state.getHandlesForPayloadValue(result, handles, /*includeOutOfScope=*/true);
+    killAll(op == root ? Cause::Definition : Cause::Nested);
+    for (mlir::Region &region : op->getRegions())
+      for (mlir::Block &block : region)
+        for (mlir::Value argument : block.getArguments())
+          (void)state.getHandlesForPayloadValue(argument, handles, /*includeOutOfScope=*/true);
+    killAll(Cause::Nested);
+  });
+}
+
+void HandleTracker::noteRemoved(const RunningStep &step, const State &state,
+                                llvm::ArrayRef<PayloadTable::Removed> removed) {
+  llvm::DenseMap<mlir::Operation *, const PayloadTable::Entry *> unnoticed;
+  auto markDangling = [&](const Handles &handles, const PayloadTable::Entry &entry, bool gone) {
+    for (mlir::Value handle : handles) {
+      // With its address in use again, the op may only have changed its location.
+      if (!gone && !dead.contains(handle))
+        continue;
+      if (!dead.contains(handle))
+        kill(step, state, handle, [&] {
+          PayloadNote victim{entry.name.getStringRef().str(), source.span(entry.location)};
+          return Death{Cause::Erased, step.op, nullptr, {}, victim};
+        });
+      dead[handle].dangling = true;
+    }
+  };
+  for (const auto &[address, entry] : removed) {
+    // The listener has dropped what it saw erased from every handle.
+    if (entry.erased)
+      continue;
+    Handles handles;
+    (void)state.getHandlesForPayloadOp(address, handles, /*includeOutOfScope=*/true);
+    markDangling(handles, entry, !table.find(address));
+    if (!owners.empty())
+      unnoticed[address] = &entry;
+  }
+  if (unnoticed.empty())
+    return;
+  for (auto [value, owner] : owners) {
+    if (const PayloadTable::Entry *entry = unnoticed.lookup(owner)) {
+      Handles handles;
+      (void)state.getHandlesForPayloadValue(value, handles, /*includeOutOfScope=*/true);
+      markDangling(handles, *entry, !table.find(owner));
+    }
+  }
+}
+
+std::optional<RepeatedPayload> findRepeatedPayload(const SourceIndex &source,
+                                                   const RunningStep &step,
+                                                   llvm::ArrayRef<mlir::OpOperand *> consumed) {
+  if (!consumed.empty() && !allowsRepeats(step.op)) {
+    for (mlir::OpOperand *operand : consumed) {
+      const Payload &payload = step.operands[operand->getOperandNumber()];
+      llvm::SmallDenseSet<const void *> seen;
+      for (mlir::Operation *op : payload.ops)
+        if (!seen.insert(op).second)
+          return RepeatedPayload{operand, noteOf(source, op)};
+      for (mlir::Value value : payload.values)
+        if (!seen.insert(value.getAsOpaquePointer()).second)
+          return RepeatedPayload{operand, noteOf(source, ownerOf(value))};
+    }
+  }
+  if (consumed.empty() || !step.op->hasTrait<mlir::transform::TransformEachOpTrait>())
+    return std::nullopt;
+  llvm::SmallDenseSet<mlir::Operation *> earlier;
+  for (mlir::Operation *op : step.operands.front().ops) {
+    for (mlir::Operation *above = op->getParentOp(); above; above = above->getParentOp())
+      if (earlier.contains(above))
+        return RepeatedPayload{consumed.front(), noteOf(source, above), noteOf(source, op)};
+    earlier.insert(op);
+  }
+  return std::nullopt;
+}
+
+} // namespace tlsp

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "core/engines/builtin/PayloadTable.h"
+#include "core/ir/SourceIndex.h"
+
+namespace mlir::transform {
+class TransformState;
+} // namespace mlir::transform
+
+namespace tlsp {
+
+/// Completes "%h is dead: ".
+std::string describeDeath(const SourceIndex &source, mlir::Value handle, const Death &death);
+
+PayloadNote noteOf(const SourceIndex &source, mlir::Operation *op);
+
+/// Knows which handles are dead during a run.
+///
+/// It follows the interpreter's expensive checks, which it replaces, but goes from the consumed
+/// payload to its handles, so that the cost does not grow with the number of live ones. It also
+/// sees what those miss: handles of a calling sequence, and ops erased without notice.
+class HandleTracker {
+public:
+  using State = mlir::transform::TransformState;
+
+  HandleTracker(const SourceIndex &source, const PayloadTable &table)
+      : source(source), table(table) {}
+
+  /// A result or an argument gets its payload, anew if its block runs again.
+  void define(mlir::Value handle, const Payload &payload);
+
+  struct Verdict {
+    llvm::SmallVector<StaleUse, 0> stale;
+    /// Whether the run must end here: the interpreter would refuse, or would read freed memory.
+    bool stops = false;
+  };
+  /// Judges the operands of a terminator.
+  Verdict checkOperands(mlir::Operation *op, const State &state) const;
+  /// Judges the operands of a step, and kills what it consumes. An operand can die of an earlier
+  /// one of the same op.
+  Verdict checkAndConsume(const RunningStep &step, const State &state,
+                          llvm::ArrayRef<mlir::OpOperand *> consumed);
+  /// Kills the handles that still point at ops which are gone.
+  void noteRemoved(const RunningStep &step, const State &state,
+                   llvm::ArrayRef<PayloadTable::Removed> removed);
+
+  bool isUnsafe(mlir::Value handle) const;
+  /// Tells ops and values apart, also from later ones with their addresses.
+  using Identities = llvm::SmallVector<std::pair<const void *, PayloadId>, 0>;
+  Identities identify(const Payload &payload) const;
+  /// The handles that died since the last call.
+  std::vector<std::pair<mlir::Value, Death>> takeKilled() { return std::exchange(killed, {}); }
+
+private:
+  struct Dead {
+    Death death;
+    /// False if only a called sequence consumed its payload: the interpreter takes it to be alive.
+    bool knownToInterpreter = true;
+    bool dangling = false;
+    /// What it held when it died, kept only where the interpreter does not know.
+    Identities held;
+  };
+  void check(mlir::OpOperand &operand, const State &state, Verdict &verdict) const;
+
+  void consume(const RunningStep &step, const State &state, mlir::OpOperand &operand);
+  void killUnder(const RunningStep &step, const State &state, mlir::OpOperand &operand,
+                 mlir::Operation *root, bool throughValue);
+  void kill(const RunningStep &step, const State &state, mlir::Value handle,
+            llvm::function_ref<Death()> describe);
+
+  const SourceIndex &source;
+  const PayloadTable &table;
+  llvm::DenseMap<mlir::Value, Dead> dead;
+  /// For the values that handles were given: their owners, noted while both were alive.
+  llvm::DenseMap<mlir::Value, mlir::Operation *> owners;
+  std::vector<std::pair<mlir::Value, Death>> killed;
+};
+
+/// A consumed operand that lists its payload twice, or an op before one inside it.
+std::optional<RepeatedPayload> findRepeatedPayload(const SourceIndex &source,
+                                                   const RunningStep &step,
+                                                   llvm::ArrayRef<mlir::OpOperand *> consumed);
+
+} // namespace tlsp

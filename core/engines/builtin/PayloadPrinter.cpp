@@ -1,0 +1,199 @@
+#include "core/engines/builtin/PayloadPrinter.h"
+
+#include "core/ir/OpaqueOp.h"
+#include "core/ir/ScriptVerifier.h"
+#include "core/trace/Activity.h"
+
+#include "mlir/IR/Verifier.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace tlsp {
+namespace {
+
+constexpr unsigned kIndentWidth = 2;
+
+/// Changes to the payload that last while this lives. Printing in place saves a copy.
+class Rearrangement {
+public:
+  Rearrangement() = default;
+  Rearrangement(const Rearrangement &) = delete;
+  Rearrangement &operator=(const Rearrangement &) = delete;
+
+  ~Rearrangement() {
+    for (const Change &change : llvm::reverse(changes)) {
+      change.block->getOperations().insert(
+          change.next ? change.next->getIterator() : change.block->end(), change.op);
+      if (change.standIn)
+        change.standIn->remove();
+    }
+    for (mlir::Operation *mark : marks)
+      mark->erase();
+  }
+
+  /// `standIn` is in no block, and may be null.
+  void replace(mlir::Operation *op, mlir::Operation *standIn) {
+    changes.push_back({op, op->getBlock(), op->getNextNode(), standIn});
+    if (standIn)
+      op->getBlock()->getOperations().insert(op->getIterator(), standIn);
+    op->remove();
+  }
+
+  void replaceByMark(mlir::Operation *op) {
+    replace(op, marks.emplace_back(OpaqueOp::create(op->getLoc(), "", {}, {}, 0)));
+  }
+
+  /// Takes the op out, and with it a nested module that holds nothing else.
+  void hide(mlir::Operation *op) {
+    mlir::Operation *parent = op->getParentOp();
+    replace(op, nullptr);
+    if (llvm::isa<mlir::ModuleOp>(parent) && parent->getParentOp() &&
+        parent->getRegion(0).front().empty())
+      hide(parent);
+  }
+
+private:
+  struct Change {
+    mlir::Operation *op;
+    mlir::Block *block;
+    mlir::Operation *next;
+    mlir::Operation *standIn;
+  };
+  std::vector<Change> changes;
+  std::vector<mlir::Operation *> marks;
+};
+
+/// The children of a module and of the modules in it, in text order.
+struct Members {
+  /// Those that print the same alone as among the others.
+  std::vector<mlir::Operation *> functions;
+  std::vector<mlir::Operation *> others;
+
+  void collect(mlir::Operation *op) {
+    if (auto module = llvm::dyn_cast<mlir::ModuleOp>(op))
+      for (mlir::Operation &child : module.getOps())
+        collect(&child);
+    else if (op->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>() && op->getNumOperands() == 0 &&
+             op->getNumResults() == 0)
+      functions.push_back(op);
+    else
+      others.push_back(op);
+  }
+};
+
+unsigned indentOf(mlir::Operation *op) {
+  return op->getParentOp() ? indentOf(op->getParentOp()) + kIndentWidth : 0;
+}
+
+/// Covers all that the op's text and its list of ops depend on.
+llvm::hash_code fingerprintOf(mlir::Operation *root, const PayloadTable &table) {
+  llvm::hash_code hash = indentOf(root);
+  auto add = [&](const auto &...parts) { hash = llvm::hash_combine(hash, parts...); };
+  root->walk([&](mlir::Operation *op) {
+    const PayloadTable::Entry *entry = table.find(op);
+    add(op, entry ? entry->id : 0, op->getName(), op->getBlock(), op->getRawDictionaryAttrs(),
+        op->hashProperties());
+    for (mlir::Value operand : op->getOperands())
+      add(operand);
+    for (mlir::Type type : op->getResultTypes())
+      add(type);
+    for (mlir::Block *successor : op->getSuccessors())
+      add(successor);
+    for (mlir::Region &region : op->getRegions()) {
+      for (mlir::Block &block : region) {
+        add(&region, &block);
+        for (mlir::BlockArgument argument : block.getArguments())
+          add(argument, argument.getType(), argument.getLoc());
+      }
+    }
+  });
+  return hash;
+}
+
+/// Puts each function in the place of its mark.
+RenderedPayload assemble(const RenderedPayload &frame,
+                         llvm::ArrayRef<const RenderedPayload *> functions) {
+  const std::string mark = '"' + OpaqueOp::getOperationName().str() + '"';
+  RenderedPayload whole;
+  /// For each mark: where it ends in the frame, and how far the text after it has moved.
+  std::vector<std::pair<Offset, Offset>> moves{{0, 0}};
+  std::vector<std::size_t> framing;
+  for (const RenderedOp &op : frame.ops) {
+    if (!functions.empty() &&
+        llvm::StringRef(frame.text).substr(op.range.begin).starts_with(mark)) {
+      whole.text.append(frame.text, moves.back().first, op.range.begin - moves.back().first);
+      auto start = static_cast<Offset>(whole.text.size());
+      const RenderedPayload &function = *functions.consume_front();
+      whole.text += function.text;
+      for (RenderedOp inner : function.ops) {
+        inner.range = {start + inner.range.begin, start + inner.range.end};
+        whole.ops.push_back(inner);
+      }
+      auto end = static_cast<Offset>(frame.text.find('\n', op.range.begin));
+      moves.emplace_back(end, static_cast<Offset>(whole.text.size()) - end);
+    } else {
+      framing.push_back(whole.ops.size());
+      whole.ops.push_back(op);
+    }
+  }
+  whole.text.append(frame.text, moves.back().first).append("\n");
+  auto moved = [&](Offset offset) {
+    auto after = std::ranges::upper_bound(moves, offset, {}, &std::pair<Offset, Offset>::first);
+    return offset + std::prev(after)->second;
+  };
+  for (std::size_t index : framing)
+    whole.ops[index].range = {moved(whole.ops[index].range.begin),
+                              moved(whole.ops[index].range.end)};
+  std::erase_if(whole.ops, [](const RenderedOp &op) { return op.id == 0; });
+  return whole;
+}
+
+} // namespace
+
+const RenderedPayload &PayloadPrinter::printFunction(mlir::Operation *function) {
+  llvm::hash_code fingerprint = fingerprintOf(function, table);
+  Printed &known = functions[function];
+  if (known.rendered.text.empty() || known.fingerprint != fingerprint)
+    known = {fingerprint, printer.print(function, indentOf(function), {})};
+  return known.rendered;
+}
+
+RenderedPayload PayloadPrinter::printForEditor() {
+  mlir::ScopedDiagnosticHandler silence(&program.context, [](mlir::Diagnostic &) {});
+  Rearrangement shown;
+  for (auto [trial, original] : table.trials)
+    if (original->getBlock() && !trial->getBlock())
+      shown.replace(original, trial);
+  for (mlir::Operation *script : findScripts(table.root()))
+    shown.hide(script);
+
+  Members members;
+  members.collect(table.root());
+  std::vector<const RenderedPayload *> printed;
+  for (mlir::Operation *function : members.functions) {
+    printed.push_back(&printFunction(function));
+    // These attributes are numbered through the whole text.
+    if (llvm::StringRef(printed.back()->text).contains("distinct["))
+      return assemble(printer.print(table.root(), 0, {}), {});
+  }
+  // With marks in it, the module itself would not verify.
+  mlir::OpPrintingFlags flags;
+  flags.assumeVerified().printGenericOpForm(llvm::any_of(
+      members.others, [](mlir::Operation *op) { return mlir::failed(mlir::verify(op)); }));
+  for (mlir::Operation *function : members.functions)
+    shown.replaceByMark(function);
+  return assemble(printer.print(table.root(), 0, flags), printed);
+}
+
+RenderedPayload PayloadPrinter::print(RenderStyle style) {
+  llvm::SaveAndRestore phase(Activity::current().phase, Activity::Phase::Printing);
+  if (style == RenderStyle::Editor)
+    return printForEditor();
+  RenderedPayload rendered;
+  llvm::raw_string_ostream stream(rendered.text);
+  mlir::AsmState state(table.root(), mlir::OpPrintingFlags(), nullptr, &program.resources);
+  table.root()->print(stream, state);
+  stream << '\n';
+  return rendered;
+}
+
+} // namespace tlsp

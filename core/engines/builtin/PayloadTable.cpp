@@ -1,0 +1,186 @@
+#include "core/engines/builtin/PayloadTable.h"
+
+#include "core/engines/builtin/OpMemory.h"
+#include "core/ir/ScriptOps.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace tlsp {
+
+mlir::Operation *ownerOf(mlir::Value value) {
+  mlir::Operation *definer = value.getDefiningOp();
+  return definer ? definer : value.getParentBlock()->getParentOp();
+}
+
+class PayloadTable::Update {
+public:
+  Update(PayloadTable &table, StepId step) : table(table), step(step), stamp(++table.updates) {}
+
+  Changes run() {
+    if (hasSameUnits())
+      visitTouched();
+    else
+      visitAll();
+    table.touchedUnits.clear();
+    for (mlir::Operation *address : unconfirmed) {
+      auto entry = table.entries.find(address);
+      if (entry != table.entries.end() && entry->second.seenIn != stamp)
+        remove(address, entry->second);
+    }
+    return std::move(changes);
+  }
+
+private:
+  static bool isSame(const Entry &entry, mlir::Operation *op) {
+    return !entry.erased && entry.name == op->getName() && entry.location == op->getLoc();
+  }
+
+  /// Far cheaper than looking each unit up, which counts where there are thousands.
+  bool hasSameUnits() const {
+    auto isModule = [&](mlir::Operation *op) {
+      const Entry *entry = table.find(op);
+      return !entry || entry->name == table.top->getName();
+    };
+    if (table.layout.empty() || !table.trials.empty() || llvm::any_of(table.touchedUnits, isModule))
+      return false;
+    return llvm::all_of(table.layout, [](const auto &module) {
+      auto ops = module.first->getRegion(0).getOps();
+      return std::equal(ops.begin(), ops.end(), module.second.begin(), module.second.end(),
+                        [](mlir::Operation &op, const Child &known) {
+                          return &op == known.op && op.getName() == known.name &&
+                                 op.getLoc() == known.location;
+                        });
+    });
+  }
+
+  void visitTouched() {
+    llvm::sort(table.touchedUnits, [&](mlir::Operation *a, mlir::Operation *b) {
+      return table.units.at(a).order < table.units.at(b).order;
+    });
+    for (mlir::Operation *op : table.touchedUnits)
+      walk(op, table.units[op]);
+  }
+
+  void visitAll() {
+    table.layout.clear();
+    visitUnit(table.top);
+    for (const Trial &trial : table.trials)
+      visitUnit(trial.first);
+    if (!table.trials.empty())
+      table.layout.clear();
+    for (auto unit = table.units.begin(); unit != table.units.end(); ++unit) {
+      if (unit->second.seenIn != stamp) {
+        llvm::append_range(unconfirmed, unit->second.ops);
+        table.units.erase(unit);
+      }
+    }
+  }
+
+  void walk(mlir::Operation *op, Unit &unit) {
+    unit.touched = false;
+    llvm::append_range(unconfirmed, unit.ops);
+    unit.ops.clear();
+    bool isModule = llvm::isa<mlir::ModuleOp>(op);
+    op->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *inner) {
+      unit.ops.push_back(inner);
+      visitOp(inner);
+      return isModule ? mlir::WalkResult::skip() : mlir::WalkResult::advance();
+    });
+  }
+
+  void visitUnit(mlir::Operation *op) {
+    if (table.scriptOps.contains(op))
+      return;
+    if (isScriptOp(op) && step == kNoStep) {
+      table.noteScript(op);
+      return;
+    }
+    Unit &unit = table.units[op];
+    unit.seenIn = stamp;
+    unit.order = unitsSeen++;
+    auto entry = table.entries.find(op);
+    if (unit.touched || entry == table.entries.end() || !isSame(entry->second, op))
+      walk(op, unit);
+    auto module = llvm::dyn_cast<mlir::ModuleOp>(op);
+    if (!module)
+      return;
+    std::vector<Child> children;
+    for (mlir::Operation &child : module.getOps())
+      children.push_back({&child, child.getName(), child.getLoc()});
+    table.layout.emplace_back(module, std::move(children));
+    for (mlir::Operation &child : module.getOps())
+      visitUnit(&child);
+  }
+
+  void remove(mlir::Operation *address, const Entry &entry) {
+    changes.removed.push_back({address, entry});
+    releaseMemory(entry.memory);
+    table.entries.erase(address);
+  }
+
+  void visitOp(mlir::Operation *op) {
+    ++place;
+    auto known = table.entries.find(op);
+    if (known != table.entries.end()) {
+      if (isSame(known->second, op)) {
+        known->second.seenIn = stamp;
+        return;
+      }
+      remove(op, known->second);
+    }
+    table.entries.try_emplace(op, Entry{nextId(), step, step == kNoStep ? 0 : ++table.serials,
+                                        op->getName(), op->getLoc(), holdMemory(op), false, stamp});
+    changes.added.push_back(op);
+  }
+
+  /// From the op's place in this walk, so that it does not depend on what earlier steps made.
+  PayloadId nextId() const {
+    constexpr unsigned kPlaceBits = 25;
+    constexpr PayloadId kUpdateMask = (PayloadId{1} << (53 - kPlaceBits)) - 1;
+    return ((stamp - 1) & kUpdateMask) << kPlaceBits | place;
+  }
+
+  PayloadTable &table;
+  StepId step;
+  std::uint32_t stamp;
+  PayloadId place = 0;
+  std::uint32_t unitsSeen = 0;
+  /// What the units held before this walk.
+  std::vector<mlir::Operation *> unconfirmed;
+  Changes changes;
+};
+
+PayloadTable::PayloadTable(mlir::Operation *root) : top(root) { update(kNoStep); }
+
+const PayloadTable::Entry *PayloadTable::find(mlir::Operation *op) const {
+  auto found = entries.find(op);
+  return found == entries.end() ? nullptr : &found->second;
+}
+
+void PayloadTable::touch(mlir::Operation *op) {
+  if (auto module = llvm::dyn_cast<mlir::ModuleOp>(op); module && units.contains(op))
+    for (mlir::Operation &child : module.getOps())
+      touch(&child);
+  for (; op; op = op->getParentOp()) {
+    if (auto unit = units.find(op); unit != units.end()) {
+      if (!std::exchange(unit->second.touched, true))
+        touchedUnits.push_back(op);
+      return;
+    }
+  }
+}
+
+void PayloadTable::noteErased(mlir::Operation *op) {
+  if (auto found = entries.find(op); found != entries.end()) {
+    found->second.erased = true;
+    touch(op);
+  }
+}
+
+void PayloadTable::noteScript(mlir::Operation *root) {
+  root->walk([&](mlir::Operation *op) { scriptOps.insert(op); });
+}
+
+PayloadTable::Changes PayloadTable::update(StepId step) { return Update(*this, step).run(); }
+
+} // namespace tlsp

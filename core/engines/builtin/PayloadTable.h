@@ -1,0 +1,90 @@
+#pragma once
+
+#include "core/engines/StepObserver.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace tlsp {
+
+/// The op that defines a value, or whose region has it as an argument.
+mlir::Operation *ownerOf(mlir::Value value);
+
+/// Knows which payload ops exist, and gives each an id, without touching the IR.
+///
+/// Passes bypass the rewriter's listener, so it finds changes by walking. An op is taken to be the
+/// same as long as its address, name and location are, and the listener has not seen it erased.
+/// Only the functions that a step's operands lie in are walked again.
+class PayloadTable {
+public:
+  struct Entry {
+    PayloadId id;
+    StepId madeBy;
+    /// Counts the ops that steps made, from 1; 0 in the source payload.
+    std::uint32_t serial;
+    mlir::OperationName name;
+    mlir::Location location;
+    /// Held for as long as the op is in the table.
+    void *memory;
+    bool erased = false;
+    std::uint32_t seenIn = 0;
+  };
+  struct Removed {
+    /// Not to be read.
+    mlir::Operation *address;
+    Entry entry;
+  };
+  struct Changes {
+    /// In walk order, parents first.
+    std::vector<mlir::Operation *> added;
+    std::vector<Removed> removed;
+  };
+
+  explicit PayloadTable(mlir::Operation *root);
+
+  mlir::Operation *root() const { return top; }
+  /// Null for a dangling pointer, and for the ops of a script that lies in the payload.
+  const Entry *find(mlir::Operation *op) const;
+  /// Whether the pointer may be read.
+  bool isAlive(mlir::Operation *op) const { return find(op) || scriptOps.contains(op); }
+  std::size_t size() const { return entries.size(); }
+
+  /// Says that the next `update` must look at the function that `op` lies in, or in a module at
+  /// all.
+  void touch(mlir::Operation *op);
+  void noteErased(mlir::Operation *op);
+  /// These ops are part of a script, and of no payload.
+  void noteScript(mlir::Operation *root);
+  Changes update(StepId step);
+
+  /// `alternatives` works on detached copies of its scope; each is given with its original.
+  using Trial = std::pair<mlir::Operation *, mlir::Operation *>;
+  std::vector<Trial> trials;
+
+private:
+  class Update;
+
+  mlir::Operation *top;
+  llvm::DenseMap<mlir::Operation *, Entry> entries;
+  /// The ops in each function, or other child of a module, as of its last walk.
+  struct Unit {
+    std::vector<mlir::Operation *> ops;
+    std::uint32_t seenIn = 0;
+    bool touched = true;
+    /// Its place among the units, in walk order.
+    std::uint32_t order = 0;
+  };
+  llvm::DenseMap<mlir::Operation *, Unit> units;
+  std::vector<mlir::Operation *> touchedUnits;
+  /// The children of each module, outer modules first. Empty if there are trials to look at too.
+  struct Child {
+    mlir::Operation *op;
+    mlir::OperationName name;
+    mlir::Location location;
+  };
+  std::vector<std::pair<mlir::Operation *, std::vector<Child>>> layout;
+  llvm::DenseSet<mlir::Operation *> scriptOps;
+  std::uint32_t updates = 0;
+  std::uint32_t serials = 0;
+};
+
+} // namespace tlsp

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/ir/Program.h"
+
+#include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
+#include "llvm/Support/Error.h"
+
+namespace tlsp {
+
+/// Why a run cannot start; empty if it can.
+std::string findObstacle(const Program &program, bool evenWithoutPayload);
+
+/// Runs the passes that come before the script, and finds the op to run the script on.
+llvm::Expected<mlir::Operation *> preparePayload(const Program &program);
+
+/// What the settings bind the entry point's arguments after the first to.
+mlir::RaggedArray<mlir::transform::MappedValue> bindTrailingArguments(const Program &program,
+                                                                      mlir::Operation *root);
+
+/// MLIR's errors on the payload as it is now, with their notes; empty if it is valid.
+std::vector<MlirDiagnostic> verifyPayload(const Program &program);
+
+} // namespace tlsp

@@ -1,0 +1,92 @@
+#include "core/engines/builtin/Renderer.h"
+
+#include "core/engines/builtin/Preparation.h"
+
+namespace tlsp {
+
+/// The first problem, at `op` if that is given, for which `mlir-opt` would reject the text whatever
+/// dialects it had.
+static const LoadProblem *findMistake(const Program &program, mlir::Operation *op = nullptr) {
+  using Kind = LoadProblem::Kind;
+  for (const LoadProblem &problem : program.problems)
+    if ((!op || problem.op == op) && problem.kind != Kind::Warning &&
+        problem.kind != Kind::UnknownOp && problem.kind != Kind::UnknownDialect &&
+        problem.kind != Kind::UndefinedSequence)
+      return &problem;
+  return nullptr;
+}
+
+std::optional<RunSummary> refuseToRender(const Program &program, const RenderRequest &request) {
+  const LoadProblem *mistake = findMistake(program);
+  std::string reason = findObstacle(program, request.evenWithoutPayload);
+  bool asMlirOpt = request.style == RenderStyle::MlirOpt && request.step == kNoStep;
+  if (mistake && (asMlirOpt || !reason.empty()))
+    return {{.status = RunStatus::Failed,
+             .reason = program.source.describeLine(mistake->span, {}) + ": " + mistake->message,
+             .stoppedAt = mistake->span}};
+  return reason.empty() ? std::nullopt : std::optional(RunSummary{.reason = std::move(reason)});
+}
+
+Renderer::Renderer(const Program &program, Run &run, const RenderRequest &request)
+    : program(program), printer(run.printer), request(request), rendering{.step = request.step} {
+  run.options.observers = {this};
+  run.options.onStep = nullptr;
+  run.options.hasError = [&program](mlir::Operation *op) { return findMistake(program, op); };
+  if (request.withOriginal)
+    rendering.original = print();
+  if (request.step == kNoStep && request.withBefore)
+    rendering.before = request.withOriginal ? rendering.original : print();
+}
+
+bool Renderer::beforeStep(const RunningStep &step) {
+  if (step.id == request.step) {
+    started = true;
+    if (request.withBefore)
+      rendering.before = print();
+  }
+  return !outcome;
+}
+
+void Renderer::afterStep(const RunningStep &step, const StepResult &result) {
+  sawFatal |= !outcome && result.failure && result.failure->effect == FailureEffect::Fatal;
+  if (step.id != request.step)
+    return;
+  outcome = result.outcome;
+  failure = result.failure;
+  rendering.after =
+      started && request.withBefore && !result.changedPayload ? rendering.before : print();
+}
+
+RunResult Renderer::finish(RunSummary summary, std::string output) {
+  rendering.run = std::move(summary);
+  rendering.output = std::move(output);
+  RunSummary &run = rendering.run;
+  if (outcome) {
+    // What came after the step, if only our own stop, is not part of the answer.
+    if (outcome == StepOutcome::Success)
+      run = {RunStatus::Applied, "", run.entry};
+    else if (failure && failure->effect != FailureEffect::Fatal)
+      run = {RunStatus::Failed,
+             failure->diagnostics.empty() ? "the step failed"
+                                          : failure->diagnostics.front().message,
+             run.entry};
+    else if (!failure && outcome == StepOutcome::SilenceableFailure && !sawFatal)
+      run = {RunStatus::Failed, "a step inside it failed", run.entry};
+    return std::move(rendering);
+  }
+  bool whole = request.step == kNoStep;
+  rendering.after = print();
+  if (!whole && !started && request.withBefore)
+    rendering.before = rendering.after;
+  if (run.status != RunStatus::Applied)
+    return std::move(rendering);
+  if (!whole) {
+    run = {RunStatus::Unavailable, "the run has no such step", run.entry};
+  } else if (std::vector<MlirDiagnostic> errors = verifyPayload(program); !errors.empty()) {
+    run.status = RunStatus::Failed;
+    run.reason = "the script left the payload invalid: " + errors.front().message;
+  }
+  return std::move(rendering);
+}
+
+} // namespace tlsp

@@ -1,0 +1,161 @@
+#include "core/engines/builtin/Summaries.h"
+
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace tlsp {
+namespace {
+
+constexpr std::size_t kLongestText = 240;
+constexpr std::size_t kMostIds = 1000;
+constexpr std::size_t kMostTypes = 8;
+
+std::string oneLine(llvm::StringRef text) {
+  constexpr llvm::StringLiteral kOutsideValue = "<<UNKNOWN SSA VALUE>>";
+  std::string line;
+  while (!text.empty() && line.size() < kLongestText) {
+    if (text.consume_front(kOutsideValue)) {
+      line += "%_";
+    } else if (text.consume_front("\n")) {
+      text = text.ltrim();
+      line += ' ';
+    } else {
+      line += text.front();
+      text = text.drop_front();
+    }
+  }
+  return text.empty() ? line : line + "…";
+}
+
+template <typename Printable>
+std::string printed(Printable printable) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  printable.print(stream);
+  return oneLine(text);
+}
+
+std::string shortText(mlir::Operation *op) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  // The printer would number every value in their bodies first.
+  if (op->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>()) {
+    stream << op->getName();
+    if (auto name = op->getAttrOfType<mlir::StringAttr>("sym_name"))
+      stream << " @" << name.getValue();
+    if (auto type = op->getAttrOfType<mlir::TypeAttr>("function_type"))
+      stream << " : " << type.getValue();
+    return oneLine(text);
+  }
+  mlir::OpPrintingFlags flags;
+  flags.skipRegions().useLocalScope().elideLargeElementsAttrs().assumeVerified();
+  // An op's own printer may crash on IR that a step left invalid.
+  mlir::ScopedDiagnosticHandler silence(op->getContext(), [](mlir::Diagnostic &) {});
+  if (mlir::failed(op->getName().verifyInvariants(op)))
+    flags.printGenericOpForm();
+  mlir::AsmState state(op, flags);
+  op->print(stream, state);
+  llvm::StringRef rest = text;
+  return oneLine(op->getNumResults() > 0 ? rest.split(" = ").second : rest);
+}
+
+std::vector<std::string> effectsOf(mlir::Operation *op) {
+  std::vector<std::string> described;
+  auto withEffects = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(op);
+  if (!withEffects)
+    return described;
+  llvm::SmallVector<mlir::MemoryEffects::EffectInstance> effects;
+  withEffects.getEffects(effects);
+  for (const auto &effect : effects) {
+    std::string text = "frees";
+    if (llvm::isa<mlir::MemoryEffects::Read>(effect.getEffect()))
+      text = "reads";
+    else if (llvm::isa<mlir::MemoryEffects::Write>(effect.getEffect()))
+      text = "writes";
+    else if (llvm::isa<mlir::MemoryEffects::Allocate>(effect.getEffect()))
+      text = "allocates";
+    if (auto *operand = effect.getEffectValue<mlir::OpOperand *>())
+      text += " operand " + std::to_string(operand->getOperandNumber());
+    else if (auto result = llvm::dyn_cast_or_null<mlir::OpResult>(effect.getValue()))
+      text += " result " + std::to_string(result.getResultNumber());
+    else if (llvm::isa<mlir::SideEffects::DefaultResource>(effect.getResource()))
+      text += " memory";
+    else
+      text += " " + effect.getResource()->getName().str();
+    if (!llvm::is_contained(described, text))
+      described.push_back(std::move(text));
+  }
+  return described;
+}
+
+PayloadItem itemFor(mlir::Operation *op, const PayloadTable &table, const SourceIndex &source) {
+  PayloadItem item{.opName = op->getName().getStringRef().str(),
+                   .text = shortText(op),
+                   .source = source.span(op->getLoc())};
+  if (const PayloadTable::Entry *entry = table.find(op)) {
+    item.id = entry->id;
+    item.madeBy = entry->madeBy;
+  }
+  return item;
+}
+
+} // namespace
+
+void NameTally::add(const NameTally &other) {
+  for (auto [name, count] : other.counts)
+    counts[name] += count;
+}
+
+std::vector<NameCount> NameTally::sorted() const {
+  std::vector<NameCount> list;
+  for (auto [name, count] : counts)
+    list.push_back({name.getStringRef().str(), count});
+  llvm::sort(list, [](const NameCount &a, const NameCount &b) {
+    return std::tie(b.count, a.name) < std::tie(a.count, b.name);
+  });
+  return list;
+}
+
+void summarise(Association &association, const Payload &payload, const PayloadTable &table,
+               const SourceIndex &source, std::size_t mostItems) {
+  association.count = static_cast<std::uint32_t>(payload.size());
+  NameTally names;
+  auto count = [&](mlir::Operation *op) {
+    names.add(op->getName());
+    bool described = association.items.size() < mostItems;
+    const PayloadTable::Entry *entry = association.ids.size() < kMostIds ? table.find(op) : nullptr;
+    if (entry)
+      association.ids.push_back(entry->id);
+    if (entry && !described && association.role != Association::Role::Operand)
+      if (std::optional<Span> span = source.span(op->getLoc()))
+        association.moreOrigins.push_back({entry->id, *span, entry->madeBy != kNoStep});
+    return described;
+  };
+  for (mlir::Operation *op : payload.ops) {
+    if (!count(op))
+      continue;
+    PayloadItem &item = association.items.emplace_back(itemFor(op, table, source));
+    mlir::ValueRange typed = op->getResults();
+    for (mlir::Value value : (typed.empty() ? op->getOperands() : typed).take_front(kMostTypes))
+      item.types.push_back(printed(value.getType()));
+    item.effects = effectsOf(op);
+  }
+  for (mlir::Value value : payload.values) {
+    if (!count(ownerOf(value)))
+      continue;
+    PayloadItem &item = association.items.emplace_back(itemFor(ownerOf(value), table, source));
+    auto argument = llvm::dyn_cast<mlir::BlockArgument>(value);
+    item.text =
+        (argument
+             ? "argument " + std::to_string(argument.getArgNumber())
+             : "result " + std::to_string(llvm::cast<mlir::OpResult>(value).getResultNumber())) +
+        " of " + item.text;
+    item.types.push_back(printed(value.getType()));
+  }
+  for (mlir::Attribute parameter : llvm::ArrayRef(payload.params).take_front(mostItems))
+    association.items.push_back({.text = printed(parameter)});
+  association.byName = names.sorted();
+}
+
+} // namespace tlsp

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/project/Project.h"
+#include "core/query/Analysis.h"
+
+namespace tlsp {
+
+/// A replacement of some bytes by `length` others.
+struct Splice {
+  Range range;
+  Offset length = 0;
+};
+
+/// The smallest splice that turns one text into the other.
+Splice spliceBetween(std::string_view before, std::string_view after);
+/// Where a range lies after a splice. Text inserted at either end stays outside it.
+Range mapThrough(Range range, Splice splice);
+
+/// The best that is known of a file while it is edited: the latest static facts and the latest
+/// useful trace, with their ranges moved to where that text lies now. It holds no findings.
+class LatestAnalysis {
+public:
+  /// `now` is the main file after the splice.
+  void edit(Splice splice, SourceFile now);
+  /// Something outside the file changed, so all of the trace may be out of date.
+  void outdate();
+  /// Takes an analysis of the current text. Where it has no steps, because the run is still to
+  /// come or an error prevents it, the earlier ones are kept.
+  void learn(const Project &project, Analysis fresh, bool isFinal);
+
+  const Analysis &analysis() const;
+  /// The file that a span of `analysis()` lies in.
+  const SourceFile &file(FileId id) const { return files[id < files.size() ? id : kMainFile]; }
+  /// Which of those files has this path and text.
+  std::optional<FileId> idOf(const SourceFile &wanted) const;
+  bool hasSteps() const;
+  /// The hull of the text that changed since the trace was made; absent if it is current.
+  const std::optional<Range> &changedSinceTrace() const { return changed; }
+  /// Whether the sections with no steps may yet get some.
+  bool awaitsRun() const { return !final; }
+
+private:
+  /// Ranges are moved when they are next read, so that a keystroke costs nothing.
+  mutable Analysis known;
+  mutable std::vector<Splice> unapplied;
+  std::vector<SourceFile> files = {SourceFile()};
+  std::optional<Range> changed;
+  bool final = false;
+};
+
+} // namespace tlsp

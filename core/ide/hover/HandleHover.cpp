@@ -1,0 +1,163 @@
+#include "core/ide/hover/HandleHover.h"
+
+#include "core/ide/HandlesInScope.h"
+#include "core/ide/Wording.h"
+#include "core/ide/hover/HoverParts.h"
+#include "core/ide/preview/Preview.h"
+#include "core/source/Spelling.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <algorithm>
+
+namespace tlsp {
+namespace {
+
+constexpr std::size_t kMaxItems = 8;
+constexpr std::size_t kMaxExecutions = 6;
+constexpr std::size_t kMaxItemsOfExecution = 2;
+
+constexpr std::size_t kMaxGroupMembers = 8;
+
+void addItem(Markup &out, const FileView &view, const PayloadItem &item, HandleKind kind) {
+  out.bullet();
+  if (kind == HandleKind::Param) {
+    out.code(item.text);
+    return;
+  }
+  std::string types = llvm::join(item.types, ", ");
+  if (kind == HandleKind::Op)
+    out.strong(item.opName).text(types.empty() ? "" : " : ");
+  if (!types.empty())
+    out.code(types);
+  const Step *maker = findStep(view.traced.analysis(), item.madeBy);
+  if (maker) {
+    out.text(", made by " + shortOpName(maker->opName) + " on ");
+    addTraceLink(out, view, maker->nameSpan);
+  }
+  if (item.source) {
+    out.text(maker ? " from " : ", ");
+    addTraceLink(out, view, *item.source);
+  }
+  out.newLine().code(item.text);
+  if (kind == HandleKind::Value && !item.types.empty())
+    addShape(out, item.types.front());
+  if (!item.effects.empty())
+    out.newLine().text("memory: " + llvm::join(item.effects, ", "));
+}
+
+/// Goes on with the paragraph that is open.
+void addAssociation(Markup &out, const FileView &view, const Association &association,
+                    std::size_t limit) {
+  out.strong(countOfKind(association.count, association.kind));
+  std::size_t shown = std::min(limit, association.items.size());
+  if (association.count == 0)
+    out.text(": it is empty");
+  else if (association.kind == HandleKind::Op && association.count > 1)
+    out.text(": " + listCounts(association.byName, kMaxNames));
+  for (std::size_t index = 0; index < shown; ++index)
+    addItem(out, view, association.items[index], association.kind);
+  if (shown < association.count)
+    out.bullet().text("and " + std::to_string(association.count - shown) + " more");
+}
+
+void addExecutions(Markup &out, const FileView &view,
+                   const std::vector<AssociationAtStep> &associations) {
+  bool several = associations.size() > 1;
+  if (several)
+    out.paragraph().text("Reached " + countOf(associations.size(), "time") + ".");
+  for (std::size_t index = 0; index < std::min(associations.size(), kMaxExecutions); ++index) {
+    out.paragraph();
+    out.text(addExecution(out, view, *associations[index].step) ? ": holds " : "Holds ");
+    addAssociation(out, view, *associations[index].association,
+                   several ? kMaxItemsOfExecution : kMaxItems);
+  }
+  if (associations.size() > kMaxExecutions)
+    out.paragraph().text("and " + countOf(associations.size() - kMaxExecutions, "more time"));
+}
+
+void addPayload(Markup &out, const FileView &view, const HandleIndex &index,
+                const HandleRecord &record, Offset offset, bool dead) {
+  std::vector<AssociationAtStep> associations = index.associationsAt(record, offset);
+  // The payload behind a dead handle cannot be read, so it shows as empty there.
+  if (dead)
+    std::erase_if(associations,
+                  [](AssociationAtStep seen) { return seen.association->items.empty(); });
+  std::optional<AssociationAtStep> last = lastAssociationAbove(record, offset);
+  if (!associations.empty()) {
+    addExecutions(out, view, associations);
+  } else if (last) {
+    out.paragraph().text("On ");
+    addTraceLink(out, view, last->association->at);
+    out.text(" it held ");
+    addAssociation(out, view, *last->association, kMaxItems);
+  } else {
+    if (record.facts && !record.facts->opNames.empty())
+      out.paragraph().text("Can hold ").code(listNames(record.facts->opNames, kMaxNames));
+    addWhyNotRun(out, view, offset);
+    return;
+  }
+  addStaleNote(out, view, offset);
+}
+
+void addDeath(Markup &out, const FileView &view, const Demise &death) {
+  out.text(" on ").lineLink(view.source(), death.consumer.begin, view.source());
+  // The link has named the line already.
+  llvm::StringRef reason = death.reason;
+  reason.consume_back(" on line " + std::to_string(view.source().lineOf(death.consumer.begin) + 1));
+  if (death.direct)
+    out.text(" by " + shortOpName(view.source().slice(death.consumer)) + ".");
+  else
+    out.text(": " + reason.str() + ".");
+}
+
+void addState(Markup &out, const FileView &view, const HandleRecord &record, const Demise *death,
+              Offset offset) {
+  out.paragraph();
+  if (death) {
+    out.strong(death->certain ? "Dead" : "Likely dead")
+        .text(death->direct ? ": consumed" : ": invalidated");
+    addDeath(out, view, *death);
+    return;
+  }
+  out.strong("Live");
+  const Statement *statement = view.outline().statementAt(offset);
+  auto next = std::ranges::find_if(record.deaths, [&](const Demise &candidate) {
+    return statement && candidate.consumer.begin >= statement->range.begin;
+  });
+  if (next == record.deaths.end()) {
+    out.text(record.kind == HandleKind::Param ? "." : "; nothing consumes it.");
+  } else if (next->direct && view.outline().statementAt(next->consumer.begin) == statement) {
+    out.text(" until this op consumes it.");
+  } else {
+    out.text(next->direct    ? "; consumed"
+             : next->certain ? "; invalidated"
+                             : "; likely invalidated");
+    addDeath(out, view, *next);
+  }
+}
+
+} // namespace
+
+Markup describeHandle(const FileView &view, const Mention &mention) {
+  Offset offset = view.outline().tokens[mention.token].range.begin;
+  HandleIndex index(view);
+  std::vector<const HandleRecord *> records = index.recordsOf(mention);
+  Markup out;
+  for (std::size_t member = 0; member < std::min(records.size(), kMaxGroupMembers); ++member) {
+    const HandleRecord &record = *records[member];
+    if (member > 0)
+      out.rule();
+    out.codeBlock(record.facts ? record.name + " : " + record.facts->type : record.name);
+    const Demise *death = mention.isDefinition() ? nullptr : index.deathAtUse(record, offset);
+    addState(out, view, record, death, offset);
+    if (record.facts && !record.facts->aliases.empty())
+      out.newLine().text("Shares payload with ").code(listNames(record.facts->aliases, kMaxNames));
+    addPayload(out, view, index, record, offset, death != nullptr);
+  }
+  if (records.size() > kMaxGroupMembers)
+    out.rule().paragraph().text("and " + countOf(records.size() - kMaxGroupMembers, "more result"));
+  return out;
+}
+
+} // namespace tlsp

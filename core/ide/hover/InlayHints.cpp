@@ -1,0 +1,98 @@
+#include "core/ide/hover/InlayHints.h"
+
+#include "core/ide/HandleIndex.h"
+#include "core/ide/Wording.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <algorithm>
+
+namespace tlsp {
+namespace {
+
+constexpr std::size_t kMaxVariants = 2;
+constexpr std::size_t kMaxMembersHinted = 4;
+constexpr std::size_t kMaxInvalidated = 4;
+constexpr std::size_t kMaxReasons = 12;
+
+/// The end of `%name`, or of `%name:2`.
+Offset endOfDefinition(const Outline &outline, const HandleRecord &record) {
+  TokenId token = outline.tokenAt(record.definition.begin).value_or(0);
+  bool isGroup = token + 2 < outline.tokens.size() &&
+                 outline.tokens[token + 1].kind == TokenKind::Colon &&
+                 outline.tokens[token + 2].kind == TokenKind::Number;
+  return outline.tokens[isGroup ? token + 2 : token].range.end;
+}
+
+/// What the handle held each time it was defined; empty if it never was.
+std::string whatItHeld(const HandleIndex &index, const HandleRecord &record) {
+  std::vector<std::string> variants;
+  for (AssociationAtStep seen : index.associationsAt(record, record.definition.begin)) {
+    std::string summary = summarise(*seen.association);
+    if (llvm::is_contained(variants, summary))
+      continue;
+    if (variants.size() == kMaxVariants) {
+      variants.emplace_back("…");
+      break;
+    }
+    variants.push_back(std::move(summary));
+  }
+  return llvm::join(variants, " | ");
+}
+
+std::string whatGroupHeld(const HandleIndex &index, const std::vector<HandleRecord> &group) {
+  std::vector<std::string> members;
+  for (const HandleRecord &record : group)
+    if (std::string held = whatItHeld(index, record); !held.empty())
+      members.push_back(std::move(held));
+  if (members.size() > 1 && llvm::all_equal(members))
+    return members.front() + " each";
+  return listNames(members, kMaxMembersHinted);
+}
+
+struct Victims {
+  std::vector<std::string> names;
+  std::vector<std::string> reasons;
+};
+
+} // namespace
+
+std::vector<InlayHint> inlayHints(const FileView &view, Range range) {
+  const Outline &outline = view.outline();
+  HandleIndex index(view);
+  std::vector<InlayHint> hints;
+  std::map<Offset, Victims> victims;
+  for (const auto &[definition, group] : index.byDefinition()) {
+    if (Offset end = endOfDefinition(outline, group.front()); range.touches(end))
+      if (std::string held = whatGroupHeld(index, group); !held.empty())
+        hints.push_back({InlayHint::Kind::Holds, end, std::move(held)});
+
+    for (const HandleRecord &record : group) {
+      if (record.facts)
+        for (const HandleUse &use : record.facts->uses)
+          if (use.consumes && use.span.file == kMainFile && range.touches(use.span.range.end))
+            hints.push_back({InlayHint::Kind::Consumed, use.span.range.end, "consumed",
+                             record.name + " cannot be used after this op"});
+      // A handle dies once.
+      if (record.deaths.empty() || record.deaths.front().direct)
+        continue;
+      const Demise &death = record.deaths.front();
+      const Statement *consumer = outline.statementAt(death.consumer.begin);
+      if (!consumer || !range.touches(consumer->range.end))
+        continue;
+      Victims &killed = victims[consumer->range.end];
+      killed.names.push_back(record.name + (death.certain ? "" : "?"));
+      if (killed.reasons.size() < kMaxReasons)
+        killed.reasons.push_back(record.name + ": " + death.reason);
+    }
+  }
+  for (const auto &[offset, killed] : victims)
+    hints.push_back({InlayHint::Kind::Invalidates, offset,
+                     "invalidates " + listNames(killed.names, kMaxInvalidated),
+                     llvm::join(killed.reasons, "\n")});
+  std::ranges::stable_sort(hints, {}, &InlayHint::offset);
+  return hints;
+}
+
+} // namespace tlsp

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "core/ide/navigation/Structure.h"
+#include "core/project/Project.h"
+
+#include <filesystem>
+#include <map>
+
+namespace tlsp {
+
+/// A file with its names resolved.
+struct IndexedFile {
+  explicit IndexedFile(std::shared_ptr<const Outline> made) : held(std::move(made)), names(*held) {}
+
+  const Outline &outline() const { return *held; }
+  const SourceFile &source() const { return held->file; }
+
+  const std::shared_ptr<const Outline> held;
+  const Names names;
+};
+using IndexedFilePtr = std::shared_ptr<const IndexedFile>;
+
+/// Where to look for the other files that have to do with one.
+struct SearchScope {
+  /// They win over the disk.
+  std::vector<SourceFile> openFiles;
+  /// Searched with all below them.
+  std::vector<std::string> folders;
+  /// What decides the libraries of the files that are found.
+  Overrides overrides;
+  Overlay overlay;
+};
+
+struct FoundFiles {
+  std::vector<SourceFile> files;
+  /// False if the folders hold more than can be searched.
+  bool complete = true;
+};
+
+/// Files that share named sequences. The first is the one that was asked about.
+struct LinkedFiles {
+  std::vector<IndexedFilePtr> files;
+  bool complete = true;
+};
+
+/// Finds and outlines files on demand, and keeps what it can use again.
+class FileIndex {
+public:
+  IndexedFilePtr of(const std::shared_ptr<const Outline> &outline);
+  IndexedFilePtr of(const SourceFile &source);
+
+  /// The project's main file, then its libraries.
+  LinkedFiles withLibraries(const Project &project);
+  /// Those, and each script that links the file which defines the sequence `name`, with its own
+  /// libraries. If none of the former defines it, each script that links the main file.
+  LinkedFiles withUsers(const Project &project, std::string_view name, const SearchScope &scope);
+  /// The open files, and the `.mlir` files of the folders.
+  FoundFiles search(const SearchScope &scope);
+  /// Of a file that the last search read from disk.
+  const std::vector<OutlineSymbol> &symbolsOnDisk(const std::string &path);
+
+private:
+  struct Read {
+    std::filesystem::file_time_type modified;
+    std::uintmax_t size = 0;
+    SourceFile source;
+    std::optional<std::vector<OutlineSymbol>> symbols;
+  };
+  IndexedFilePtr find(const SourceFile &source) const;
+  void searchFolder(const std::string &folder, bool below, std::map<std::string, Read> &found,
+                    bool &complete);
+
+  /// The most recent last.
+  std::vector<IndexedFilePtr> indexed;
+  /// What the last search read, by path.
+  std::map<std::string, Read> onDisk;
+};
+
+} // namespace tlsp

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/ide/navigation/Navigation.h"
+
+namespace tlsp {
+
+struct FileEdits {
+  SourceFile file;
+  std::vector<TextEdit> edits;
+};
+
+struct Renaming {
+  std::vector<FileEdits> files;
+  /// Why it cannot be done, as a sentence; then there are no edits.
+  std::string refusal;
+};
+
+/// Why the name cannot be renamed at all; empty if it can. It lies in the first of the files.
+std::string whyNotRenamable(const LinkedFiles &linked, const Mention &mention);
+
+/// `newName` may come with or without its sigil. A name that is taken is refused.
+Renaming renameAll(const LinkedFiles &linked, const Mention &mention, std::string_view newName);
+
+} // namespace tlsp

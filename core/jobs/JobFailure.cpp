@@ -1,0 +1,151 @@
+#include "core/jobs/JobFailure.h"
+
+#include "core/findings/RuleIds.h"
+#include "core/project/Policy.h"
+#include "core/source/Spelling.h"
+
+#include <cstring>
+#include <sstream>
+
+namespace tlsp {
+namespace {
+
+using State = JobStatus::State;
+using Phase = Activity::Phase;
+
+/// A dying job can have written anything to the memory that it shares.
+template <std::size_t Size>
+std::string textOf(const std::array<char, Size> &field) {
+  return {field.data(), strnlen(field.data(), Size)};
+}
+
+std::vector<Activity::Frame> framesOf(const JobStatus &status, const Inputs &inputs) {
+  auto isSound = [&](Span span) {
+    return span.file < inputs.files.size() && span.range.begin <= span.range.end &&
+           span.range.end <= inputs.files[span.file].size();
+  };
+  const Activity &activity = status.activity;
+  std::vector<Activity::Frame> frames;
+  for (std::size_t index = 0; index < activity.depth && index < activity.frames.size(); ++index)
+    if (isSound(activity.frames[index].name) && isSound(activity.frames[index].statement))
+      frames.push_back(activity.frames[index]);
+  return frames;
+}
+
+std::string subjectOf(Phase phase, const std::vector<Activity::Frame> &frames) {
+  std::string op = frames.empty() ? "" : shortOpName(textOf(frames.back().opName));
+  switch (phase) {
+  case Phase::Reading:
+    return op.empty() ? "MLIR's parser" : "MLIR's parser, reading " + op + ",";
+  case Phase::Verifying:
+    return op.empty() ? "MLIR's verifier" : "MLIR's verifier, at " + op + ",";
+  case Phase::Analysing:
+    return "the static analysis";
+  case Phase::Preparing:
+    return "a pass that runs before the script";
+  case Phase::Printing:
+    return "printing the payload";
+  default:
+    return op.empty() ? "the interpreter" : op;
+  }
+}
+
+std::string predicateOf(const JobStatus &status, const Limits &limits) {
+  std::ostringstream text;
+  switch (status.state) {
+  case State::OutOfTime:
+    text << "did not finish within the time limit of " << status.seconds
+         << " s (--timeout, or the timeout setting)";
+    break;
+  case State::OutOfMemory:
+    text << "needed more than the memory limit of " << limits.memoryMegabytes
+         << " MB (--memory, or the memory setting)";
+    break;
+  case State::TooMuchOutput:
+    text << "went past the output limit of " << policy().outputMegabytes << " MB (--max-output)";
+    break;
+  case State::Denied:
+    text << "tried to " << textOf(status.detail) << ", which a script may not do here";
+    break;
+  case State::Aborted:
+    text << "aborted" << (status.detail[0] ? ": " + textOf(status.detail) : "");
+    break;
+  case State::Crashed:
+    text << "crashed (" << strsignal(status.code) << ")";
+    break;
+  default:
+    text << "was killed from outside, perhaps for the machine's lack of memory";
+  }
+  return text.str();
+}
+
+const char *ruleOf(State state) {
+  switch (state) {
+  case State::OutOfTime:
+    return rule::kTimeout;
+  case State::OutOfMemory:
+  case State::TooMuchOutput:
+    return rule::kLimitExceeded;
+  case State::Denied:
+    return rule::kSandboxDenied;
+  default:
+    return rule::kCrash;
+  }
+}
+
+Span firstTokenOf(const Outline &outline, Range section) {
+  for (const Token &token : outline.tokens)
+    if (section.contains(token.range))
+      return {kMainFile, token.range};
+  return {kMainFile, {section.begin, section.begin}};
+}
+
+} // namespace
+
+JobError describeFailure(const JobStatus &status, const Inputs &inputs) {
+  if (status.state == State::Fault)
+    return {textOf(status.detail), std::nullopt, true};
+  std::vector<Activity::Frame> frames = framesOf(status, inputs);
+  JobError error{subjectOf(status.activity.phase, frames) + " " +
+                 predicateOf(status, inputs.settings.limits)};
+  if (!frames.empty())
+    error.at = frames.back().name;
+  return error;
+}
+
+void recordFailure(const JobStatus &status, const Project &project, SectionAnalysis &section,
+                   std::vector<Finding> &findings) {
+  JobError error = describeFailure(status, project.inputs);
+  Finding finding{
+      ruleOf(status.state), Severity::Error,
+      error.at.value_or(section.run.entry.value_or(firstTokenOf(*project.outline, section.range))),
+      error.message};
+
+  std::vector<Activity::Frame> frames = framesOf(status, project.inputs);
+  StepId parent = kNoStep;
+  for (std::size_t index = 0; index < frames.size(); ++index) {
+    const Activity::Frame &frame = frames[index];
+    if (frame.step == kNoStep)
+      continue;
+    section.steps.push_back({.id = frame.step,
+                             .parent = std::exchange(parent, frame.step),
+                             .opName = textOf(frame.opName),
+                             .span = frame.statement,
+                             .nameSpan = frame.name,
+                             .iteration = frame.iteration,
+                             .sequence = textOf(frame.sequence),
+                             .outcome = StepOutcome::Aborted,
+                             .message = error.message});
+    if (index + 1 < frames.size() && !frame.statement.contains(frames[index + 1].name))
+      finding.related.insert(
+          finding.related.begin(),
+          {frame.name, "@" + textOf(frames[index + 1].sequence) + " was called here"});
+  }
+  section.run.status = RunStatus::Failed;
+  section.run.reason = error.message;
+  section.run.stoppedAt = finding.span;
+  section.matchesUpstream = false;
+  findings.push_back(std::move(finding));
+}
+
+} // namespace tlsp

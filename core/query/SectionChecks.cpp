@@ -1,0 +1,59 @@
+#include "core/query/SectionChecks.h"
+
+#include "core/trace/Activity.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace tlsp {
+
+void SectionChecks::explainProblems(StaticResult &result) {
+  bool rejected = false;
+  bool lacksSomething = !program.tolerated.empty() || program.unverified;
+  for (const LoadProblem &problem : program.problems) {
+    for (const Rule *rule : allRules())
+      if (rule->explainProblem && rule->explainProblem(log, problem))
+        break;
+    llvm::append_range(result.mlirDiagnostics, problem.upstream);
+    rejected |= problem.kind != LoadProblem::Kind::Warning;
+    lacksSomething |= problem.upstream.empty();
+  }
+  // `mlir-opt` does not get past text that it rejects.
+  result.matchesUpstream = rejected && !lacksSomething;
+}
+
+StaticResult SectionChecks::analyseStatically() {
+  llvm::SaveAndRestore phase(Activity::current().phase, Activity::Phase::Analysing);
+  lifetimes = analyseLifetimes(program);
+  StaticResult result{.hasScript = !program.scripts.empty(), .runnable = obstacle.empty()};
+  explainProblems(result);
+  for (const Rule *rule : allRules())
+    if (rule->checkScript)
+      rule->checkScript(log);
+  certainErrors = log.certainErrors();
+
+  result.run.reason = result.runnable ? "the script was not run" : obstacle;
+  if (!program.entries.empty())
+    result.run.entry = program.source.nameSpan(program.entries.front());
+  if (program.payloadIsSound)
+    result.soundPayloadHasOps = program.hasPayload;
+  StaticResult sent = result;
+  if (withHandles)
+    sent.handles = std::move(lifetimes.handles);
+  job.send(std::move(sent));
+  return result;
+}
+
+std::vector<StepObserver *> SectionChecks::watchRun() {
+  std::vector<StepObserver *> observers{&log};
+  for (const Rule *rule : allRules())
+    if (rule->watchRun)
+      observers.push_back(watchers.emplace_back(rule->watchRun(log)).get());
+  log.beginRun();
+  return observers;
+}
+
+bool SectionChecks::scriptEdited(Range oldText, llvm::function_ref<bool(mlir::Operation *)> isNew) {
+  return log.redo([&] { analyseStatically(); }, oldText, isNew);
+}
+
+} // namespace tlsp

@@ -1,0 +1,262 @@
+#include "core/engines/StepObserver.h"
+#include "core/ir/ScriptOps.h"
+#include "core/lifetime/Story.h"
+#include "core/rules/support/Example.h"
+#include "core/rules/support/StatementText.h"
+#include "core/rules/support/Wording.h"
+
+#include "mlir/Dialect/Transform/IR/TransformOps.h"
+
+namespace tlsp {
+namespace {
+
+using Cause = StaticDeath::Cause;
+
+/// A name for a handle that is matched again for this use. It holds the line, so that the fixes
+/// of several uses can be applied together.
+std::string nameForMatch(const SourceIndex &source, mlir::OpOperand &use) {
+  const Span at = source.operandSpan(use);
+  const SourceFile &file = source.file(at.file);
+  std::string base = source.name(use.get());
+  if (base.size() < 2 || llvm::isDigit(base[1]))
+    base = "%matched";
+  base = concat(llvm::StringRef(base).split('#').first, "_", file.lineOf(at.range.begin) + 1);
+  return freshValueName(file,
+                        use.getOperandNumber() ? concat(base, "_", use.getOperandNumber()) : base);
+}
+
+/// The match without its result name.
+std::string matchText(const SourceIndex &source, mlir::Value handle,
+                      const StaticStaleUse::Rematch &rematch) {
+  const std::string scopeName = source.name(rematch.scope);
+  if (!rematch.match)
+    return concat("transform.structured.match ops{[\"", rematch.opName, "\"]} in ", scopeName,
+                  " : (", rematch.scope.getType(), ") -> ", handle.getType());
+  const StatementText match(source, rematch.match);
+  const Range scope = source.operandSpan(rematch.match->getOpOperand(0)).range;
+  return concat(match.slice({match.range(match.name()).begin, scope.begin}), scopeName,
+                match.slice({scope.end, match.whole().end}));
+}
+
+Fix matchAgain(const SourceIndex &source, mlir::OpOperand &use,
+               const StaticStaleUse::Rematch &rematch) {
+  const StatementText user(source, use.getOwner());
+  const std::string name = nameForMatch(source, use);
+  const std::string statement =
+      concat(name, " = ", matchText(source, use.get(), rematch), user.newLine());
+  const Offset start = user.whole().begin;
+  const std::string what =
+      rematch.match ? source.name(use.get()) + " again" : "each " + rematch.opName;
+  return {concat("Match ", what, " in ", source.name(rematch.scope)),
+          false,
+          {{{start, start}, statement}, {source.operandSpan(use).range, name}}};
+}
+
+/// Neither fix is safe: each picks ops that the author may not have meant.
+void addFixes(const SourceIndex &source, mlir::OpOperand &use, const StaticStaleUse &stale,
+              Finding &finding) {
+  if (source.text(finding.span) != source.name(use.get()))
+    return;
+  if (stale.replacement) {
+    const std::string name = source.name(stale.replacement);
+    finding.fixes.push_back({"Use " + name, false, {{finding.span.range, name}}});
+  }
+  if (stale.rematch && stale.death.consumed->getOwner() != use.getOwner())
+    finding.fixes.push_back(matchAgain(source, use, *stale.rematch));
+}
+
+/// What the interpreter says, where it notices.
+std::vector<MlirDiagnostic> interpreterError(const SourceIndex &source, mlir::OpOperand &use,
+                                             const StaticDeath &death) {
+  if (!death.calls.empty() || use.getOwner()->hasTrait<mlir::OpTrait::IsTerminator>())
+    return {};
+  return {{MlirDiagnostic::Kind::Error, source.nameSpan(use.getOwner()),
+           "op uses a handle invalidated by a previously executed transform op"},
+          {MlirDiagnostic::Kind::Note, source.nameSpan(death.consumed->getOwner()),
+           concat("invalidated by this transform op that consumes its operand #",
+                  death.consumed->getOperandNumber())}};
+}
+
+/// `transform.sequence` does not verify if a handle of its body has two consumers, run or not.
+std::optional<MlirDiagnostic> verifierError(const SourceIndex &source, mlir::OpOperand &use,
+                                            const StaticDeath &death) {
+  mlir::Value handle = use.get();
+  mlir::Operation *sequence = handle.getParentBlock()->getParentOp();
+  if (death.cause != Cause::Consumed || death.consumed == &use ||
+      !llvm::isa<mlir::transform::SequenceOp>(sequence) ||
+      !llvm::is_contained(consumedOperands(use.getOwner()), &use))
+    return std::nullopt;
+  const char *const complaint = " has more than one potential consumer";
+  if (auto result = llvm::dyn_cast<mlir::OpResult>(handle))
+    return MlirDiagnostic{MlirDiagnostic::Kind::Error, source.nameSpan(result.getOwner()),
+                          concat("result #", result.getResultNumber(), complaint)};
+  return MlirDiagnostic{MlirDiagnostic::Kind::Error, source.nameSpan(sequence),
+                        concat("'transform.sequence' op block argument #",
+                               llvm::cast<mlir::BlockArgument>(handle).getArgNumber(), complaint)};
+}
+
+std::string wordStaleUse(const SourceIndex &source, mlir::OpOperand &use,
+                         const StaticStaleUse &stale) {
+  const StaticDeath &death = stale.death;
+  const std::string name = source.name(use.get());
+  mlir::Operation *consumer = death.consumed->getOwner();
+  std::string text;
+  if (death.cause == Cause::Consumed && consumer == use.getOwner() && !stale.loop)
+    text = concat(name, " is given twice to ", displayName(consumer), ", which consumes it");
+  else if (death.cause == Cause::Consumed)
+    text = concat(name, " is used after ", displayName(consumer), " consumed it");
+  else
+    text = concat(name, death.certain ? " is stale: " : " is likely stale: ",
+                  describeDeath(source, use.get(), death));
+  if (stale.loop)
+    text += ", in the previous iteration of foreach";
+  else if (death.condition)
+    text += concat(", if that part of ", displayName(death.condition), " ran");
+  if (stale.call)
+    text += concat(" (when called on ",
+                   source.describeLine(source.nameSpan(stale.call), source.operandSpan(use)), ")");
+  return text;
+}
+
+Finding findingFor(const SourceIndex &source, mlir::OpOperand &use, const StaticStaleUse &stale) {
+  const StaticDeath &death = stale.death;
+  Finding finding{rule::kUseAfterConsume, death.certain ? Severity::Error : Severity::Warning,
+                  source.operandSpan(use), wordStaleUse(source, use, stale)};
+  relate(finding, source.operandSpan(*death.consumed),
+         concat(source.name(death.consumed->get()), " is consumed here"));
+  if (stale.links.empty() || stale.links.front().handle != use.get())
+    relate(finding, source.definitionSpan(use.get()),
+           concat(source.name(use.get()), " is defined here"));
+  for (const HandleLink &link : stale.links)
+    relate(finding, source.definitionSpan(link.handle), describeLink(source, link));
+  if (death.cause != Cause::Consumed && stale.links.empty())
+    relate(finding, source.definitionSpan(death.consumed->get()),
+           concat(source.name(death.consumed->get()), " is defined here"));
+  for (mlir::Operation *call : death.calls)
+    relate(finding, source.nameSpan(call), "through this call");
+  if (stale.loop)
+    relate(finding, source.nameSpan(stale.loop), "the body runs once for each element");
+  if (stale.call)
+    relate(finding, source.nameSpan(stale.call), "the handles of this call overlap");
+  addFixes(source, use, stale, finding);
+  finding.upstream = interpreterError(source, use, death);
+  return finding;
+}
+
+void checkUseAfterConsume(RuleContext &context) {
+  for (const auto &[use, stale] : context.lifetimes.staleUses) {
+    const std::optional<MlirDiagnostic> rejection =
+        verifierError(context.source, *use, stale.death);
+    Finding finding = findingFor(context.source, *use, stale);
+    if (!rejection) {
+      context.guess(use->getOwner(), std::move(finding));
+      continue;
+    }
+    finding.severity = Severity::Error;
+    finding.upstream = {*rejection};
+    context.report(use->getOwner(), std::move(finding));
+  }
+}
+
+class StaleUseObserver : public StepObserver {
+public:
+  explicit StaleUseObserver(RuleContext &context) : context(context), source(context.source) {}
+
+  void checkedOperands(mlir::Operation *op, const RunningStep *inside,
+                       llvm::ArrayRef<StaleUse> stale) override {
+    for (const StaleUse &use : stale) {
+      if (!worded.insert({use.use, use.certain}).second)
+        continue;
+      Finding finding = use.death.consumed ? consumed(use) : erased(use);
+      relatePayload(finding, use);
+      for (const RunningStep *caller = inside; caller; caller = caller->parent)
+        if (caller->op->getNumRegions() == 0)
+          relate(finding, source.nameSpan(caller->op), "called from here");
+      context.report(op, std::move(finding));
+    }
+  }
+
+private:
+  /// The run's verdict, told with the static chain of handles where the two agree.
+  Finding consumed(const StaleUse &use) const {
+    const Death &death = use.death;
+    StaticStaleUse story;
+    if (const auto known = context.lifetimes.staleUses.find(use.use);
+        known != context.lifetimes.staleUses.end()) {
+      if (known->second.death.consumed == death.consumed) {
+        story = known->second;
+        story.call = nullptr;
+      } else {
+        story.rematch = known->second.rematch;
+      }
+    }
+    story.death = {.cause = death.cause == Death::Cause::Consumed ? Cause::Consumed
+                            : death.cause == Death::Cause::Nested ? Cause::Nested
+                                                                  : Cause::Alias,
+                   .consumed = death.consumed,
+                   .calls = death.calls,
+                   .certain = use.certain};
+    Finding finding = findingFor(source, *use.use, story);
+    if (!use.certain)
+      finding.message += "; its payload happened to survive that step";
+    return finding;
+  }
+
+  Finding erased(const StaleUse &use) const {
+    const Death &death = use.death;
+    const Span at = source.operandSpan(*use.use);
+    const std::string name = source.name(use.use->get());
+    Finding finding{rule::kUseAfterConsume, use.certain ? Severity::Error : Severity::Warning, at,
+                    concat(name, " is stale: ", displayName(death.consumer), " erased ",
+                           death.victim ? "its " + death.victim->opName : "its payload", " ",
+                           describeWhere(source, death.consumer, death.calls, at))};
+    relate(finding, source.nameSpan(death.consumer), "erased here");
+    relate(finding, source.definitionSpan(use.use->get()), name + " is defined here");
+    for (mlir::Operation *call : death.calls)
+      relate(finding, source.nameSpan(call), "through this call");
+    return finding;
+  }
+
+  void relatePayload(Finding &finding, const StaleUse &use) const {
+    const Death &death = use.death;
+    if (death.victim)
+      relate(finding, death.victim->source,
+             concat("the ", death.victim->opName, " of ", source.name(use.use->get()),
+                    " comes from here"));
+    if (death.ancestor && death.cause == Death::Cause::Nested)
+      relate(finding, death.ancestor->source,
+             concat("the ", death.ancestor->opName, " around it comes from here"));
+  }
+
+  RuleContext &context;
+  const SourceIndex &source;
+  std::set<std::pair<mlir::OpOperand *, bool>> worded;
+};
+
+} // namespace
+
+extern const Rule kUseAfterConsumeRule{
+    .id = rule::kUseAfterConsume,
+    .summary = "A handle is used after a step consumed it, or consumed ops that it points to.",
+    .explanation =
+        "A step that consumes a handle may erase its ops, so it also kills every other handle to "
+        "those ops, to their results and to anything inside them. Handles to enclosing ops stay "
+        "alive. Go on with the handle that the step returns, or match the ops again after it.\n\n"
+        "Without a run, the finding is an error where it is certain and a warning where it depends "
+        "on the payload. Where a run reaches the op, its verdict stands. See "
+        "[Handle lifetimes](lifetimes.md).",
+    .broken = TLSP_EXAMPLE(R"(
+    %clean = transform.apply_registered_pass "canonicalize" to %fn
+      : (!transform.any_op) -> !transform.any_op
+    %generic = transform.structured.generalize %mm : (!transform.any_op) -> !transform.any_op)"),
+    .repaired = TLSP_EXAMPLE(R"(
+    %clean = transform.apply_registered_pass "canonicalize" to %fn
+      : (!transform.any_op) -> !transform.any_op
+    %again = transform.structured.match ops{["linalg.matmul"]} in %clean
+      : (!transform.any_op) -> !transform.any_op
+    %generic = transform.structured.generalize %again : (!transform.any_op) -> !transform.any_op)"),
+    .checkScript = checkUseAfterConsume,
+    .watchRun = makeObserver<StaleUseObserver>,
+};
+
+} // namespace tlsp

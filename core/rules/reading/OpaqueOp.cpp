@@ -1,0 +1,65 @@
+#include "core/rules/support/Example.h"
+#include "core/rules/support/OpNames.h"
+#include "core/rules/support/Wording.h"
+
+namespace tlsp {
+
+/// `transform.iree` for `transform.iree.match.dims_equal` and `transform.apply_patterns.iree.x`.
+static std::string familyOf(llvm::StringRef name) {
+  if (!name.consume_front("transform."))
+    return name.split('.').first.str();
+  if (!name.consume_front("apply_patterns."))
+    name.consume_front("apply_conversion_patterns.");
+  return name.contains('.') ? concat("transform.", name.split('.').first) : "transform";
+}
+
+static bool explainOpaqueOp(RuleContext &context, const LoadProblem &problem) {
+  bool isOp = problem.kind == LoadProblem::Kind::UnknownOp;
+  if (!isOp && problem.kind != LoadProblem::Kind::UnknownDialect)
+    return false;
+  std::string name = isOp ? fullOpName(context.program.context, problem) : problem.subject;
+  std::string family = familyOf(llvm::StringRef(name).ltrim("#!"));
+  if (context.program.inputs.settings.consumedOperands.contains(name) ||
+      !context.firstTime(concat(rule::kOpaqueOp, family)))
+    return true;
+
+  // The message names only the family, so that the sections of a file can share one finding.
+  std::string message;
+  if (!problem.inScript)
+    message = concat("this ", family,
+                     " op is not known here, so the script is analysed without "
+                     "the payload; to run on it, load its dialect with --load-dialect-plugin");
+  else if (isOp)
+    message = concat("this ", family,
+                     " op is not known here: such ops are assumed to consume "
+                     "nothing, and a run stops at them; to teach the tool, name your .td files or "
+                     "state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin");
+  else
+    message = concat("this ", family,
+                     " type or attribute is not known here, so a run stops at the "
+                     "ops that use it; to teach the tool, use --load-dialect-plugin");
+  Finding finding{rule::kOpaqueOp, Severity::Info, problem.span, std::move(message)};
+  finding.upstream = problem.upstream;
+  context.report(problem.op, std::move(finding));
+  return true;
+}
+
+extern const Rule kOpaqueOpRule{
+    .id = rule::kOpaqueOp,
+    .severity = Severity::Info,
+    .summary = "The file uses ops, types or attributes that this build does not have.",
+    .explanation =
+        "An unknown transform op still defines and uses handles, but it is assumed to consume "
+        "nothing, and a run stops at it. With unknown payload the script is analysed alone. This "
+        "is said once for each dialect.\n\n"
+        "To get the ops' effects checked, name your project's `.td` files in "
+        "`.transform-lsp.json`, or state there which operands each op consumes. To run them too, "
+        "use `--load-dialect-plugin`, or build the tool with your own `main`.",
+    .broken = TLSP_EXAMPLE(R"(
+    transform.acme.prefetch %mm distance = 2 : !transform.any_op)"),
+    .repaired = TLSP_EXAMPLE(R"(
+    transform.annotate %mm "acme.prefetch" : !transform.any_op)"),
+    .explainProblem = explainOpaqueOp,
+};
+
+} // namespace tlsp

@@ -1,0 +1,140 @@
+#include "core/engines/StepObserver.h"
+#include "core/ir/ScriptOps.h"
+#include "core/rules/support/Example.h"
+#include "core/rules/support/Scripts.h"
+#include "core/rules/support/StatementText.h"
+#include "core/rules/support/Wording.h"
+#include "core/source/Spelling.h"
+
+#include "mlir/Dialect/Linalg/TransformOps/LinalgTransformOps.h"
+#include "mlir/Dialect/Transform/IR/TransformOps.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace tlsp {
+
+namespace {
+
+namespace transform = mlir::transform;
+
+bool isSearch(mlir::Operation *op) {
+  return llvm::isa<transform::MatchOp, transform::SelectOp>(op) ||
+         writtenName(op) == "transform.pdl_match";
+}
+
+llvm::SmallVector<llvm::StringRef> namesSought(mlir::Operation *op) {
+  if (auto select = llvm::dyn_cast<transform::SelectOp>(op))
+    return {select.getOpName()};
+  auto match = llvm::dyn_cast<transform::MatchOp>(op);
+  if (!match || !match.getOpsAttr())
+    return {};
+  return llvm::to_vector(match.getOpsAttr().getAsValueRange<mlir::StringAttr>());
+}
+
+/// The ops that a search looked at, without those of the script.
+OpCensus candidatesOf(const RunningStep &step) {
+  OpCensus census;
+  for (mlir::Operation *root : step.operands[0].ops) {
+    if (llvm::isa<transform::SelectOp>(step.op)) {
+      census.add(root->getName());
+      continue;
+    }
+    root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+      if (isScriptOp(op))
+        return mlir::WalkResult::skip();
+      if (!llvm::isa<mlir::ModuleOp>(op) && !op->hasTrait<mlir::OpTrait::IsTerminator>())
+        census.add(op->getName());
+      return mlir::WalkResult::advance();
+    });
+  }
+  return census;
+}
+
+class EmptyHandleObserver : public StepObserver {
+public:
+  explicit EmptyHandleObserver(RuleContext &context) : context(context) {}
+
+  void afterStep(const RunningStep &step, const StepResult &result) override {
+    // An empty operand was reported where it began.
+    if (step.matcher || result.outcome != StepOutcome::Success || !isSearch(step.op) ||
+        step.operands[0].empty())
+      return;
+    auto [entry, isNew] = searches.try_emplace(step.op);
+    if (!result.results[0].empty())
+      entry->second.reset();
+    else if (isNew && !context.hasFinding(step.op) &&
+             llvm::none_of(step.op->getUsers(), inspectsEmptiness))
+      entry->second = describe(step);
+    // A step of the entry point runs once, so there is no need to wait.
+    if (entry->second && step.parent && !step.parent->parent) {
+      context.report(step.op, std::move(*entry->second));
+      entry->second.reset();
+    }
+  }
+
+  void afterRun(const RunSummary &summary) override {
+    // Past the place where a run stopped, a later call might have found something.
+    if (summary.status == RunStatus::Unavailable)
+      return;
+    for (auto &[op, finding] : searches)
+      if (finding)
+        context.report(op, std::move(*finding));
+  }
+
+private:
+  Finding describe(const RunningStep &step) const {
+    std::string root = context.source.name(step.op->getOperand(0));
+    Finding finding{rule::kEmptyHandle, Severity::Warning, context.source.nameSpan(step.op),
+                    concat(displayName(step.op), " finds nothing in ", root)};
+    llvm::SmallVector<llvm::StringRef> sought = namesSought(step.op);
+    auto present = candidatesOf(step).sorted();
+    for (const auto &[name, count] : present)
+      if (llvm::is_contained(sought, name)) {
+        finding.message += concat(": it has ", count, " ", name,
+                                  ", but none with the attributes or types asked for");
+        return finding;
+      }
+
+    llvm::StringRef dialect = sought.empty() ? "linalg" : sought.front().split('.').first;
+    std::ranges::stable_partition(
+        present, [&](const auto &entry) { return entry.first.split('.').first == dialect; });
+    std::vector<std::string> parts;
+    NearestName nearest(sought.empty() ? "" : sought.front());
+    for (const auto &[name, count] : present) {
+      parts.push_back(concat(count, " ", name));
+      nearest.consider(name);
+    }
+    finding.message += parts.empty() ? ", which holds no payload" : ", which has " + listOf(parts);
+    if (sought.size() == 1 && nearest.best()) {
+      Span token = context.source.findToken(step.op, concat('"', sought.front(), '"'));
+      if (token != finding.span)
+        suggestName(finding, withoutQuotes(context.source, token), *nearest.best());
+    }
+    return finding;
+  }
+
+  RuleContext &context;
+  /// A search has a finding for as long as it has never found anything.
+  llvm::MapVector<mlir::Operation *, std::optional<Finding>> searches;
+};
+
+} // namespace
+
+extern const Rule kEmptyHandleRule{
+    .id = rule::kEmptyHandle,
+    .severity = Severity::Warning,
+    .summary = "A match finds nothing.",
+    .explanation =
+        "Most steps do nothing on an empty handle, and succeed. The message lists the ops that are "
+        "there instead. Only the first empty handle of a chain is reported. A match that runs "
+        "several times is reported only if it never finds anything, and one whose result is "
+        "counted or tested for being empty is left alone.",
+    .broken = TLSP_EXAMPLE(R"(
+    %ops = transform.structured.match ops{["linalg.generic"]} in %fn
+      : (!transform.any_op) -> !transform.any_op)"),
+    .repaired = TLSP_EXAMPLE(R"(
+    %ops = transform.structured.match interface{LinalgOp} in %fn
+      : (!transform.any_op) -> !transform.any_op)"),
+    .watchRun = makeObserver<EmptyHandleObserver>,
+};
+
+} // namespace tlsp

@@ -1,0 +1,22 @@
+#include "core/rules/run/FailureWording.h"
+#include "core/rules/support/Example.h"
+
+namespace tlsp {
+
+extern const Rule kStepFailedRule{
+    .id = rule::kStepFailed,
+    .summary = "A step failed, and the run ended there.",
+    .explanation =
+        "This is any failure that no other rule explains. It is shown on the step even when MLIR "
+        "points only at the payload or says nothing. The payload ops that the step failed on, and "
+        "the calls that led to it, are linked.",
+    .broken = TLSP_EXAMPLE(R"(
+    %packed = transform.structured.pack %mm packed_sizes = [8, 8]
+      : (!transform.any_op) -> !transform.any_op)"),
+    .repaired = TLSP_EXAMPLE(R"(
+    %packed = transform.structured.pack %mm packed_sizes = [8, 8, 8]
+      : (!transform.any_op) -> !transform.any_op)"),
+    .watchRun = [](RuleContext &context) { return watchFailures(context, FailureEffect::Fatal); },
+};
+
+} // namespace tlsp

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/source/Range.h"
+#include "core/trace/HandleKind.h"
+
+#include <string>
+#include <vector>
+
+namespace tlsp {
+
+struct HandleUse {
+  /// The operand.
+  Span span;
+  bool consumes = false;
+  /// Whether the handle is dead here, certainly or likely.
+  bool dead = false;
+  bool operator==(const HandleUse &) const = default;
+};
+
+/// Where a handle dies.
+struct HandleDeath {
+  /// The name of the consuming op, and that name as text.
+  Span consumer;
+  std::string consumerName;
+  /// Completes "%h is dead: ", as in "it lies inside %fn, which cse consumed on line 11".
+  std::string reason;
+  /// Whether this very handle is the consumed operand.
+  bool direct = false;
+  bool certain = false;
+  bool operator==(const HandleDeath &) const = default;
+};
+
+/// What is known of one value of the script without running it.
+struct HandleFacts {
+  /// As the author uses it: `%tile` or `%loops#1`.
+  std::string name;
+  /// The results of one group share this.
+  Span definition;
+  HandleKind kind = HandleKind::Op;
+  std::string type;
+  std::vector<HandleUse> uses;
+  /// In program order; empty if it stays alive.
+  std::vector<HandleDeath> deaths;
+  /// The names of handles that are known to share payload with it.
+  std::vector<std::string> aliases;
+  /// The names that its ops can have; empty if unknown.
+  std::vector<std::string> opNames;
+  bool operator==(const HandleFacts &) const = default;
+};
+
+} // namespace tlsp

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/findings/Finding.h"
+#include "core/trace/Trace.h"
+
+namespace tlsp {
+
+/// Where one payload op lies in rendered text.
+struct RenderedOp {
+  PayloadId id = 0;
+  Range range;
+  StepId madeBy = kNoStep;
+  std::optional<Span> source;
+};
+
+struct RenderedPayload {
+  std::string text;
+  /// In text order; filled for `RenderStyle::Editor`.
+  std::vector<RenderedOp> ops;
+};
+
+enum class RenderStyle : std::uint8_t {
+  /// Byte for byte what `mlir-opt` prints.
+  MlirOpt,
+  /// Without the script, and with value names that stay the same from step to step.
+  Editor,
+};
+
+/// Asks a run for the payload's text around one step, after which the run ends.
+struct RenderRequest {
+  std::uint32_t section = 0;
+  /// kNoStep for the whole script.
+  StepId step = kNoStep;
+  RenderStyle style = RenderStyle::MlirOpt;
+  bool withBefore = true;
+  bool withOriginal = false;
+  /// Whether to run on an empty payload too, as `mlir-opt` does.
+  bool evenWithoutPayload = false;
+
+  bool operator==(const RenderRequest &) const = default;
+};
+
+/// What an engine is asked to do with one section.
+struct RunRequest {
+  /// Step ids start after this.
+  StepId base = kNoStep;
+  Range range;
+  /// Whether to record the steps.
+  bool trace = false;
+  std::optional<RenderRequest> render = {};
+};
+
+/// What an engine answers. The steps are not here: it sends each as it ends.
+struct RunResult {
+  RunSummary run;
+  /// All that MLIR said, in order, and whether that is all that `mlir-opt` would have said.
+  std::vector<MlirDiagnostic> diagnostics = {};
+  bool matchesUpstream = false;
+
+  // The rest is filled for a `RenderRequest`.
+  StepId step = kNoStep;
+  RenderedPayload original = {};
+  RenderedPayload before = {};
+  /// After a failure, the payload as the failure left it; empty if that cannot be printed.
+  RenderedPayload after = {};
+  /// What the script printed on the way.
+  std::string output = {};
+};
+
+} // namespace tlsp
