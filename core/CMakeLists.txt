@@ -1,6 +1,7 @@
 tlsp_layer(source FOLDERS source)
 tlsp_layer(findings FOLDERS findings USES source)
-tlsp_layer(syntax FOLDERS syntax USES source)
+tlsp_layer(ops FOLDERS ops)
+tlsp_layer(syntax FOLDERS syntax USES ops source)
 tlsp_layer(project FOLDERS project USES findings syntax)
 tlsp_layer(trace FOLDERS trace USES findings)
 tlsp_layer(catalog FOLDERS catalog USES project)
@@ -32,7 +33,7 @@ set_source_files_properties(
              SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(embed-catalog ../tools/EmbedCatalog.cpp)
-target_link_libraries(embed-catalog PRIVATE tlsp_all_headers tlsp_catalog tlsp_source
+target_link_libraries(embed-catalog PRIVATE tlsp_all_headers tlsp_catalog tlsp_ops tlsp_source
                                             $<TARGET_FILE:LLVMTableGen> LLVM)
 # TableGen's parser is left by a long jump when a file is only a fragment, which leaks.
 add_custom_command(

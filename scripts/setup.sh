@@ -8,7 +8,7 @@ cache=${TLSP_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/transform-lsp}
 
 apt_mlir=(libmlir-22-dev mlir-22-tools llvm-22-dev)
 apt_build=(clang-22 lld-22 ccache cmake ninja-build nlohmann-json3-dev libgtest-dev libgmock-dev
-  libseccomp-dev)
+  libseccomp-dev python3)
 apt_lint=(clang-tidy-22 clang-format-22 shellcheck python3 black pyflakes3 mypy git)
 apt_fuzz=(libclang-rt-22-dev python3)
 apt_package=(dpkg-dev file zlib1g-dev libzstd-dev)

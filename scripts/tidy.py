@@ -47,6 +47,18 @@ def fingerprint(source: Path, command: str, tool_version: bytes) -> str:
     return digest.hexdigest()
 
 
+def split_unit(entry: dict[str, str]) -> list[dict[str, str]]:
+    """An entry for each source of a unity build's unit, so each must also compile on its own."""
+    unit = entry["file"]
+    if Path(unit).parent.name != "Unity":
+        return [entry]
+    sources = map(os.fsdecode, INCLUDE.findall(contents(Path(unit))))
+    return [
+        entry | {"file": source, "command": entry["command"].replace(unit, source)}
+        for source in sources
+    ]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clang-tidy", default="clang-tidy-22")
@@ -56,7 +68,11 @@ def main() -> int:
     options = parser.parse_args()
 
     entries = json.loads((options.build / "compile_commands.json").read_text())
+    entries = [single for entry in entries for single in split_unit(entry)]
     commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
+    database = options.build / "tidy"
+    database.mkdir(exist_ok=True)
+    (database / "compile_commands.json").write_text(json.dumps(entries))
     version = subprocess.check_output([options.clang_tidy, "--version"])
     options.cache.mkdir(parents=True, exist_ok=True)
 
@@ -68,7 +84,7 @@ def main() -> int:
         if stamp.exists():
             return "unchanged"
         run = subprocess.run(
-            [options.clang_tidy, "--quiet", "-p", options.build, source],
+            [options.clang_tidy, "--quiet", "-p", database, source],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",

@@ -39,5 +39,23 @@ set_source_files_properties(cli/Tool.cpp PROPERTIES COMPILE_DEFINITIONS
                                                     "TLSP_MLIR_OPT=\"${TLSP_MLIR_OPT}\"")
 target_link_libraries(cli_tests PRIVATE tlsp_server)
 add_dependencies(core_tests misbehave)
-add_dependencies(cli_tests transform-lsp misbehave)
+add_dependencies(cli_tests transform-lsp acme-lsp misbehave)
 add_dependencies(lsp_tests transform-lsp acme-plugin acme-lsp misbehave)
+
+find_package(Python3 REQUIRED)
+add_test(NAME differential
+         COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/differential/compare.py" --tool
+                 $<TARGET_FILE:transform-lsp> --mlir-opt "${TLSP_MLIR_OPT}")
+
+# Each of these includes a header that its layer may not see, and so must not compile.
+foreach(breach IN ITEMS "syntax;core/project/Project.h" "rules;core/engines/builtin/Run.h"
+                        "ide;mlir/IR/Operation.h")
+  list(POP_FRONT breach layer header)
+  file(CONFIGURE OUTPUT breach_${layer}.cpp CONTENT "#include \"${header}\"\n")
+  add_test(NAME layer_${layer}
+           COMMAND "${CMAKE_CXX_COMPILER}" -E breach_${layer}.cpp
+                   "-I$<JOIN:$<TARGET_PROPERTY:tlsp_${layer},INCLUDE_DIRECTORIES>,;-I>"
+           COMMAND_EXPAND_LISTS)
+  set_tests_properties(layer_${layer} PROPERTIES PASS_REGULAR_EXPRESSION
+                       "${header}.*(not found|No such file)")
+endforeach()

@@ -30,13 +30,6 @@ const OpInfo *Catalog::findOp(std::string_view name) const { return find(ops, na
 const TypeInfo *Catalog::findType(std::string_view name) const { return find(types, name); }
 const PassInfo *Catalog::findPass(std::string_view name) const { return find(passes, name); }
 
-const OpInfo *Catalog::findWrittenOp(std::string_view name, bool inScript) const {
-  if (name.find('.') != std::string_view::npos)
-    return findOp(name);
-  const OpInfo *op = findOp((inScript ? "transform." : "func.") + std::string(name));
-  return op ? op : findOp("builtin." + std::string(name));
-}
-
 void Catalog::merge(Catalog other) {
   addNew(ops, std::move(other.ops));
   addNew(types, std::move(other.types));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/ops/KnownOps.h"
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -45,19 +47,6 @@ struct AttributeInfo {
   std::string defaultValue;
   /// The cases of an enumeration.
   std::vector<std::string> keywords;
-};
-
-/// Where an op can stand.
-enum class OpRole : std::uint8_t {
-  Payload,
-  /// In a sequence.
-  Transform,
-  /// In `apply_patterns`.
-  Pattern,
-  /// In `apply_conversion_patterns`.
-  ConversionPattern,
-  /// In the `with type_converter` region of that op, or in another that builds a converter.
-  TypeConverter,
 };
 
 struct OpInfo {
@@ -123,8 +112,6 @@ struct Catalog {
   const OpInfo *findOp(std::string_view name) const;
   const TypeInfo *findType(std::string_view name) const;
   const PassInfo *findPass(std::string_view name) const;
-  /// Also finds an op that is written without its dialect, such as `return` or `module`.
-  const OpInfo *findWrittenOp(std::string_view name, bool inScript) const;
 
   /// Adds the entries whose names are new, and restores the order.
   void merge(Catalog other);

@@ -8,16 +8,6 @@ namespace {
 
 using Kind = FormatElement::Kind;
 
-/// Upstream's transform ops whose parsers are written in C++.
-std::string_view formatText(const OpInfo &op) {
-  if (op.name == "transform.named_sequence")
-    return "$sym_name `(` `arguments` `)` (`->` `(` `results` `)`)? attr-dict-with-keyword $body";
-  if (op.name == "transform.structured.split")
-    return "$target `after` ($dynamic_chunk_sizes^):($static_chunk_sizes)? attr-dict `:` "
-           "type($target) (`,` type($dynamic_chunk_sizes)^)?";
-  return op.format;
-}
-
 class FormatParser {
 public:
   explicit FormatParser(llvm::StringRef text) : rest(text) {}
@@ -92,7 +82,10 @@ private:
 
 } // namespace
 
-Format parseFormat(const OpInfo &op) { return FormatParser(formatText(op)).elements(0); }
+Format parseFormat(const OpInfo &op) {
+  std::string_view known = knownOp(op.name).format;
+  return FormatParser(known.empty() ? std::string_view(op.format) : known).elements(0);
+}
 
 std::vector<std::string> variablesOf(const Format &format) {
   std::vector<std::string> names;

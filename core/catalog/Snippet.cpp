@@ -3,7 +3,6 @@
 #include "core/catalog/Format.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 
 #include <algorithm>
 #include <map>
@@ -14,44 +13,6 @@ namespace {
 using Kind = FormatElement::Kind;
 using llvm::StringRef;
 
-/// A format for the usual way to write an op, where its own does not show that: the parts that
-/// nearly every use has, and the block that its region needs. In a literal, `'text'` is a field,
-/// `§` the name of a new block argument, and `¶` where the cursor ends.
-StringRef usualFormat(StringRef op) {
-  op.consume_front("transform.");
-  return llvm::StringSwitch<StringRef>(op)
-      .Case("named_sequence",
-            "`@'name'(%'root': !transform.any_op {transform.'readonly'}) {\n\t¶\n\t"
-            "transform.yield\n}`")
-      .Case(
-          "sequence",
-          "(`->` type($results)^)? `failures('propagate') {\n^bb0(§: !transform.any_op):\n\t¶\n}`")
-      .Case("foreach", "$targets `:` type($targets) (`->` type($results)^)? `{\n^bb0(§: "
-                       "!transform.any_op):\n\t¶\n}`")
-      .Case("alternatives", "$scope `:` type($scope) (`->` type($results)^)? `{\n^bb0(§: "
-                            "!transform.any_op):\n\t¶\n}`")
-      .Case("match.structured", "$current `:` custom<SemiFunctionType>(type($current), "
-                                "type($outputs)) `{\n^bb0(§: !transform.any_op):\n\t¶\n}`")
-      .Case("with_pdl_patterns", "`{\n^bb0(§: !transform.any_op):\n\t¶\n}`")
-      .Case("structured.match", "`ops{[\"'linalg.matmul'\"]}` `in` $target `:` "
-                                "functional-type(operands, results)")
-      .Case("structured.split", "$target `after` `'32'` `{dimension = '0'}` `:` type($target)")
-      .Case("structured.tile_using_forall",
-            "$target `'tile_sizes' ['32']` `:` functional-type(operands, results)")
-      .Case("structured.tile_reduction_using_forall",
-            "$target `by num_threads = ['0, 4']` `:` functional-type(operands, results)")
-      .Case("structured.vectorize", "$target `:` type($target)")
-      .Case("func.cast_and_call",
-            "`@'callee'` `'before'` $insertion_point `:` functional-type(operands, results)")
-      .Case("include", "`@'sequence' failures('propagate') (` operands `)` `:` "
-                       "functional-type(operands, results)")
-      .Case("apply_registered_pass",
-            "`\"'canonicalize'\" to` $target `:` functional-type(operands, results)")
-      .Case("param.constant", "`'0' : i64 ->` type($param)")
-      .Cases({"yield", "match.structured.yield"}, "attr-dict")
-      .Default("");
-}
-
 constexpr std::uint32_t kMostResults = 64;
 
 class SnippetWriter {
@@ -59,7 +20,7 @@ public:
   SnippetWriter(const OpInfo &op, const SnippetContext &context) : op(op), context(context) {}
 
   std::string write() {
-    StringRef usual = usualFormat(op.name);
+    StringRef usual = knownOp(op.name).usual;
     Format format = usual.empty() ? parseFormat(op) : parseFormat({.format = usual.str()});
     if (format.empty())
       return {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/findings/Finding.h"
+#include "core/ir/Invalidation.h"
 #include "core/trace/Trace.h"
 
 #include "mlir/IR/Operation.h"
@@ -29,43 +30,11 @@ struct RunningStep {
   llvm::SmallVector<Payload, 2> operands;
 };
 
-/// What is remembered of a payload op, which may be gone.
-struct PayloadNote {
-  std::string opName;
-  std::optional<Span> source;
-};
-
-/// How a handle died.
-struct Death {
-  enum class Cause : std::uint8_t {
-    /// It is the consumed operand.
-    Consumed,
-    /// It shares an op or a value with the consumed operand.
-    Alias,
-    /// Its payload lies inside that of the consumed operand.
-    Nested,
-    /// It holds a result of a consumed op, or the op that defines a consumed value.
-    Definition,
-    /// A step erased its payload without consuming it or reporting the interpreter.
-    Erased,
-  };
-  Cause cause = Cause::Consumed;
-  mlir::Operation *consumer = nullptr;
-  /// Null for `Erased`.
-  mlir::OpOperand *consumed = nullptr;
-  /// The calls that lead from the handle's own sequence to the consumer, outermost first.
-  llvm::SmallVector<mlir::Operation *, 1> calls;
-  /// The handle's op that was affected, and the consumed op that took it.
-  std::optional<PayloadNote> victim;
-  std::optional<PayloadNote> ancestor;
-};
-
 struct StaleUse {
   mlir::OpOperand *use = nullptr;
-  Death death;
-  /// False if the interpreter would not notice and the payload happens to be intact: it was
+  /// Not certain if the interpreter would not notice and the payload happens to be intact: it was
   /// consumed inside another sequence by an op that kept it. The run goes on then.
-  bool certain = true;
+  Invalidation invalidation;
 };
 
 /// A consumed handle that lists one op or value twice, or an op before one inside it.

@@ -1,5 +1,7 @@
 #include "core/findings/Finding.h"
 
+#include "core/source/Assert.h"
+
 #include <algorithm>
 #include <array>
 
@@ -23,6 +25,7 @@ std::string applyEdits(std::string_view text, std::vector<TextEdit> edits) {
   std::string result;
   Offset copied = 0;
   for (const TextEdit &edit : edits) {
+    precondition(edit.range.begin >= copied, "edits do not overlap");
     result += text.substr(copied, edit.range.begin - copied);
     result += edit.text;
     copied = edit.range.end;

@@ -1,25 +1,16 @@
 #include "core/ide/HandleIndex.h"
 
-#include "core/ide/preview/Preview.h"
-
 #include <algorithm>
 #include <set>
 
 namespace tlsp {
 namespace {
 
-/// The outermost transform op around `offset`.
-Range sequenceAround(const Outline &outline, Offset offset) {
-  Range range;
-  for (const Statement *at = outline.statementAt(offset); at; at = outline.parentOf(*at))
-    if (outline.name(*at).starts_with("transform."))
-      range = at->range;
-  return range;
-}
-
-void addDeath(HandleRecord &record, Demise death) {
-  if (std::ranges::find(record.deaths, death.consumer, &Demise::consumer) == record.deaths.end())
-    record.deaths.push_back(std::move(death));
+void addInvalidation(HandleRecord &record, const InvalidatedHandle &invalidation) {
+  auto placeOf = [](const InvalidatedHandle *known) { return known->place().range; };
+  auto next = std::ranges::lower_bound(record.invalidations, placeOf(&invalidation), {}, placeOf);
+  if (next == record.invalidations.end() || placeOf(*next) != placeOf(&invalidation))
+    record.invalidations.insert(next, &invalidation);
 }
 
 } // namespace
@@ -40,16 +31,13 @@ HandleIndex::HandleIndex(const FileView &view) : view(view) {
     }
   }
 
-  for (auto &[offset, group] : records) {
-    for (HandleRecord &record : group) {
+  for (auto &[offset, group] : records)
+    for (HandleRecord &record : group)
       if (record.facts)
-        for (const HandleDeath &death : record.facts->deaths)
-          if (death.consumer.file == kMainFile &&
-              (death.certain || !succeeded.contains(death.consumer.range.begin)))
-            addDeath(record, {death.consumer.range, death.reason, death.direct, death.certain});
-      std::ranges::stable_sort(record.deaths, {}, &Demise::consumer);
-    }
-  }
+        for (const InvalidatedHandle &invalidation : record.facts->invalidations)
+          if (invalidation.place().file == kMainFile &&
+              (invalidation.certain || !succeeded.contains(invalidation.place().range.begin)))
+            addInvalidation(record, invalidation);
 }
 
 HandleRecord *HandleIndex::recordFor(Range definition, const std::string &name, HandleKind kind) {
@@ -64,29 +52,16 @@ HandleRecord *HandleIndex::recordFor(Range definition, const std::string &name, 
   return found != group.end() ? &*found : &group.emplace_back(HandleRecord{name, range, kind});
 }
 
-/// A helper may kill its caller's handle; for the caller that happens at the call.
-Range HandleIndex::placeInSequenceOf(const Step &step, Offset definition) const {
-  Span sequence{view.file, sequenceAround(view.outline(), definition)};
-  for (const Step *at = &step; at; at = findStep(view.traced.analysis(), at->parent))
-    if (sequence.contains(at->nameSpan))
-      return at->nameSpan.range;
-  return {};
-}
-
 void HandleIndex::addStep(const Step &step) {
   for (const Association &association : step.associations)
     if (association.definition.file == view.file)
       if (HandleRecord *record =
               recordFor(association.definition.range, association.name, association.kind))
         record->associations.push_back({&step, &association});
-  for (const KilledHandle &killed : step.killed) {
-    if (killed.definition.file != view.file)
-      continue;
-    HandleRecord *record = recordFor(killed.definition.range, killed.name, HandleKind::Op);
-    if (Range place = placeInSequenceOf(step, killed.definition.range.begin);
-        record && !place.empty())
-      addDeath(*record, {place, killed.reason, killed.direct, true});
-  }
+  for (const InvalidatedHandle &handle : step.invalidated)
+    if (handle.definition.file == view.file && handle.place().file == view.file)
+      if (HandleRecord *record = recordFor(handle.definition.range, handle.name, handle.kind))
+        addInvalidation(*record, handle);
 }
 
 std::vector<const HandleRecord *> HandleIndex::recordsOf(const Mention &mention) const {
@@ -104,8 +79,9 @@ std::vector<const HandleRecord *> HandleIndex::recordsOf(const Mention &mention)
   return found;
 }
 
-const Demise *HandleIndex::deathAtUse(const HandleRecord &record, Offset offset) const {
-  if (record.deaths.empty())
+const InvalidatedHandle *HandleIndex::invalidationAt(const HandleRecord &record,
+                                                     Offset offset) const {
+  if (record.invalidations.empty())
     return nullptr;
   const Outline &outline = view.outline();
   const Statement *user = outline.statementAt(offset);
@@ -115,17 +91,17 @@ const Demise *HandleIndex::deathAtUse(const HandleRecord &record, Offset offset)
     for (const HandleUse &candidate : record.facts->uses)
       if (candidate.span.file == kMainFile && candidate.span.range.contains(offset))
         use = &candidate;
-  for (const Demise &death : record.deaths) {
-    const Statement *consumer = outline.statementAt(death.consumer.begin);
-    if (death.consumer.begin >= offset || !consumer || consumer == user)
+  for (const InvalidatedHandle *invalidation : record.invalidations) {
+    const Statement *consumer = outline.statementAt(invalidation->place().range.begin);
+    if (invalidation->place().range.begin >= offset || !consumer || consumer == user)
       continue;
     bool leadsHere =
         consumer->parent == kNoId || outline.regions[consumer->parent].range.touches(offset);
     const Statement *outer = outline.parentOf(*consumer);
     if (leadsHere || !outer || !outer->range.contains(offset))
-      return &death;
+      return invalidation;
   }
-  return use && use->dead ? &record.deaths.front() : nullptr;
+  return use && use->dead ? record.invalidations.front() : nullptr;
 }
 
 std::vector<AssociationAtStep> HandleIndex::associationsAt(const HandleRecord &record,

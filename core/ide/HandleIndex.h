@@ -12,16 +12,6 @@ struct AssociationAtStep {
   const Association *association;
 };
 
-/// A statement that ends a handle's life.
-struct Demise {
-  /// The name of the op, in the handle's own sequence.
-  Range consumer;
-  /// Completes "%h is dead: ".
-  std::string reason;
-  bool direct = false;
-  bool certain = false;
-};
-
 /// The static facts and the trace of one handle, joined.
 struct HandleRecord {
   std::string name;
@@ -32,7 +22,7 @@ struct HandleRecord {
   /// In the order of the steps.
   std::vector<AssociationAtStep> associations;
   /// In text order. Where a run reached an op, its verdict has replaced the static guess.
-  std::vector<Demise> deaths;
+  std::vector<const InvalidatedHandle *> invalidations;
 };
 
 /// The handles that one file defines. It points into the view's analyses.
@@ -45,14 +35,13 @@ public:
   /// The handle that a mention means, or all of a group at its definition.
   std::vector<const HandleRecord *> recordsOf(const Mention &mention) const;
   /// Why the handle is dead for an operand at `offset`; null if it is alive there.
-  const Demise *deathAtUse(const HandleRecord &record, Offset offset) const;
+  const InvalidatedHandle *invalidationAt(const HandleRecord &record, Offset offset) const;
   /// The associations at this very mention, one for each execution.
   std::vector<AssociationAtStep> associationsAt(const HandleRecord &record, Offset offset) const;
 
 private:
   HandleRecord *recordFor(Range definition, const std::string &name, HandleKind kind);
   void addStep(const Step &step);
-  Range placeInSequenceOf(const Step &step, Offset definition) const;
 
   FileView view;
   std::map<Offset, std::vector<HandleRecord>> records;

@@ -57,7 +57,7 @@ std::vector<HandleState> handlesAfter(const FileView &view, const HandleIndex &i
       continue;
     for (const HandleRecord &record : group->second) {
       // One past the statement, so that what it consumes itself counts as dead.
-      HandleState state{&record, index.deathAtUse(record, point + 1), nullptr};
+      HandleState state{&record, index.invalidationAt(record, point + 1), nullptr};
       for (AssociationAtStep seen : record.associations)
         if (seen.step->id <= last && seen.association->at.range.begin < point)
           state.association = seen.association;

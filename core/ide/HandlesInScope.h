@@ -8,7 +8,7 @@ namespace tlsp {
 struct HandleState {
   const HandleRecord *record;
   /// Null while it lives.
-  const Demise *death;
+  const InvalidatedHandle *invalidation;
   /// What it held when last seen; null without a run.
   const Association *association;
 };

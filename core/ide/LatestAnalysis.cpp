@@ -1,5 +1,7 @@
 #include "core/ide/LatestAnalysis.h"
 
+#include "core/source/Assert.h"
+
 #include <algorithm>
 
 namespace tlsp {
@@ -22,12 +24,18 @@ struct Mover {
     if (span)
       (*this)(*span);
   }
+  void operator()(InvalidatedHandle &handle) const {
+    (*this)(handle.definition);
+    (*this)(handle.consumer.at);
+    if (handle.call)
+      (*this)(handle.call->at);
+  }
+
   void operator()(HandleFacts &handle) const {
     (*this)(handle.definition);
     for (HandleUse &use : handle.uses)
       (*this)(use.span);
-    for (HandleDeath &death : handle.deaths)
-      (*this)(death.consumer);
+    std::ranges::for_each(handle.invalidations, *this);
   }
   void operator()(Step &step) const {
     (*this)(step.span);
@@ -40,8 +48,7 @@ struct Mover {
       for (PayloadOrigin &origin : association.moreOrigins)
         (*this)(origin.source);
     }
-    for (KilledHandle &killed : step.killed)
-      (*this)(killed.definition);
+    std::ranges::for_each(step.invalidated, *this);
   }
   void operator()(SectionAnalysis &section) const {
     if (file == kMainFile)
@@ -86,19 +93,16 @@ Range mapThrough(Range range, Splice splice) {
 }
 
 void LatestAnalysis::edit(Splice splice, SourceFile now) {
+  precondition(splice.range.begin + splice.length <= now.size(), "the splice made this text");
   files[kMainFile] = std::move(now);
   if (!known.sections.empty())
     unapplied.push_back(splice);
   Range inserted{splice.range.begin, splice.range.begin + splice.length};
   Range earlier = changed ? mapThrough(*changed, splice) : inserted;
   changed = {std::min(earlier.begin, inserted.begin), std::max(earlier.end, inserted.end)};
-  final = false;
 }
 
-void LatestAnalysis::outdate() {
-  changed = Range{0, files[kMainFile].size()};
-  final = false;
-}
+void LatestAnalysis::outdate() { changed = Range{0, files[kMainFile].size()}; }
 
 const Analysis &LatestAnalysis::analysis() const {
   if (!unapplied.empty())
@@ -150,7 +154,6 @@ void LatestAnalysis::learn(const Project &project, Analysis fresh, bool isFinal)
     section.mlirDiagnostics.clear();
   known = std::move(fresh);
   files = project.inputs.files;
-  final = isFinal;
 }
 
 } // namespace tlsp

@@ -36,8 +36,6 @@ public:
   bool hasSteps() const;
   /// The hull of the text that changed since the trace was made; absent if it is current.
   const std::optional<Range> &changedSinceTrace() const { return changed; }
-  /// Whether the sections with no steps may yet get some.
-  bool awaitsRun() const { return !final; }
 
 private:
   /// Ranges are moved when they are next read, so that a keystroke costs nothing.
@@ -45,7 +43,6 @@ private:
   mutable std::vector<Splice> unapplied;
   std::vector<SourceFile> files = {SourceFile()};
   std::optional<Range> changed;
-  bool final = false;
 };
 
 } // namespace tlsp

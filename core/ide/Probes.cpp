@@ -1,6 +1,7 @@
 #include "core/ide/Probes.h"
 
-#include "core/syntax/TokenShapes.h"
+#include "core/ide/OpLookup.h"
+#include "core/syntax/TokenReader.h"
 
 #include <algorithm>
 #include <set>
@@ -31,7 +32,7 @@ std::string aliasesFor(const Names &names, std::vector<TokenId> pending) {
 
 } // namespace
 
-Probe probeUpTo(const Names &names, const Statement &statement, Offset end) {
+Probe probeOf(const Names &names, const Catalog &catalog, const Statement &statement, Offset end) {
   const Outline &outline = names.outline();
   std::vector<TokenId> tokens = outline.ownTokens(statement);
   std::erase_if(tokens, [&](TokenId id) { return outline.tokens[id].range.begin >= end; });
@@ -42,13 +43,11 @@ Probe probeUpTo(const Names &names, const Statement &statement, Offset end) {
   // The first block of a function has no label.
   if (statement.kind == Statement::Kind::Label)
     probe.statement = kFiller;
-  if (statement.kind == Statement::Kind::Op && statement.nameToken != kNoId &&
-      outline.name(statement).find('.') == std::string_view::npos &&
-      outline.nameRange(statement).end <= end) {
-    probe.nameAt = outline.nameRange(statement).begin - from;
-    for (const Statement *at = &statement; at; at = outline.parentOf(*at))
-      probe.path.emplace_back(outline.name(*at));
-    std::ranges::reverse(probe.path);
+  if (const OpInfo *op = opOf(catalog, outline, statement);
+      op && op->name != outline.name(statement) && outline.nameRange(statement).end <= end) {
+    probe.statement.append(outline.file.slice({from, outline.nameRange(statement).begin}));
+    probe.statement.append(op->name);
+    from = outline.nameRange(statement).end;
   }
   for (RegionId id : statement.regions) {
     const Region &region = outline.regions[id];
@@ -63,31 +62,12 @@ Probe probeUpTo(const Names &names, const Statement &statement, Offset end) {
   return probe;
 }
 
-Probe probeOf(const Names &names, const Statement &statement) {
-  return probeUpTo(names, statement, statement.range.end);
-}
-
 std::string writtenTypeOf(const Names &names, const Definition &value) {
   const Outline &outline = names.outline();
-  TokenShapes shapes(outline);
-  if (!value.isArgument || shapes.kind(value.token + 1) != TokenKind::Colon)
+  TokenReader lexed(outline);
+  if (!value.isArgument || lexed.kind(value.token + 1) != TokenKind::Colon)
     return {};
-  TokenId first = value.token + 2;
-  TokenId end = first;
-  for (int depth = 0; end < outline.statements[value.statement].endToken; ++end) {
-    TokenKind kind = shapes.kind(end);
-    if (depth == 0 && (kind == TokenKind::Comma || kind == TokenKind::RParen ||
-                       kind == TokenKind::LBrace || shapes.text(end) == "loc"))
-      break;
-    if (kind == TokenKind::Less || kind == TokenKind::LParen)
-      ++depth;
-    else if (kind == TokenKind::Greater || kind == TokenKind::RParen)
-      --depth;
-  }
-  if (end == first)
-    return {};
-  return std::string(
-      outline.file.slice({outline.tokens[first].range.begin, outline.tokens[end - 1].range.end}));
+  return lexed.typeAt(value.token + 2, outline.statements[value.statement].endToken);
 }
 
 std::vector<std::string> parsedTypesOf(const Names &names, const Definition &value,

@@ -1,15 +1,14 @@
 #pragma once
 
+#include "core/catalog/Catalog.h"
 #include "core/query/Probe.h"
 #include "core/syntax/Names.h"
 
 /// Cuts statements out of a file for a `ProbeQuery`, and reads types from the answer.
 namespace tlsp {
 
-/// The statement with its regions emptied.
-Probe probeOf(const Names &names, const Statement &statement);
-/// The same up to `end`.
-Probe probeUpTo(const Names &names, const Statement &statement, Offset end);
+/// The statement up to `end`, with its regions emptied and the dialect that its op has there.
+Probe probeOf(const Names &names, const Catalog &catalog, const Statement &statement, Offset end);
 
 /// The type that follows an argument's name; empty if only the op's parser knows it.
 std::string writtenTypeOf(const Names &names, const Definition &value);

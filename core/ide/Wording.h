@@ -18,16 +18,4 @@ std::string countOfKind(std::size_t count, HandleKind kind);
 /// "0.4 ms", "90 ms" or "1.2 s".
 std::string formatDuration(std::uint64_t microseconds);
 
-/// The parts of a tensor, memref or vector type.
-struct ShapedType {
-  /// "4 × ? × 8", "scalar" or "unranked".
-  std::string shape;
-  std::string element;
-  /// For a memref both are filled, with "identity" and "default" if the type has none.
-  std::string layout;
-  std::string memorySpace;
-  std::string encoding;
-};
-std::optional<ShapedType> splitShapedType(std::string_view type);
-
 } // namespace tlsp

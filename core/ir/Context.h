@@ -11,7 +11,7 @@ class MLIRContext;
 namespace tlsp {
 
 /// A single-threaded context with every dialect and extension loaded. Registers the passes too.
-/// It lives as long as the process.
+/// The caller owns it.
 llvm::Expected<mlir::MLIRContext *> createContext(const Toolchain &toolchain);
 
 } // namespace tlsp

@@ -1,5 +1,7 @@
 #include "core/ir/LiveCatalog.h"
 
+#include "core/syntax/TokenReader.h"
+
 #include "mlir/Dialect/Transform/IR/TransformTypes.h"
 #include "mlir/Dialect/Transform/Interfaces/MatchInterfaces.h"
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
@@ -13,9 +15,9 @@
 #include "llvm/Support/CrashRecoveryContext.h"
 
 namespace tlsp {
-namespace {
 
 namespace transform = mlir::transform;
+namespace {
 
 /// An op of a plugin whose `.td` file we do not have.
 OpInfo describe(mlir::RegisteredOperationName name) {
@@ -122,15 +124,14 @@ std::vector<PassOptionInfo> printedOptions(const mlir::PassInfo &pass) {
   llvm::raw_string_ostream stream(printed);
   manager.printAsTextualPipeline(stream);
   std::vector<PassOptionInfo> options;
-  llvm::StringRef list = llvm::StringRef(printed).split('{').second;
-  int depth = 0;
-  for (std::size_t at = 0, begin = 0; at < list.size() && depth >= 0; ++at) {
-    depth += static_cast<int>(list[at] == '{') - static_cast<int>(list[at] == '}');
-    if (depth > 0 || (depth == 0 && list[at] != ' '))
-      continue;
-    if (auto [name, value] = list.slice(begin, at).split('='); !name.empty())
-      options.push_back({.name = name.str(), .defaultValue = value.str()});
-    begin = at + 1;
+  SourceFile list("", llvm::StringRef(printed).split('{').second.rsplit('}').first.str());
+  TokenReader tokens(list, {0, list.size()});
+  for (TokenId first = 0, end = 0; first < tokens.size(); first = end) {
+    end = tokens.findOutsideBrackets(first + 1, tokens.size(), [&](TokenId id) {
+      return tokens.range(id - 1).end < tokens.range(id).begin;
+    });
+    auto [name, value] = llvm::StringRef(list.slice(tokens.range(first, end))).split('=');
+    options.push_back({.name = name.str(), .defaultValue = value.str()});
   }
   return options;
 }
@@ -155,11 +156,6 @@ std::vector<PassInfo> registeredPasses(const Catalog &documented) {
   return passes;
 }
 
-std::string defaultDialectOf(mlir::RegisteredOperationName name) {
-  const auto *printing = name.getInterface<mlir::OpAsmOpInterface>();
-  return printing ? printing->getDefaultDialect().str() : "";
-}
-
 void addRegistered(Catalog &catalog, mlir::MLIRContext &context) {
   Catalog undocumented;
   for (mlir::RegisteredOperationName name : context.getRegisteredOperations())
@@ -171,8 +167,8 @@ void addRegistered(Catalog &catalog, mlir::MLIRContext &context) {
   for (OpInfo &op : catalog.ops) {
     auto name = mlir::RegisteredOperationName::lookup(op.name, &context);
     op.registered = name.has_value();
-    if (name)
-      op.defaultDialect = defaultDialectOf(*name);
+    if (const auto *printing = name ? name->getInterface<mlir::OpAsmOpInterface>() : nullptr)
+      op.defaultDialect = printing->getDefaultDialect();
     if (name && op.role == OpRole::Transform)
       askEffects(op, *name);
   }

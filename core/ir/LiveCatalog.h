@@ -4,13 +4,10 @@
 
 namespace mlir {
 class MLIRContext;
-class RegisteredOperationName;
+
 } // namespace mlir
 
 namespace tlsp {
-
-/// The dialect whose ops need no prefix in the regions of this op; mostly empty.
-std::string defaultDialectOf(mlir::RegisteredOperationName name);
 
 /// Adds the ops that the context has and the catalog lacks, and asks each transform op for its
 /// effects. The passes become those that are registered. For jobs only.

@@ -1,6 +1,7 @@
 #include "core/ir/ModuleReader.h"
 
 #include "core/ir/Diagnostics.h"
+#include "core/ir/MlirWording.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptOps.h"
 #include "core/ir/ScriptReader.h"
@@ -150,7 +151,7 @@ private:
     llvm::erase_if(program.problems, [&](const LoadProblem &problem) {
       return problem.span.file == reader.file &&
              Range{header->range.end, stray.range.end}.contains(problem.statement) &&
-             (problem.statement == stray.range || namesSomethingLeftOut(problem.message));
+             (problem.statement == stray.range || wording::missesSomething(problem.message));
     });
   }
 
@@ -254,13 +255,6 @@ private:
     return excerpt;
   }
 
-  static bool namesSomethingLeftOut(llvm::StringRef message) {
-    return message.starts_with("use of undeclared SSA value") ||
-           message.starts_with("undefined symbol alias") ||
-           message.starts_with("reference to an undefined block") ||
-           message.contains("expected non-empty function body");
-  }
-
   /// MLIR stops at the first error, so each failed statement is left out and the rest parsed again.
   std::unique_ptr<mlir::Block> parsePayload() {
     constexpr std::size_t kMostBytesParsed = 16U << 20U;
@@ -293,8 +287,7 @@ private:
     Range last = outline.tokens[*next - 1].range;
     const Statement *before = outline.statementAt(last.begin);
     if (!before || before->range.end != last.end ||
-        !error.message.starts_with("custom op '" + std::string(outline.name(*before)) +
-                                   "' expected '"))
+        !wording::expectsToken(error.message, outline.name(*before)))
       return std::nullopt;
     return last;
   }
@@ -304,7 +297,7 @@ private:
     bool mayFollowOn = !firstLeftOut.empty();
     auto errors = groupsOf(diagnostics, MlirDiagnostic::Kind::Error);
     // Undeclared names come last and all at once; otherwise later errors restate the first.
-    bool last = errors.empty() || errors[0][0].message.starts_with("use of undeclared SSA value");
+    bool last = errors.empty() || wording::saysAny(errors[0][0].message, wording::kUndeclaredValue);
     if (!last)
       errors.resize(1);
     for (std::vector<MlirDiagnostic> &error : errors) {
@@ -321,7 +314,8 @@ private:
       }
       bool isTemplate = program.inputs.settings.isTemplate &&
                         !findTemplateHoles(outline, outline.ownTokens(*statement)).empty();
-      if (!isTemplate && !(mayFollowOn && (last || namesSomethingLeftOut(error.front().message)))) {
+      if (!isTemplate &&
+          !(mayFollowOn && (last || wording::missesSomething(error.front().message)))) {
         LoadProblem &problem = reader.report(Kind::Syntax, *statement, std::move(error), false);
         problem.span.range = cutShort.value_or(problem.span.range);
       }
@@ -440,7 +434,7 @@ ReadModule readBytecode(Program &program, FileId file, llvm::MemoryBufferRef byt
       "the bytecode in " + program.inputs.files[file].path() + " cannot be read: " + cause;
   // A dialect that we lack is no mistake. Bytecode has no line to point at, so the script's first
   // does.
-  if (!llvm::StringRef(cause).contains("dialect '"))
+  if (!wording::saysAny(cause, wording::kUnknownDialect))
     program.problems.push_back(
         {.kind = Kind::Syntax,
          .span = {kMainFile, file == kMainFile ? Range{} : program.inputs.main().lineRange(0)},

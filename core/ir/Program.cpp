@@ -1,17 +1,17 @@
 #include "core/ir/Program.h"
 
 #include "core/ir/Diagnostics.h"
+#include "core/ir/MlirWording.h"
 #include "core/ir/ModuleReader.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptVerifier.h"
+#include "core/source/Assert.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "mlir/Dialect/Transform/IR/Utils.h"
 
 namespace tlsp {
 namespace {
-
-namespace transform = mlir::transform;
 
 class Loader {
 public:
@@ -80,9 +80,8 @@ private:
     (void)mlir::failed(
         transform::detail::mergeSymbolsInto(target, library.release().getOperation()));
     auto errors = groupsOf(capture.take(), MlirDiagnostic::Kind::Error);
-    bool onlyVerification =
-        !errors.empty() &&
-        llvm::StringRef(errors.back().front().message).contains("failed to verify target op");
+    bool onlyVerification = !errors.empty() && wording::saysAny(errors.back().front().message,
+                                                                wording::kInvalidAfterMerge);
     if (errors.empty() || (onlyVerification && !wasWhole))
       return;
     const MlirDiagnostic &first = errors.front().front();
@@ -163,6 +162,7 @@ bool Program::isWhole() const {
 
 std::unique_ptr<Program> loadProgram(mlir::MLIRContext &context, const Inputs &inputs,
                                      Range section, const std::optional<SoundPayload> &sound) {
+  precondition(section.end <= inputs.main().size(), "the section lies in the main file");
   auto program = std::make_unique<Program>(context, inputs);
   Loader(*program).load(section, sound);
   return program;

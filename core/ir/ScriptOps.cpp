@@ -29,13 +29,6 @@ std::string displayName(mlir::Operation *op) {
   return name.empty() ? "an unfinished statement" : shortOpName(name);
 }
 
-bool runsItsBody(mlir::Operation *op) {
-  llvm::StringRef name = op->getName().getStringRef();
-  return llvm::isa<transform::NamedSequenceOp, transform::SequenceOp, transform::ForeachOp,
-                   transform::AlternativesOp>(op) ||
-         name == "transform.match.structured" || name == "transform.tune.alternatives";
-}
-
 bool suppressesFailures(mlir::Operation *op) {
   auto mode = op->getAttrOfType<transform::FailurePropagationModeAttr>("failure_propagation_mode");
   return mode && mode.getValue() == transform::FailurePropagationMode::Suppress;

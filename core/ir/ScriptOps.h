@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ops/KnownOps.h"
 #include "core/trace/HandleKind.h"
 
 #include "mlir/IR/Operation.h"
@@ -15,8 +16,14 @@ llvm::StringRef writtenName(mlir::Operation *op);
 /// The op as messages name it: `tile_using_for`, or `include @tile`.
 std::string displayName(mlir::Operation *op);
 
-/// Whether the interpreter executes the children of `op` one by one.
-bool runsItsBody(mlir::Operation *op);
+inline const KnownOp &knownOp(mlir::Operation *op) { return knownOp(op->getName().getStringRef()); }
+
+/// Whether the op is registered as `transform.<name>`. The class of a Linalg transform op would say
+/// the same, but their header takes ten seconds to compile.
+inline bool isTransformOp(mlir::Operation *op, llvm::StringRef name) {
+  llvm::StringRef own = op->getName().getStringRef();
+  return own.consume_front("transform.") && own == name;
+}
 
 /// Whether the op is written with `failures(suppress)`.
 bool suppressesFailures(mlir::Operation *op);

@@ -1,6 +1,7 @@
 #include "core/ir/ScriptReader.h"
 
 #include "core/ir/Diagnostics.h"
+#include "core/ir/MlirWording.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptOps.h"
 #include "core/ir/TokenGuesses.h"
@@ -100,8 +101,7 @@ private:
   mlir::Value valueAt(TokenId id) const {
     const Group *group = lookup(shapes.text(id));
     unsigned index = 0;
-    if (shapes.kind(id + 1) == TokenKind::Hash &&
-        token(id + 1).range.begin == token(id).range.end &&
+    if (shapes.afterUse(id) > id + 1 &&
         llvm::StringRef(shapes.text(id + 1)).drop_front().getAsInteger(10, index))
       return nullptr;
     return group && index < group->size() ? (*group)[index] : nullptr;
@@ -135,7 +135,7 @@ private:
   void defineUndeclared(llvm::ArrayRef<MlirDiagnostic> diagnostics, Position position) {
     for (const MlirDiagnostic &diagnostic : diagnostics) {
       std::optional<TokenId> use = tokenOf(diagnostic);
-      if (!use || !diagnostic.message.starts_with("use of undeclared SSA value") ||
+      if (!use || !wording::saysAny(diagnostic.message, wording::kUndeclaredValue) ||
           lookup(shapes.text(*use)))
         continue;
       OpaqueOp op = OpaqueOp::create(locationOf(token(*use).range), "", {},
@@ -199,10 +199,9 @@ private:
     for (TokenId id : tokens) {
       if (id < resume || (shapes.kind(id) != TokenKind::Bang && shapes.kind(id) != TokenKind::Hash))
         continue;
-      resume = skipNameAndBody(outline, id, statement.endToken);
+      resume = shapes.afterNameAndBody(id, statement.endToken);
       if (shapes.kind(id) == TokenKind::Bang && reader.findForeign(id))
-        edits.push_back(
-            {{token(id).range.begin, token(resume - 1).range.end}, "!transform.any_op"});
+        edits.push_back({shapes.range(id, resume), "!transform.any_op"});
     }
     llvm::sort(edits, [](const TextEdit &a, const TextEdit &b) { return a.range < b.range; });
     return edits;
@@ -277,10 +276,7 @@ private:
     if (diagnostics.empty())
       return false;
     std::optional<TokenId> use = tokenOf(diagnostics.front());
-    llvm::StringRef wanted = llvm::StringRef(diagnostics.front().message)
-                                 .split("expects different type than prior uses: '")
-                                 .second.split("' vs '")
-                                 .first;
+    llvm::StringRef wanted = wording::typeWantedByUse(diagnostics.front().message);
     mlir::Value value = use && !wanted.empty() ? valueAt(*use) : nullptr;
     if (!value || !guessed.erase(value))
       return false;
@@ -461,11 +457,11 @@ private:
     const Statement *owner = at ? outline.statementAt(at->range.begin) : nullptr;
     if (owner && owner->kind == Statement::Kind::Alias)
       return false;
-    if (lostArguments && errors.front().front().message.starts_with("use of undeclared SSA value"))
+    if (lostArguments && wording::saysAny(errors[0][0].message, wording::kUndeclaredValue))
       return false;
     // A definition of the wrong type disagrees with each of its uses.
     if (std::optional<TokenId> use = tokenOf(errors.front().front());
-        use && llvm::StringRef(errors.front().front().message).contains("expects different type") &&
+        use && wording::saysAny(errors[0][0].message, wording::kOtherTypeThanBefore) &&
         !mistyped.insert(valueAt(*use)).second)
       return false;
     reader.report(Kind::Syntax, statement, std::move(errors.front()), true);

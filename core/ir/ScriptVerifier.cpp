@@ -1,6 +1,7 @@
 #include "core/ir/ScriptVerifier.h"
 
 #include "core/ir/Diagnostics.h"
+#include "core/ir/MlirWording.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptOps.h"
 #include "core/source/Spelling.h"
@@ -14,13 +15,10 @@
 namespace tlsp {
 namespace {
 
-namespace transform = mlir::transform;
 using Kind = LoadProblem::Kind;
 using Diagnostics = std::vector<MlirDiagnostic>;
 
-bool isStructuredMatch(mlir::Operation *op) {
-  return op->getName().getStringRef() == "transform.match.structured";
-}
+bool isStructuredMatch(mlir::Operation *op) { return isTransformOp(op, "match.structured"); }
 
 bool isYield(mlir::Operation *op) {
   return isScriptOp(op) && op->hasTrait<mlir::OpTrait::IsTerminator>();
@@ -39,15 +37,10 @@ bool fitsParent(mlir::Operation *op) {
     return op->getParentRegion()->getRegionNumber() == 0
                ? llvm::isa<transform::ConversionPatternDescriptorOpInterface>(op)
                : llvm::isa<transform::TypeConverterBuilderOpInterface>(op);
-  if (isYield(op) || !runsItsBody(parent))
+  if (isYield(op) || !knownOp(parent).runsBody)
     return true;
   return isStructuredMatch(parent) ? llvm::isa<transform::MatchOpInterface>(op)
                                    : llvm::isa<transform::TransformOpInterface>(op);
-}
-
-bool isAboutAnnotations(llvm::StringRef message) {
-  return message.contains("consumed/readonly") || message.contains("readonly and consumed") ||
-         message.contains("is consumed in the body");
 }
 
 class ScriptVerifier {
@@ -69,7 +62,7 @@ public:
     for (mlir::Operation *script : findScripts(module)) {
       auto name = script->getAttrOfType<mlir::StringAttr>("sym_name");
       if (name && !symbols.insert({script->getParentOp(), name}).second) {
-        report(Kind::Invalid, script, "redefinition of symbol named '" + name.str() + "'");
+        report(Kind::Invalid, script, wording::kRedefinition.str() + name.str() + "'");
         script = replace(script);
       }
       verifyTree(script);
@@ -108,7 +101,7 @@ private:
   mlir::Operation *replace(mlir::Operation *op, const std::string &why = "is not valid") {
     llvm::SmallVector<mlir::Value> operands = llvm::filter_to_vector(
         op->getOperands(), [&](mlir::Value value) { return !comesLater(value, op); });
-    bool keepsRegions = runsItsBody(op);
+    bool keepsRegions = knownOp(op).runsBody;
     mlir::Operation *opaque =
         OpaqueOp::create(op->getLoc(), writtenName(op), operands, op->getResultTypes(),
                          keepsRegions ? op->getNumRegions() : 0);
@@ -151,7 +144,7 @@ private:
             verifyEmbedded(&child);
           }
         }
-        if (runsItsBody(op))
+        if (knownOp(op).runsBody)
           repairTerminator(body);
       }
     }
@@ -186,8 +179,8 @@ private:
     report(Kind::Invalid, op,
            displayName(callee) + " takes " + countOf(callee.getNumArguments(), "operand") +
                ", but is given " + std::to_string(op->getNumOperands()))
-        .upstream = {{MlirDiagnostic::Kind::Error, source.nameSpan(op),
-                      "incorrect number of operands for callee"}};
+        .upstream = {
+        {MlirDiagnostic::Kind::Error, source.nameSpan(op), wording::kOperandCount.str()}};
     return true;
   }
 
@@ -256,12 +249,12 @@ private:
   /// Whether an error on `op` may only be due to something that we could not read.
   bool mayFollowOn(mlir::Operation *op, llvm::StringRef message) const {
     if (misread.contains(op) ||
-        (llvm::isa_and_nonnull<OpaqueOp>(op->getParentOp()) && message.contains("parent")))
+        (llvm::isa_and_nonnull<OpaqueOp>(op->getParentOp()) && message.contains(wording::kParent)))
       return true;
     return llvm::any_of(op->getOperands(), [&](mlir::Value value) {
       mlir::Operation *definer = value.getDefiningOp();
       return definer && (llvm::isa<OpaqueOp>(definer) || program.tolerated.contains(definer)) &&
-             message.contains("operand #");
+             message.contains(wording::kOperand);
     });
   }
 
@@ -289,16 +282,17 @@ private:
       if (!error)
         return;
       std::string message = error->front().message;
-      // A tolerated op keeps its effects, and the lifetime analysis words a second consumer better.
+      // These ops keep their effects, so that the lifetime analysis can word the mistake better.
+      if (wording::saysAny(message, wording::kSecondConsumer))
+        return report(Kind::Invalid, op, std::move(*error));
       bool tolerated = program.tolerated.contains(op);
-      if ((tolerated && op->getNumRegions() == 0) ||
-          message.ends_with("more than one potential consumer")) {
+      if (tolerated && op->getNumRegions() == 0) {
         program.unverified = true;
         return;
       }
       if (!tolerated && !mayFollowOn(op, message))
         report(Kind::Invalid, op, std::move(*error));
-      if (isAboutAnnotations(message))
+      if (wording::rejectsAnnotations(message))
         return block(op, "has wrong annotations on its arguments");
       if (repairs == kMostRepairs || !repair(op, message)) {
         replace(op);
@@ -310,11 +304,11 @@ private:
   /// Repairs a mistake that is beside the op rather than in it. Returns whether it did.
   bool repair(mlir::Operation *op, llvm::StringRef message) {
     llvm::StringRef attribute = transform::TransformDialect::kWithNamedSequenceAttrName;
-    if (message.contains(attribute) && op->getParentOp()) {
+    if (message.contains(wording::kWithNamedSequence) && op->getParentOp()) {
       op->getParentOp()->setAttr(attribute, mlir::UnitAttr::get(&program.context));
       return true;
     }
-    if (!runsItsBody(op) || !(message.contains("terminator") || message.contains("yield")))
+    if (!knownOp(op).runsBody || !wording::saysAny(message, wording::kTerminator, wording::kYield))
       return false;
     for (mlir::Region &region : op->getRegions()) {
       for (mlir::Block &body : region) {
@@ -352,7 +346,7 @@ private:
     });
     if (!error)
       return verifyOp(op);
-    if (isAboutAnnotations(error->front().message)) {
+    if (wording::rejectsAnnotations(error->front().message)) {
       report(Kind::Invalid, calleeAt(op, error->front().span), std::move(*error));
       block(op, "calls a sequence with wrong annotations on its arguments");
       // An include would only complain of the same: its effects are its callee's annotations.

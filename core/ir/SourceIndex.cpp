@@ -1,6 +1,7 @@
 #include "core/ir/SourceIndex.h"
 
 #include "core/ir/Excerpt.h"
+#include "core/syntax/TokenReader.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "llvm/Support/Path.h"
@@ -31,16 +32,12 @@ Span SourceIndex::statementSpan(mlir::Operation *op) const {
   return written ? Span{written->name.file, written->statement} : nameSpan(op);
 }
 
-std::vector<Token> SourceIndex::tokens(mlir::Operation *op) const {
-  Span statement = statementSpan(op);
-  return lex(file(statement.file).text(), statement.range).tokens;
-}
-
 Span SourceIndex::findToken(mlir::Operation *op, std::string_view spelling) const {
   Span name = nameSpan(op);
-  for (const Token &token : tokens(op))
-    if (text({name.file, token.range}) == spelling)
-      return {name.file, token.range};
+  TokenReader tokens(file(name.file), statementSpan(op).range);
+  for (TokenId id = 0; id < tokens.size(); ++id)
+    if (tokens.text(id) == spelling)
+      return {name.file, tokens.range(id)};
   return name;
 }
 
@@ -79,20 +76,12 @@ Span SourceIndex::operandSpan(mlir::OpOperand &operand) const {
   if (op->getNumRegions() > 0 && !op->getRegion(0).empty() && !op->getRegion(0).front().empty())
     if (auto first = ops.find(&op->getRegion(0).front().front()); first != ops.end())
       searched.end = std::max(searched.begin, first->second.statement.begin);
-  std::vector<Token> after = lex(file(id).text(), searched).tokens;
-  for (std::size_t at = 0; at < after.size(); ++at) {
-    Range range = after[at].range;
-    if (text({id, range}) != wanted)
+  TokenReader after(file(id), searched);
+  for (TokenId at = 0; at < after.size(); ++at) {
+    TokenId end = after.afterUse(at);
+    if (after.text(at) != wanted || (end > at + 1 ? after.text(at + 1) : "#0") != wantedIndex)
       continue;
-    std::string_view index = "#0";
-    if (at + 1 < after.size() && after[at + 1].kind == TokenKind::Hash &&
-        after[at + 1].range.begin == range.end) {
-      index = text({id, after[at + 1].range});
-      range.end = after[at + 1].range.end;
-    }
-    if (index != wantedIndex)
-      continue;
-    result.range = range;
+    result.range = after.range(at, end);
     if (earlier-- == 0)
       break;
   }

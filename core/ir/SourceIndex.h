@@ -9,7 +9,11 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
 
+namespace mlir::transform {}
+
 namespace tlsp {
+
+namespace transform = mlir::transform;
 
 class Excerpt;
 
@@ -34,8 +38,7 @@ public:
   Span nameSpan(mlir::Operation *op) const;
   /// The whole statement, from its result names to its last type.
   Span statementSpan(mlir::Operation *op) const;
-  /// The tokens of the statement, those of its regions among them.
-  std::vector<Token> tokens(mlir::Operation *op) const;
+
   /// The first token of the statement with this text, quotes included; else the op's name.
   Span findToken(mlir::Operation *op, std::string_view spelling) const;
   /// An unused result need not have one.

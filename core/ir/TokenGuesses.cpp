@@ -1,25 +1,23 @@
 #include "core/ir/TokenGuesses.h"
 
-#include "core/ir/Diagnostics.h"
 #include "core/project/Placeholders.h"
-#include "core/syntax/TokenShapes.h"
+#include "core/syntax/TokenReader.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Transform/IR/TransformTypes.h"
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
+#include "mlir/IR/Diagnostics.h"
 
 namespace tlsp {
 namespace {
-
-namespace transform = mlir::transform;
 
 mlir::Type readType(const FileReader &reader, TokenId id, TokenId end) {
   const Outline &outline = reader.outline;
   mlir::MLIRContext &context = reader.program.context;
   mlir::Type type;
   if (id < end && outline.tokens[id].kind == TokenKind::Bang) {
-    Range range{outline.tokens[id].range.begin,
-                outline.tokens[skipNameAndBody(outline, id, end) - 1].range.end};
+    TokenReader tokens(outline);
+    Range range = tokens.range(id, tokens.afterNameAndBody(id, end));
     mlir::ScopedDiagnosticHandler silence(&context, [](mlir::Diagnostic &) {});
     type = mlir::parseType(outline.file.slice(range), &context);
   }
@@ -45,7 +43,7 @@ std::vector<TokenId> findResultTypes(const Outline &outline, llvm::ArrayRef<Toke
       types.clear();
     } else if (kind == TokenKind::Bang) {
       types.push_back(id);
-      resume = skipNameAndBody(outline, id, end);
+      resume = TokenReader(outline).afterNameAndBody(id, end);
     }
   }
   return types;
@@ -53,23 +51,10 @@ std::vector<TokenId> findResultTypes(const Outline &outline, llvm::ArrayRef<Toke
 
 } // namespace
 
-TokenId skipNameAndBody(const Outline &outline, TokenId id, TokenId end) {
-  if (id + 1 >= end || outline.tokens[id + 1].kind != TokenKind::Less)
-    return id + 1;
-  int depth = 0;
-  for (++id; id < end; ++id) {
-    depth += outline.tokens[id].kind == TokenKind::Less;
-    depth -= outline.tokens[id].kind == TokenKind::Greater;
-    if (depth == 0)
-      return id + 1;
-  }
-  return end;
-}
-
 GuessedSignature guessSignature(const FileReader &reader, const Statement &statement) {
   constexpr unsigned kLargestGroup = 1024;
   const Outline &outline = reader.outline;
-  TokenShapes shapes(outline);
+  TokenReader lexed(outline);
   GuessedSignature signature;
   std::vector<TokenId> own = outline.ownTokens(statement);
   std::vector<TokenId> types = findResultTypes(outline, own, statement.endToken);
@@ -77,23 +62,18 @@ GuessedSignature guessSignature(const FileReader &reader, const Statement &state
 
   // While `%a, %b` lacks its `=`, later lines may use both already.
   TokenId id = statement.firstToken;
-  for (; id < statement.endToken && shapes.kind(id) == TokenKind::Value; ++id) {
-    GuessedSignature::Definition &result = signature.results.emplace_back(id++);
-    unsigned count = 1;
-    if (shapes.kind(id) == TokenKind::Colon && shapes.kind(id + 1) == TokenKind::Number) {
-      if (llvm::StringRef(shapes.text(id + 1)).getAsInteger(10, count))
-        count = 1;
-      id += 2;
-    }
-    for (count = std::clamp(count, 1U, kLargestGroup); count > 0; --count)
+  for (; id < statement.endToken && lexed.kind(id) == TokenKind::Value; ++id) {
+    GuessedSignature::Definition &result = signature.results.emplace_back(id);
+    for (unsigned count = std::clamp(lexed.groupSize(id), 1U, kLargestGroup); count > 0; --count)
       result.types.push_back(readType(reader, nextType < types.size() ? types[nextType++] : kNoId,
                                       statement.endToken));
-    if (shapes.kind(id) != TokenKind::Comma)
+    id = lexed.afterGroup(id);
+    if (lexed.kind(id) != TokenKind::Comma)
       break;
   }
   for (TokenId value : own)
-    if (value >= id && shapes.kind(value) == TokenKind::Value &&
-        (shapes.kind(value + 1) == TokenKind::Colon || statement.kind == Statement::Kind::Label ||
+    if (value >= id && lexed.kind(value) == TokenKind::Value &&
+        (lexed.kind(value + 1) == TokenKind::Colon || statement.kind == Statement::Kind::Label ||
          outline.name(statement) == "transform.named_sequence"))
       signature.typedValues.push_back({value, {readType(reader, value + 2, statement.endToken)}});
   return signature;

@@ -19,9 +19,6 @@ struct GuessedSignature {
 /// Types that cannot be read, or are no handle or parameter types, become `!transform.any_op`.
 GuessedSignature guessSignature(const FileReader &reader, const Statement &statement);
 
-/// The token after the type or attribute that starts at `id`, its `<...>` included.
-TokenId skipNameAndBody(const Outline &outline, TokenId id, TokenId end);
-
 /// Where the statement holds a template's placeholder, such as `${SIZE}`, `@SIZE@` or `{{size}}`.
 std::vector<Range> findTemplateHoles(const Outline &outline, llvm::ArrayRef<TokenId> tokens);
 

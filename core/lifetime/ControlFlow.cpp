@@ -8,7 +8,6 @@
 namespace tlsp::lifetime {
 namespace {
 
-namespace transform = mlir::transform;
 using Values = std::vector<Contents>;
 
 /// A callee is walked again at a call only within these limits.
@@ -58,12 +57,12 @@ std::optional<Values> ScriptWalker::followControlFlow(mlir::Operation *op, bool 
   return std::nullopt;
 }
 
-void ScriptWalker::makeConditional(std::size_t firstDeath, mlir::Operation *op) {
-  for (const HandleId id : llvm::drop_begin(handles.deaths, firstDeath)) {
+void ScriptWalker::makeConditional(std::size_t first, mlir::Operation *op) {
+  for (const HandleId id : llvm::drop_begin(handles.invalidations, first)) {
     Handle &handle = handles.all[id];
-    if (handle.inScope && handle.death && handle.death->certain) {
-      handle.death->certain = false;
-      handle.death->condition = op;
+    if (handle.inScope && handle.invalidation && handle.invalidation->certain) {
+      handle.invalidation->certain = false;
+      handle.invalidation->condition = op;
     }
   }
 }
@@ -71,16 +70,16 @@ void ScriptWalker::makeConditional(std::size_t firstDeath, mlir::Operation *op) 
 Values ScriptWalker::walkSequence(mlir::Operation *op, bool lenient) {
   Values arguments = op->getNumOperands() ? operandContents(op) : Values{payloadRoot()};
   const bool suppresses = suppressesFailures(op);
-  const bool isMatch = op->getName().getStringRef() == "transform.match.structured";
+  const bool isMatch = isTransformOp(op, "match.structured");
   if (isMatch && !suppresses)
     handles.narrow(arguments.front(), context.classes.implementing(MatchedInterface::Linalg));
 
-  const std::size_t firstDeath = handles.deaths.size();
+  const std::size_t first = handles.invalidations.size();
   Values results =
       walkBlock(op->getRegion(0).front(), std::move(arguments), suppresses && !isMatch);
   // A failure may end the body early while the script goes on.
   if (lenient && !suppresses)
-    makeConditional(firstDeath, op);
+    makeConditional(first, op);
   return lenient || (suppresses && isMatch) ? mayBeEmpty(std::move(results)) : results;
 }
 
@@ -99,26 +98,26 @@ Values ScriptWalker::walkForeach(mlir::Operation *op, bool lenient) {
     elements.push_back(std::move(element));
   }
 
-  const std::size_t firstDeath = handles.deaths.size();
+  const std::size_t first = handles.invalidations.size();
   const unsigned start = handles.clock;
   Values results = walkBlock(op->getRegion(0).front(), std::move(elements), false);
 
   // The next iteration finds dead whatever this one killed outside the body.
-  for (const HandleId id : llvm::drop_begin(handles.deaths, firstDeath)) {
+  for (const HandleId id : llvm::drop_begin(handles.invalidations, first)) {
     const Handle &handle = handles.all[id];
-    if (!repeats || !handle.inScope || !handle.death)
+    if (!repeats || !handle.inScope || !handle.invalidation)
       continue;
     for (const auto &[use, when] : llvm::reverse(handle.uses)) {
       if (when <= start)
         break;
       StaticStaleUse stale = handles.explain(handle);
       stale.loop = op;
-      stale.death.certain = false;
+      stale.invalidation.certain = false;
       reportStale(*use, std::move(stale));
     }
   }
   if (lenient || !runs)
-    makeConditional(firstDeath, op);
+    makeConditional(first, op);
   for (Contents &result : results)
     result.single = result.single && !repeats;
   return lenient || !runs ? mayBeEmpty(std::move(results)) : results;
@@ -128,7 +127,7 @@ Values ScriptWalker::walkBranches(mlir::Operation *op, bool lenient) {
   const bool clonesScope = llvm::isa<transform::AlternativesOp>(op);
   Values results;
   std::vector<std::pair<HandleId, Handle>> killed;
-  const std::size_t firstDeath = handles.deaths.size();
+  const std::size_t first = handles.invalidations.size();
   for (mlir::Region &region : op->getRegions()) {
     for (mlir::Block &block : region) {
       Values arguments;
@@ -145,24 +144,24 @@ Values ScriptWalker::walkBranches(mlir::Operation *op, bool lenient) {
       join(results, walkBlock(block, std::move(arguments), lenient || llvm::isa<OpaqueOp>(op)));
 
       // Each branch starts with the handles that were alive before the first.
-      for (const HandleId id : llvm::drop_begin(handles.deaths, firstDeath)) {
-        if (!handles.all[id].inScope || !handles.all[id].death)
+      for (const HandleId id : llvm::drop_begin(handles.invalidations, first)) {
+        if (!handles.all[id].inScope || !handles.all[id].invalidation)
           continue;
         killed.emplace_back(id, handles.all[id]);
         handles.revive(id);
       }
-      handles.deaths.resize(firstDeath);
+      handles.invalidations.resize(first);
     }
   }
   for (const auto &[id, dead] : llvm::reverse(killed)) {
     Handle &handle = handles.all[id];
-    if (!handle.death)
-      handles.deaths.push_back(id);
-    handle.death = dead.death;
+    if (!handle.invalidation)
+      handles.invalidations.push_back(id);
+    handle.invalidation = dead.invalidation;
     handle.reached = dead.reached;
     handle.reachedFrom = dead.reachedFrom;
   }
-  makeConditional(firstDeath, op);
+  makeConditional(first, op);
   return mayBeEmpty(std::move(results));
 }
 

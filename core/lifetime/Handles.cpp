@@ -1,7 +1,7 @@
 #include "core/lifetime/Handles.h"
 
 #include "core/ir/ScriptOps.h"
-#include "core/lifetime/Placement.h"
+#include "core/source/Assert.h"
 
 #include "mlir/Dialect/Transform/IR/TransformTypes.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -10,11 +10,11 @@ namespace tlsp::lifetime {
 namespace {
 
 using Origin = AbstractOp::Origin;
-using Cause = StaticDeath::Cause;
+using Cause = InvalidationCause;
 
 constexpr std::size_t kMaxOpsInHandle = 128;
 
-/// How far a story or a repair follows a chain of handles.
+/// How far an explanation or a repair follows a chain of handles.
 constexpr unsigned kMaxLinks = 8;
 constexpr unsigned kMaxSuccessors = 256;
 
@@ -115,13 +115,13 @@ void Handles::consumeHandle(mlir::OpOperand &operand) {
   if (entry == current.end())
     return;
   Handle &handle = all[entry->second];
-  if (handle.death && handle.death->certain)
+  if (handle.invalidation && handle.invalidation->certain)
     return;
-  if (handle.death && !handle.earlierDeath)
-    handle.earlierDeath = handle.death;
-  handle.death = StaticDeath{.cause = Cause::Consumed, .consumed = &operand, .certain = true};
+  if (handle.invalidation && !handle.earlierInvalidation)
+    handle.earlierInvalidation = handle.invalidation;
+  handle.invalidation = Invalidation{Cause::Consumed, operand.getOwner(), &operand};
   handle.reached = handle.reachedFrom = nullptr;
-  deaths.push_back(entry->second);
+  invalidations.push_back(entry->second);
 }
 
 bool Handles::certainlyReaches(const Contents &consumed, const Contents &victim) const {
@@ -148,7 +148,7 @@ std::vector<ReachedHandle> Handles::reachedBy(AbstractOp *op, mlir::Operation *c
   const NameSet *names = op->opClass.names;
   const bool isPicked = op->whole->around || op->opClass.filter;
   if (isPicked && !names->isNamed() && (names->levels & (kFunction | kModule)) == 0 &&
-      takesWholeFunctions(consumer->getName().getStringRef()))
+      knownOp(consumer).takesWholeFunctions)
     op->opClass.names = model.classes.unknown(kFunction | kUnknownLevel);
   std::vector<ReachedHandle> victims = index.take(op);
   op->opClass.names = names;
@@ -163,38 +163,39 @@ void Handles::consumeOps(const Contents &consumed, mlir::OpOperand &operand,
   for (AbstractOp *op : consumed.ops) {
     for (const ReachedHandle &victim : reachedBy(op, operand.getOwner())) {
       Handle &handle = all[victim.handle];
-      if (!handle.inScope || handle.death)
+      if (!handle.inScope || handle.invalidation)
         continue;
-      StaticDeath death{.cause = victim.nested ? Cause::Nested : Cause::Alias,
-                        .consumed = &operand};
+      Invalidation invalidation{victim.nested ? Cause::Nested : Cause::Alias, operand.getOwner(),
+                                &operand};
       for (mlir::Operation *call : llvm::concat<mlir::Operation *const>(
                llvm::ArrayRef(calls).drop_front(handle.frame), deeper))
-        if (death.calls.size() < kMaxCalls)
-          death.calls.push_back(call);
-      death.derived =
+        if (invalidation.calls.size() < kMaxCalls)
+          invalidation.calls.push_back(call);
+      invalidation.derived =
           liesWithin(victim.op, op) || isPartOf(op, victim.op) || isBelowChildOf(victim.op, op);
       // The interpreter does not look beyond the sequence that it is in, and the ops may survive.
-      death.certain =
-          death.derived && death.calls.empty() && certainlyReaches(consumed, handle.contents);
-      handle.death = std::move(death);
+      invalidation.certain = invalidation.derived && invalidation.calls.empty() &&
+                             certainlyReaches(consumed, handle.contents);
+      handle.invalidation = std::move(invalidation);
       handle.reached = victim.op;
       handle.reachedFrom = op;
-      deaths.push_back(victim.handle);
+      invalidations.push_back(victim.handle);
     }
   }
 }
 
 void Handles::revive(HandleId id) {
-  all[id].death.reset();
+  all[id].invalidation.reset();
   for (AbstractOp *op : all[id].contents.ops)
     index.add(id, op);
 }
 
 StaticStaleUse Handles::explain(const Handle &handle) const {
-  StaticStaleUse use{.death = handle.death.value_or(StaticDeath())};
+  precondition(handle.invalidation.has_value(), "the handle is dead");
+  StaticStaleUse use{*handle.invalidation};
   const AbstractOp *own = handle.reached;
   const AbstractOp *consumed = handle.reachedFrom;
-  if (!own || !use.death.derived)
+  if (!own || !use.invalidation.derived)
     return use;
   addSameLink(handle.value, own, use.links);
   if (liesWithin(own, consumed)) {
@@ -206,7 +207,7 @@ StaticStaleUse Handles::explain(const Handle &handle) const {
     if (consumed->name && consumed->around->name)
       use.links.push_back({HandleLink::Kind::Parent, consumed->name, consumed->around->name});
   }
-  addSameLink(use.death.consumed->get(), consumed, use.links);
+  addSameLink(use.invalidation.consumed->get(), consumed, use.links);
   return use;
 }
 
@@ -215,7 +216,7 @@ mlir::Value Handles::liveSuccessor(const AbstractOp *op, mlir::Type type) {
     op = op->successor;
     for (const HandleId id : index.holders(op)) {
       const Handle &holder = all[id];
-      if (holder.inScope && !holder.death && holder.frame == calls.size() &&
+      if (holder.inScope && !holder.invalidation && holder.frame == calls.size() &&
           holder.value.getType() == type)
         return holder.value;
     }
@@ -224,7 +225,8 @@ mlir::Value Handles::liveSuccessor(const AbstractOp *op, mlir::Type type) {
 }
 
 mlir::Value Handles::replacementFor(const Handle &handle) {
-  if (!handle.death || handle.contents.ops.empty() || handle.death->cause == Cause::Nested)
+  if (!handle.invalidation || handle.contents.ops.empty() ||
+      handle.invalidation->cause == Cause::Nested)
     return {};
   // A handle that holds more than the consumed one is not replaced by what became of that.
   if (handle.reached &&
@@ -243,7 +245,7 @@ std::optional<StaticStaleUse::Rematch> Handles::repeatMatch(const Handle &handle
     const Handle *scope = find(outer->getOperand(0));
     if (!scope)
       break;
-    const mlir::Value live = scope->death ? replacementFor(*scope) : scope->value;
+    const mlir::Value live = scope->invalidation ? replacementFor(*scope) : scope->value;
     if (live && live.getType() == match->getOperand(0).getType())
       return StaticStaleUse::Rematch{live, match};
     outer = definingOp(scope->value, kMatch);
@@ -270,7 +272,7 @@ std::optional<StaticStaleUse::Rematch> Handles::matchByName(const Handle &handle
 
 bool Handles::isUsable(const Handle &handle, mlir::Operation *user) const {
   mlir::Operation *isolated = user->getParentWithTrait<mlir::OpTrait::IsIsolatedFromAbove>();
-  return handle.inScope && !handle.death && handle.frame == calls.size() &&
+  return handle.inScope && !handle.invalidation && handle.frame == calls.size() &&
          handleKind(handle.value.getType()) == HandleKind::Op &&
          (!isolated ||
           isolated->isAncestor(mlir::Value(handle.value).getParentRegion()->getParentOp()));

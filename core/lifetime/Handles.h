@@ -33,12 +33,12 @@ struct Handle {
   /// How many calls deep it is bound.
   unsigned frame = 0;
   bool inScope = true;
-  std::optional<StaticDeath> death = {};
-  /// For a death through another handle: its own op that was reached, and the consumed one.
+  std::optional<Invalidation> invalidation = {};
+  /// For an invalidation through another handle: its own op that was reached, and the consumed one.
   AbstractOp *reached = nullptr;
   AbstractOp *reachedFrom = nullptr;
-  /// The first death, if it was consumed itself after that.
-  std::optional<StaticDeath> earlierDeath = {};
+  /// The first invalidation, if it was consumed itself after that.
+  std::optional<Invalidation> earlierInvalidation = {};
   /// Its uses so far, each with the value of `Handles::clock`.
   llvm::SmallVector<std::pair<mlir::OpOperand *, unsigned>, 2> uses = {};
 };
@@ -53,7 +53,7 @@ public:
   /// The calls that the walk is in, outermost first.
   llvm::SmallVector<mlir::Operation *> calls;
   /// The handles that have died, in order.
-  std::vector<HandleId> deaths;
+  std::vector<HandleId> invalidations;
   /// Counts uses.
   unsigned clock = 0;
 

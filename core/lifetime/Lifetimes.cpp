@@ -1,10 +1,9 @@
 #include "core/lifetime/Lifetimes.h"
 
 #include "core/ir/ScriptOps.h"
+#include "core/ir/ScriptVerifier.h"
 #include "core/lifetime/ScriptWalker.h"
-#include "core/lifetime/Story.h"
 
-#include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "llvm/ADT/DenseSet.h"
 
 #include <set>
@@ -13,25 +12,15 @@ namespace tlsp {
 namespace {
 
 using namespace lifetime;
-namespace transform = mlir::transform;
 
 constexpr std::size_t kMaxAliases = 8;
 
 std::vector<mlir::Operation *> calleesOf(mlir::Operation *script, WalkContext &context) {
   std::vector<mlir::Operation *> callees;
   script->walk([&](mlir::Operation *op) {
-    const auto add = [&](mlir::Attribute symbol) {
+    for (mlir::SymbolRefAttr symbol : calledSequences(op))
       if (mlir::Operation *callee = context.findCallee(op, symbol))
         callees.push_back(callee);
-    };
-    if (auto include = llvm::dyn_cast<transform::IncludeOp>(op)) {
-      add(include.getTarget());
-    } else if (auto collect = llvm::dyn_cast<transform::CollectMatchingOp>(op)) {
-      add(collect.getMatcher());
-    } else if (auto foreachMatch = llvm::dyn_cast<transform::ForeachMatchOp>(op)) {
-      llvm::for_each(foreachMatch.getMatchers(), add);
-      llvm::for_each(foreachMatch.getActions(), add);
-    }
   });
   return callees;
 }
@@ -95,24 +84,14 @@ private:
            .consumes = llvm::is_contained(context.effectsOf(use->getOwner()).consumed, use->get()),
            .dead = stale != context.lifetimes.staleUses.end()});
     }
-    for (const auto *death : {&handle.earlierDeath, &handle.death})
-      if (*death)
-        facts.deaths.push_back(deathFacts(handle.value, **death));
+    for (const auto *invalidation : {&handle.earlierInvalidation, &handle.invalidation})
+      if (*invalidation)
+        facts.invalidations.push_back((*invalidation)->of(handle.value, source));
     if (facts.kind == HandleKind::Op) {
       facts.aliases = aliasesOf(handle);
       facts.opNames = opNamesOf(handle.contents);
     }
     return facts;
-  }
-
-  HandleDeath deathFacts(mlir::Value handle, const StaticDeath &death) const {
-    // Where the handle's own sequence loses it.
-    mlir::Operation *at = death.calls.empty() ? death.consumed->getOwner() : death.calls.front();
-    return {.consumer = source.nameSpan(at),
-            .consumerName = displayName(at),
-            .reason = describeDeath(source, handle, death),
-            .direct = death.cause == StaticDeath::Cause::Consumed,
-            .certain = death.certain};
   }
 
   std::vector<std::string> aliasesOf(const Handle &handle) {

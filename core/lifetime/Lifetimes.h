@@ -1,31 +1,12 @@
 #pragma once
 
+#include "core/ir/Invalidation.h"
 #include "core/ir/Program.h"
 #include "core/trace/HandleFacts.h"
 
 #include "llvm/ADT/MapVector.h"
 
 namespace tlsp {
-
-/// How a handle dies, as far as the script alone tells.
-struct StaticDeath {
-  enum class Cause : std::uint8_t {
-    /// It is the consumed operand.
-    Consumed,
-    /// It shares an op with the consumed operand, or one of the two holds results of the other's.
-    Alias,
-    Nested,
-  };
-  Cause cause = Cause::Consumed;
-  mlir::OpOperand *consumed = nullptr;
-  /// The calls that lead from the handle's own sequence towards the consumer, outermost first.
-  llvm::SmallVector<mlir::Operation *, 1> calls = {};
-  /// Whether the relation follows from how the two handles were made, as opposed to op names.
-  bool derived = true;
-  /// The op whose region holds the consumer and may not run it; else null.
-  mlir::Operation *condition = nullptr;
-  bool certain = false;
-};
 
 /// One step on the way from a stale handle to the consumed one.
 struct HandleLink {
@@ -37,7 +18,7 @@ struct HandleLink {
 };
 
 struct StaticStaleUse {
-  StaticDeath death;
+  Invalidation invalidation;
   std::vector<HandleLink> links = {};
   /// The `foreach` in whose previous iteration the handle died; else null.
   mlir::Operation *loop = nullptr;

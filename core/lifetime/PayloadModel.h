@@ -3,6 +3,7 @@
 #include "core/lifetime/OpClass.h"
 
 #include "mlir/IR/Value.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <deque>
 
@@ -109,6 +110,9 @@ public:
   void introduce(const NameSet *names);
   /// Whether a loop made by tiling may have held ops like these when they were found.
   bool bodyMayHold(const AbstractOp *loop, const AbstractOp *op) const;
+
+  /// Ops of the first names may have given way to ops of the second, in this order.
+  llvm::SetVector<std::pair<const NameSet *, const NameSet *>> replacements;
 
   Time now() const { return static_cast<Time>(ops.size()); }
 

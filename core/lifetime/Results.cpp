@@ -1,7 +1,7 @@
 #include "core/lifetime/Results.h"
 
 #include "core/ir/ScriptOps.h"
-#include "core/lifetime/Placement.h"
+#include "core/source/Assert.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "mlir/IR/SymbolTable.h"
@@ -10,7 +10,6 @@
 namespace tlsp::lifetime {
 namespace {
 
-namespace transform = mlir::transform;
 using Where = Placement::Where;
 
 /// The name that a PDL pattern asks of its root; empty if it asks for none.
@@ -54,7 +53,7 @@ public:
       const bool isValue = handleKind(op->getResult(0).getType()) == HandleKind::Value;
       return {place({.where = isValue ? Where::Same : Where::User})};
     }
-    return fromTable(resultPlacements(name, op->getNumResults()));
+    return fromTable(knownOp(op).placeResults(op->getNumResults()));
   }
 
 private:
@@ -195,11 +194,19 @@ private:
     const NameSet *own = target->opClass.names;
     if (target->born || target->whole->tiedTo || !own->only(kStructured))
       return classes.unknown();
-    if (where == Where::Producer && link(where) == kAccumulator)
-      return classes.usual({"linalg.fill"});
     std::vector<std::string> names = classes.implementing(MatchedInterface::Linalg)->names;
     llvm::erase(names, "linalg.fill");
-    return classes.usual(std::move(names));
+    if (where == Where::Producer && link(where) == kAccumulator)
+      names = {"linalg.fill"};
+    const NameSet *usual = classes.usual(std::move(names));
+    for (auto [replaced, replacement] : model.replacements) {
+      if (!classes.intersect(replaced, usual))
+        continue;
+      names = {};
+      std::ranges::set_union(usual->names, replacement->names, std::back_inserter(names));
+      usual = classes.usual(std::move(names));
+    }
+    return usual;
   }
 
   OpClass classOf(const Placement &placement, const AbstractOp *target) {
@@ -239,6 +246,7 @@ private:
     case Where::Beside:
       return anchor ? model.madeInside(anchor, opClass, placement.where != Where::Inside)
                     : model.madeBeside(target, opClass);
+    case Where::NoResult:
     case Where::Unrelated:
       break;
     }
@@ -256,6 +264,8 @@ private:
       AbstractOp *result = placeOne(placement, target, anchor);
       if (placement.succeeds)
         target->successor = result;
+      if (result->origin == AbstractOp::Origin::MadeBeside)
+        model.replacements.insert({target->opClass.names, result->opClass.names});
       const bool movesIn = placement.where == Where::Inside;
       if (result->isMade() && (movesIn || result->opClass != target->opClass) &&
           (result->opClass.names->levels & (kStructured | kUnknownLevel)))
@@ -275,6 +285,7 @@ private:
     std::vector<Contents> placed(placements.size());
     const Contents *outerLoop = nullptr;
     for (const auto [placement, result] : llvm::zip(placements, placed)) {
+      precondition(placement.anchor < std::ssize(placed), "a row names only results that exist");
       if (placement.where == Where::LoopNest) {
         // Of a nest, the outermost loop stands for the target.
         Placement loop = placement;
@@ -301,7 +312,7 @@ private:
             place(placement, placement.anchor == Placement::kLast ? placed.back().ops
                                                                   : placed[placement.anchor].ops);
     // Tiling and fusing also puts the target's producers into the loops.
-    if (op->getName().getStringRef() == "transform.structured.fuse")
+    if (isTransformOp(op, "structured.fuse"))
       model.introduce(classes.unknown());
     return placed;
   }

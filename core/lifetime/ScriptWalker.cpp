@@ -9,8 +9,6 @@
 namespace tlsp::lifetime {
 namespace {
 
-namespace transform = mlir::transform;
-
 bool isHandleOrParam(mlir::Type type) {
   return llvm::isa<transform::TransformHandleTypeInterface, transform::TransformParamTypeInterface,
                    transform::TransformValueHandleTypeInterface>(type);
@@ -141,7 +139,7 @@ void ScriptWalker::useOperands(mlir::Operation *op) {
     if (!handle)
       return;
     handle->uses.emplace_back(&operand, ++handles.clock);
-    if (!handle->death)
+    if (!handle->invalidation)
       return;
     StaticStaleUse stale = handles.explain(*handle);
     handles.suggestRepairs(*handle, op, stale);
@@ -161,9 +159,9 @@ void ScriptWalker::useOperands(mlir::Operation *op) {
         handleKind(operand.get().getType()) == HandleKind::Param)
       continue;
     // What a dead handle would take with it would only repeat the mistake.
-    if (handle->death && handle->death->certain)
+    if (handle->invalidation && handle->invalidation->certain)
       continue;
-    if (handle->contents.repeatedBy && !handle->death && !allowsRepeats(op) &&
+    if (handle->contents.repeatedBy && !handle->invalidation && !allowsRepeats(op) &&
         handles.calls.empty())
       context.lifetimes.repeatedOperands.insert({&operand, handle->contents.repeatedBy});
     handles.consumeHandle(operand);
@@ -183,7 +181,7 @@ void ScriptWalker::reportStale(mlir::OpOperand &use, StaticStaleUse stale) {
   if (!handles.calls.empty()) {
     // The callee's own walk came first and has reported what holds for every call.
     stale.call = handles.calls.back();
-    stale.death.certain = false;
+    stale.invalidation.certain = false;
     // An operand that was stale at the call has been reported there.
     for (mlir::Operation *call : handles.calls)
       for (mlir::OpOperand &operand : call->getOpOperands())

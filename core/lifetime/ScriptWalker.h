@@ -65,8 +65,8 @@ private:
   Values walkMatchers(mlir::Operation *op);
   Values call(mlir::Operation *op, mlir::Attribute symbol, Values arguments, bool lenient);
   Values applySummary(mlir::Operation *op, const Summary &summary, const Values &arguments);
-  /// The deaths since `firstDeath` happen only if a region of `op` runs to its end.
-  void makeConditional(std::size_t firstDeath, mlir::Operation *op);
+  /// The invalidations since `first` happen only if a region of `op` runs to its end.
+  void makeConditional(std::size_t first, mlir::Operation *op);
   Values operandContents(mlir::Operation *op);
   Contents payloadRoot();
 

@@ -41,9 +41,7 @@ std::optional<Fix> expectDiagnosticFix(const Outline &outline, const Finding &fi
   for (const MlirDiagnostic &diagnostic : finding.upstream) {
     if (diagnostic.span && diagnostic.span->file != finding.span.file)
       return std::nullopt;
-    // `mlir-opt` leaves this note out when it verifies diagnostics.
-    if (diagnostic.message.starts_with("see current operation"))
-      continue;
+
     std::uint32_t line = file.lineOf(diagnostic.span.value_or(finding.span).range.begin);
     std::string text = "expected-" + std::string(kindName(diagnostic.kind)) +
                        (diagnostic.span ? " @below {{" : " @unknown {{") +

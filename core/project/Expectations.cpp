@@ -72,16 +72,32 @@ bool place(Parsed &parsed, std::int64_t firstLine, std::int64_t lastLine) {
 /// stall the front process.
 bool isCheapRegex(StringRef pattern) {
   constexpr std::size_t kMaxLength = 1000;
-  for (std::size_t at = 0; at + 1 < pattern.size(); at += pattern[at] == '\\' ? 2 : 1)
-    if (pattern[at] == '\\' && llvm::isDigit(pattern[at + 1]))
+  constexpr std::uint64_t kMostRepeats = 256;
+  std::uint64_t repeats = 1;
+  for (std::size_t at = 0; at + 1 < pattern.size(); at += pattern[at] == '\\' ? 2 : 1) {
+    StringRef rest = pattern.substr(at + 1);
+    if (pattern[at] == '\\' && llvm::isDigit(rest.front()))
       return false;
-  return pattern.size() <= kMaxLength && pattern.count('{') <= 1;
+    // Nested repeats multiply. Taking all for nested errs on the safe side.
+    std::uint64_t most = 1;
+    for (std::uint64_t count = 0; pattern[at] == '{' && !rest.consumeInteger(10, count);
+         rest.consume_front(","))
+      most = std::max(most, count);
+    repeats = llvm::SaturatingMultiply(repeats, most);
+  }
+  return pattern.size() <= kMaxLength && repeats <= kMostRepeats;
 }
 
 } // namespace
 
 std::string_view kindName(MlirDiagnostic::Kind kind) {
   return kKindNames[static_cast<std::size_t>(kind)];
+}
+
+bool Expectation::isTooCostly() const {
+  return isRegex && llvm::any_of(llvm::drop_begin(llvm::split(text, "{{")), [](StringRef part) {
+           return !isCheapRegex(part.split("}}").first);
+         });
 }
 
 bool Expectation::acceptsMessage(std::string_view message) const {

@@ -17,6 +17,8 @@ struct Expectation {
   std::string text;
   bool isRegex = false;
 
+  /// Whether a regular expression in it could stall the front. Any text matches such a one.
+  bool isTooCostly() const;
   bool acceptsMessage(std::string_view message) const;
 };
 

@@ -77,8 +77,7 @@ ReadResult decodeFile(std::string path, std::string bytes) {
       return ReadError{"it starts as UTF-16 but is not valid UTF-16"};
     bytes = std::move(text);
   }
-  if (!isBytecode(bytes) && std::string_view(bytes).substr(0, 2).find('\0') != std::string::npos)
-    return ReadError{"it is not text in UTF-8, or in UTF-16 with a byte order mark"};
+
   return DecodedFile{{std::move(path), std::move(bytes)}, encoding};
 }
 

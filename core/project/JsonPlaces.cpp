@@ -1,50 +1,52 @@
 #include "core/project/JsonPlaces.h"
 
-#include "core/syntax/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <nlohmann/json.hpp>
+#include <sstream>
 
 namespace tlsp {
 
 std::map<std::string, JsonPlace> findJsonPlaces(std::string_view text) {
+  using Event = nlohmann::json::parse_event_t;
   constexpr std::size_t kMaxDepth = 8;
   struct Level {
-    bool isArray = false;
-    std::size_t index = 0;
-    Range key;
+    std::string path;
+    /// Of the next element; no value in an object.
+    std::optional<std::size_t> index;
   };
   std::vector<Level> levels;
   std::map<std::string, JsonPlace> places;
-  auto record = [&](Range value) {
-    if (levels.size() > kMaxDepth)
-      return;
-    std::string path;
-    for (const Level &level : levels)
-      path.append("/").append(level.isArray ? std::to_string(level.index)
-                                            : std::string(textOf(text, level.key)));
-    places[path] = {levels.empty() || levels.back().isArray ? value : levels.back().key, value};
-  };
+  std::pair<std::string, Range> key;
+  std::istringstream stream{std::string(text)};
+  Offset lastEnd = 0;
 
-  std::vector<Token> tokens = lex(text, {0, static_cast<Offset>(text.size())}).tokens;
-  for (std::size_t index = 0; index < tokens.size(); ++index) {
-    const Token &token = tokens[index];
-    Range inner = token.range;
-    if (token.kind == TokenKind::String)
-      inner = {inner.begin + 1, inner.end - 1};
-
-    if (token.kind == TokenKind::LBrace || token.kind == TokenKind::LSquare) {
-      record(inner);
-      levels.push_back({token.kind == TokenKind::LSquare, 0, {}});
-    } else if (levels.empty() || token.kind == TokenKind::Colon) {
-      continue;
-    } else if (token.kind == TokenKind::RBrace || token.kind == TokenKind::RSquare) {
-      levels.pop_back();
-    } else if (token.kind == TokenKind::Comma) {
-      ++levels.back().index;
-    } else if (index + 1 < tokens.size() && tokens[index + 1].kind == TokenKind::Colon) {
-      levels.back().key = inner;
-    } else {
-      record(inner);
+  // The parser calls back just after each token, so the token is what it read since the last call.
+  auto note = [&](std::size_t depth, Event event, const nlohmann::json &value) {
+    auto end = static_cast<Offset>(stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
+    llvm::StringRef token = llvm::StringRef(text).slice(std::exchange(lastEnd, end), end);
+    // To find the end of a number, it reads one more character.
+    token = token.ltrim(" \t\r\n,:").rtrim(value.is_number() ? " \t\r\n,]}" : "");
+    if (value.is_string())
+      token = token.drop_front().drop_back();
+    bool opens = event == Event::object_start || event == Event::array_start;
+    auto begin = static_cast<Offset>(token.data() - text.data());
+    Range range{opens ? end - 1 : begin, begin + static_cast<Offset>(token.size())};
+    if (event == Event::key) {
+      key = {value.get<std::string>(), range};
+    } else if (depth <= kMaxDepth && (opens || event == Event::value)) {
+      levels.resize(depth);
+      std::optional<std::size_t> *index = depth > 0 ? &levels.back().index : nullptr;
+      std::string path =
+          index ? levels.back().path + "/" + (*index ? std::to_string((**index)++) : key.first)
+                : "";
+      places[path] = {index && !*index ? key.second : range, range};
+      levels.push_back({path, event == Event::array_start ? std::optional(0U) : std::nullopt});
     }
-  }
+    // Keeps no value.
+    return opens || event == Event::key;
+  };
+  std::ignore = nlohmann::json::parse(stream, note);
   return places;
 }
 

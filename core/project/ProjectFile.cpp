@@ -16,6 +16,7 @@ namespace {
 using nlohmann::json;
 
 constexpr int kVersion = 1;
+constexpr const char *kNotJson = "this is not valid JSON, so none of it applies: ";
 constexpr auto kSettingKeys = std::to_array<std::string_view>(
     {"payload", "libraries", "entryPoint", "rootTag", "bindings", "passesBefore",
      "allowUnregisteredDialects", "run", "template", "drivers", "tablegenFiles", "tablegenIncludes",
@@ -49,9 +50,11 @@ public:
     json root;
     try {
       root = json::parse(file.text());
-    } catch (const json::exception &error) {
-      reportSyntax(error);
-      return std::move(result);
+    } catch (const json::parse_error &error) {
+      return refuse(std::min<std::size_t>(error.byte, file.size() + 1) - 1);
+    } catch (const json::out_of_range &) {
+      return {{},
+              {badSettings({kProjectFileId, {}}, kNotJson + std::string("a number is too large"))}};
     }
     places = findJsonPlaces(file.text());
     Node top{root, "", "the project file"};
@@ -72,16 +75,15 @@ private:
   Span valueSpan(const Node &node) { return {kProjectFileId, places[node.path].value}; }
   Span keySpan(const Node &node) { return {kProjectFileId, places[node.path].key}; }
 
-  void reportSyntax(const json::exception &error) {
-    Offset end = 0;
-    if (const auto *syntax = dynamic_cast<const json::parse_error *>(&error))
-      end = static_cast<Offset>(std::min<std::size_t>(syntax->byte, file.size()));
-    llvm::StringRef cause = llvm::StringRef(error.what()).split("] ").second;
-    if (cause.contains(" - "))
-      cause = cause.split(" - ").second;
-    result.findings.push_back(badSettings({kProjectFileId, {end > 0 ? end - 1 : 0, end}},
-                                          "this is not valid JSON, so none of it applies: " +
-                                              cause.split("; last read").first.str()));
+  /// `at` is the last byte that the parser read.
+  ProjectFileSettings refuse(Offset at) const {
+    llvm::StringRef text = file.text();
+    std::string cause = at == text.size() ? "it ends too early" : "it cannot go on like this";
+    if (at < text.size() && llvm::StringRef("]}").contains(text[at]) &&
+        text.take_front(at).rtrim().ends_with(","))
+      cause = "no comma may come before a closing bracket";
+    Offset end = std::min(at + 1, file.size());
+    return {{}, {badSettings({kProjectFileId, {end > 0 ? end - 1 : 0, end}}, kNotJson + cause)}};
   }
 
   bool expect(const Node &node, bool holds, const std::string &what) {

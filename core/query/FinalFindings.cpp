@@ -83,6 +83,17 @@ public:
     for (const Expectation &expectation : commentsOf(kMainFile).expectations) {
       if (!section.range.contains(expectation.range))
         continue;
+      if (expectation.isTooCostly()) {
+        findings.push_back({rule::kLimitExceeded,
+                            Severity::Error,
+                            {kMainFile, expectation.range},
+                            "this regular expression is too costly to check: it has a "
+                            "back-reference, over 1000 characters, or counted repeats whose "
+                            "product is over 256"});
+        continue;
+      }
+      if (!project.verifiesDiagnostics || !section.matchesUpstream)
+        continue;
       Finding missing{rule::kMissingExpected,
                       Severity::Error,
                       {kMainFile, expectation.range},
@@ -173,8 +184,7 @@ std::vector<Finding> finalFindings(const Project &project, const Analysis &analy
       candidates.back().severity = std::max(finding.severity, Severity::Warning);
   }
   for (const SectionAnalysis &section : analysis.sections)
-    if (project.verifiesDiagnostics && section.matchesUpstream)
-      filter.addMissing(section, candidates);
+    filter.addMissing(section, candidates);
 
   const auto &severities = project.inputs.settings.severities;
   std::vector<Finding> findings;

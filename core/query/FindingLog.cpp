@@ -18,7 +18,8 @@ void FindingLog::add(mlir::Operation *op, Finding finding, bool isGuess) {
   }
   if (runEntries)
     runEntries->push_back({op, finding});
-  sent[op].push_back({count++, std::move(key), finding.severity, isGuess});
+  sent[op].push_back(
+      {count++, std::move(key), finding.severity, isGuess ? std::optional(finding) : std::nullopt});
   job.send(std::move(finding));
 }
 
@@ -40,19 +41,34 @@ void FindingLog::checkedOperands(mlir::Operation *op, const RunningStep *,
   if (found == sent.end())
     return;
   std::erase_if(found->second, [&](const Sent &one) {
-    if (one.isGuess) {
+    if (one.guess) {
       job.send(Withdrawal{one.number});
       standing.erase(one.key);
     }
-    return one.isGuess;
+    return one.guess.has_value();
   });
+}
+
+void FindingLog::afterRun(const RunSummary &summary) {
+  if (summary.status != RunStatus::Applied)
+    return;
+  for (auto &[op, findings] : sent) {
+    for (Sent &one : findings) {
+      if (!one.guess || one.severity != Severity::Error)
+        continue;
+      job.send(Withdrawal{std::exchange(one.number, count++)});
+      one.severity = one.guess->severity = Severity::Warning;
+      one.guess->message += " (the run did not get here)";
+      job.send(*one.guess);
+    }
+  }
 }
 
 llvm::DenseSet<mlir::Operation *> FindingLog::certainErrors() const {
   llvm::DenseSet<mlir::Operation *> ops;
   for (const auto &[op, findings] : sent)
     for (const Sent &one : findings)
-      if (op && !one.isGuess && one.severity == Severity::Error)
+      if (op && !one.guess && one.severity == Severity::Error)
         ops.insert(op);
   return ops;
 }
@@ -63,7 +79,7 @@ void FindingLog::beginRun() {
   verdicts.clear();
   for (const auto &[op, findings] : sent)
     for (const Sent &one : findings)
-      if (op && !one.isGuess && one.severity <= Severity::Warning)
+      if (op && !one.guess && one.severity <= Severity::Warning)
         verdicts.emplace(op, one.severity);
 }
 

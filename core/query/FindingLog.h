@@ -4,6 +4,8 @@
 #include "core/query/Answers.h"
 #include "core/rules/RuleContext.h"
 
+#include "llvm/ADT/MapVector.h"
+
 #include <map>
 #include <set>
 
@@ -21,6 +23,8 @@ public:
   bool hasFinding(mlir::Operation *op) const override;
   void checkedOperands(mlir::Operation *op, const RunningStep *, llvm::ArrayRef<StaleUse>) override;
 
+  /// A guess that a successful run never got to is no error.
+  void afterRun(const RunSummary &summary) override;
   /// The ops that have an error other than a guess.
   llvm::DenseSet<mlir::Operation *> certainErrors() const;
 
@@ -38,13 +42,14 @@ private:
     std::uint32_t number;
     Key key;
     Severity severity;
-    bool isGuess;
+    /// Kept while a run may still overrule it.
+    std::optional<Finding> guess;
   };
   void add(mlir::Operation *op, Finding finding, bool isGuess);
   bool has(mlir::Operation *op, Severity orWorse) const;
 
   JobContext &job;
-  llvm::DenseMap<mlir::Operation *, std::vector<Sent>> sent;
+  llvm::MapVector<mlir::Operation *, std::vector<Sent>> sent;
   std::map<Key, Severity> standing;
   std::uint32_t count = 0;
 

@@ -1,4 +1,4 @@
-#include "core/ir/LiveCatalog.h"
+#include "core/ir/Shapes.h"
 #include "core/query/Answers.h"
 
 #include "mlir/AsmParser/AsmParser.h"
@@ -99,32 +99,28 @@ ParsedStatement describeLastStatement(const mlir::AsmParserState &state) {
   mlir::Operation *following = nullptr;
   for (const auto &definition : state.getOpDefs())
     following = definition.op;
+  auto describe = [&](mlir::Type type) {
+    if (std::optional<Shape> shape = shapeOf(type))
+      parsed.shapes.emplace(printed(type), std::move(*shape));
+    return printed(type);
+  };
+  auto addArguments = [&](mlir::Block &block) {
+    if (const auto *definition = state.getBlockDef(&block))
+      for (auto [name, argument] : llvm::zip(definition->arguments, block.getArguments()))
+        parsed.argumentTypes.emplace(textOf(name.loc), describe(argument.getType()));
+  };
   mlir::Operation *op = following ? following->getPrevNode() : nullptr;
+  // The statement is a label, or did not parse.
+  if (following && !op)
+    addArguments(*following->getBlock());
   if (!op)
     return parsed;
-  parsed.opName = op->getName().getStringRef();
   for (mlir::Type type : op->getResultTypes())
-    parsed.resultTypes.push_back(printed(type));
+    parsed.resultTypes.push_back(describe(type));
   for (mlir::Region &region : op->getRegions())
-    for (mlir::Block &block : region)
-      if (const auto *definition = state.getBlockDef(&block))
-        for (auto [name, argument] : llvm::zip(definition->arguments, block.getArguments()))
-          parsed.argumentTypes.emplace(textOf(name.loc), printed(argument.getType()));
+    llvm::for_each(region, addArguments);
   parsed.genericForm = genericForm(op);
   return parsed;
-}
-
-/// The statement with the dialect that its op name has where it is written.
-std::string qualified(const Probe &probe, mlir::MLIRContext &context) {
-  std::string dialect = "builtin";
-  for (const std::string &name : llvm::ArrayRef(probe.path).drop_back(!probe.path.empty())) {
-    auto op = mlir::RegisteredOperationName::lookup(
-        StringRef(name).contains('.') ? name : dialect + "." + name, &context);
-    dialect = op ? defaultDialectOf(*op) : "";
-  }
-  if (probe.path.empty() || dialect.empty())
-    return probe.statement;
-  return std::string(probe.statement).insert(probe.nameAt, dialect + ".");
 }
 
 } // namespace
@@ -134,7 +130,7 @@ ProbeAnswer answer(JobContext &job, const ProbeQuery &query) {
   mlir::ScopedDiagnosticHandler silence(&job.context, [](mlir::Diagnostic &) {});
   auto textFor = [&](const Probe &probe) {
     return probe.statement.empty() ? probe.aliases
-                                   : probe.aliases + kOpening.str() + qualified(probe, job.context);
+                                   : probe.aliases + kOpening.str() + probe.statement;
   };
   ProbeAnswer found;
   if (!textFor(query.unfinished).empty())

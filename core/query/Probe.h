@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/trace/Trace.h"
+
 #include <map>
 #include <string>
 #include <vector>
@@ -11,10 +13,6 @@ struct Probe {
   /// The definitions of the aliases that it needs.
   std::string aliases;
   std::string statement;
-  /// If its op name has no dialect: the names of the ops around it as they are written, outermost
-  /// first and its own last, and where in `statement` its own starts.
-  std::vector<std::string> path = {};
-  std::size_t nameAt = 0;
 };
 
 /// What MLIR's parser would take next.
@@ -26,13 +24,14 @@ struct Expected {
   bool attribute = false;
 };
 
-/// What MLIR's parser made of a statement.
+/// What MLIR's parser made of a statement; all is empty if it did not parse.
 struct ParsedStatement {
-  /// Empty if it did not parse.
-  std::string opName;
+
   std::vector<std::string> resultTypes;
   /// Of the arguments that its own syntax declares, by name with `%`.
   std::map<std::string, std::string> argumentTypes;
+  /// Of those types that have one.
+  std::map<std::string, Shape> shapes;
   /// The op in generic form, without its result names and with its regions left empty.
   std::string genericForm;
 };

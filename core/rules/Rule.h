@@ -12,6 +12,17 @@ class RuleContext;
 class StepObserver;
 struct LoadProblem;
 
+/// One mistake gets one message, so where two rules can word it, the earlier one does.
+enum class Turn : std::uint8_t {
+  /// It knows a cause of which other rules see only the effect.
+  First,
+  Specific,
+  /// A specific rule may know better.
+  General,
+  /// It passes on what MLIR said.
+  Last,
+};
+
 /// One kind of finding: its documentation and the hooks that detect it. Any hook may be null.
 struct Rule {
   std::string_view id;
@@ -25,6 +36,7 @@ struct Rule {
   std::string_view broken = {};
   std::string_view repaired = {};
 
+  Turn turn = Turn::Specific;
   /// Words a problem that loading met. Returns whether it did; later rules then leave it alone.
   bool (*explainProblem)(RuleContext &, const LoadProblem &) = nullptr;
   /// Looks at the script without running it.
@@ -33,7 +45,7 @@ struct Rule {
   std::unique_ptr<StepObserver> (*watchRun)(RuleContext &) = nullptr;
 };
 
-/// In the order in which their hooks are called: specific rules come before general ones.
+/// In the order in which their hooks are called: by turn, then by id.
 std::span<const Rule *const> allRules();
 const Rule *findRule(std::string_view id);
 

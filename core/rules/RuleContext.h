@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engines/StepObserver.h"
 #include "core/ir/Program.h"
 #include "core/rules/Rule.h"
 
@@ -42,6 +43,15 @@ public:
 protected:
   std::set<std::string> said;
   std::optional<bool> otherToolchain;
+};
+
+class RuleObserver : public StepObserver {
+public:
+  explicit RuleObserver(RuleContext &context) : context(context), source(context.source) {}
+
+protected:
+  RuleContext &context;
+  const SourceIndex &source;
 };
 
 /// A `Rule::watchRun` for an observer that is made from the context.

@@ -15,13 +15,6 @@ Offset characterLength(std::string_view text) {
   return std::max(1U, llvm::getUTF8SequenceSize(bytes, bytes + text.size()));
 }
 
-bool isAscii(std::string_view text) {
-  unsigned char bits = 0;
-  for (char c : text)
-    bits |= c;
-  return bits < 0x80;
-}
-
 std::uint32_t columnWidth(Offset length, ColumnUnit unit) {
   if (unit == ColumnUnit::Byte)
     return length;
@@ -86,11 +79,7 @@ std::string_view SourceFile::lineEnding() const {
 LineColumn SourceFile::position(Offset offset, ColumnUnit unit) const {
   offset = std::min(offset, size());
   LineColumn result{lineOf(offset), 0};
-  // Most lines are short and plain, and a preview converts tens of thousands of places.
-  constexpr Offset kShortLine = 512;
-  if (std::string_view head = slice({lineStarts()[result.line], offset});
-      head.size() < kShortLine && isAscii(head))
-    return {result.line, static_cast<std::uint32_t>(head.size())};
+
   // Goes on from the last call, so that converting all of one long line takes linear time.
   thread_local struct {
     std::weak_ptr<const Shared> file;
@@ -103,8 +92,9 @@ LineColumn SourceFile::position(Offset offset, ColumnUnit unit) const {
     at = last.at;
     result.column = last.column;
   }
-  while (at < offset) {
-    Offset length = characterLength(slice({at, size()}));
+  const char *bytes = text().data();
+  for (Offset end = size(); at < offset;) {
+    Offset length = characterLength({bytes + at, bytes + end});
     result.column += columnWidth(length, unit);
     at += length;
   }

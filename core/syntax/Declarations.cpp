@@ -1,6 +1,6 @@
 #include "core/syntax/Declarations.h"
 
-#include "core/syntax/TokenShapes.h"
+#include "core/syntax/TokenReader.h"
 
 #include <algorithm>
 
@@ -24,40 +24,39 @@ bool definesLeadingSymbol(const Outline &outline, const Statement &statement) {
 }
 
 /// Whether the values between these parentheses are declared there.
-bool declaresList(const TokenShapes &shapes, TokenId open, TokenId close) {
+bool declaresList(const TokenReader &lexed, TokenId open, TokenId close) {
   // `(%i, %j) = (...)` and `(%i, %j) in (...)`, perhaps with a type between.
   TokenId after = close + 1;
-  if (shapes.kind(after) == TokenKind::Colon && shapes.kind(after + 2) == TokenKind::Equal)
+  if (lexed.kind(after) == TokenKind::Colon && lexed.kind(after + 2) == TokenKind::Equal)
     after += 2;
-  if (shapes.kind(after) == TokenKind::Equal || shapes.text(after) == "in")
+  if (lexed.kind(after) == TokenKind::Equal || lexed.text(after) == "in")
     return true;
   // `(%in: f32, %out: f32) {`, unlike `outs(%t : tensor<f32>) {`.
-  bool typed =
-      shapes.kind(open + 1) == TokenKind::Value && shapes.kind(open + 2) == TokenKind::Colon;
-  std::string_view keyword = shapes.text(open - 1);
-  return typed && (keyword == "workgroup" || (shapes.kind(open - 1) != TokenKind::Word &&
-                                              shapes.kind(close + 1) == TokenKind::LBrace));
+  bool typed = lexed.kind(open + 1) == TokenKind::Value && lexed.kind(open + 2) == TokenKind::Colon;
+  std::string_view keyword = lexed.text(open - 1);
+  return typed && (keyword == "workgroup" || (lexed.kind(open - 1) != TokenKind::Word &&
+                                              lexed.kind(close + 1) == TokenKind::LBrace));
 }
 
 std::vector<TokenId> findLoopArguments(const Outline &outline, const Statement &statement) {
-  TokenShapes shapes(outline);
+  TokenReader lexed(outline);
   std::vector<TokenId> declared;
   TokenId open = kNoId;
   std::vector<TokenId> listed;
   for (TokenId id : outline.ownTokens(statement)) {
     if (id <= statement.nameToken)
       continue;
-    TokenKind kind = shapes.kind(id);
+    TokenKind kind = lexed.kind(id);
     if (kind == TokenKind::LParen) {
       open = id;
       listed.clear();
     } else if (kind == TokenKind::RParen) {
-      if (open != kNoId && declaresList(shapes, open, id))
+      if (open != kNoId && declaresList(lexed, open, id))
         declared.insert(declared.end(), listed.begin(), listed.end());
       open = kNoId;
     } else if (kind == TokenKind::Value) {
-      bool bound = shapes.kind(id + 1) == TokenKind::Equal || shapes.text(id - 1) == "as" ||
-                   shapes.kind(id - 1) == TokenKind::Arrow;
+      bool bound = lexed.kind(id + 1) == TokenKind::Equal || lexed.text(id - 1) == "as" ||
+                   lexed.kind(id - 1) == TokenKind::Arrow;
       (bound ? declared : listed).push_back(id);
     }
   }
@@ -70,11 +69,11 @@ std::vector<TokenId> findLoopArguments(const Outline &outline, const Statement &
 TokenId findDefinedSymbol(const Outline &outline, const Statement &statement) {
   if (statement.kind != Statement::Kind::Op || statement.nameToken == kNoId)
     return kNoId;
-  TokenShapes shapes(outline);
-  if (shapes.kind(statement.nameToken) == TokenKind::String) {
+  TokenReader lexed(outline);
+  if (lexed.kind(statement.nameToken) == TokenKind::String) {
     for (TokenId id : outline.ownTokens(statement))
-      if (shapes.text(id) == "sym_name" && shapes.kind(id + 1) == TokenKind::Equal &&
-          shapes.kind(id + 2) == TokenKind::String && id + 2 < statement.endToken)
+      if (lexed.text(id) == "sym_name" && lexed.kind(id + 1) == TokenKind::Equal &&
+          lexed.kind(id + 2) == TokenKind::String && id + 2 < statement.endToken)
         return id + 2;
     return kNoId;
   }
@@ -83,20 +82,20 @@ TokenId findDefinedSymbol(const Outline &outline, const Statement &statement) {
   // Visibility and linkage come first.
   TokenId id = statement.nameToken + 1;
   while (id < statement.endToken &&
-         (shapes.kind(id) == TokenKind::Word || shapes.kind(id) == TokenKind::String))
+         (lexed.kind(id) == TokenKind::Word || lexed.kind(id) == TokenKind::String))
     ++id;
-  bool leads = id < statement.endToken && shapes.kind(id) == TokenKind::Symbol;
+  bool leads = id < statement.endToken && lexed.kind(id) == TokenKind::Symbol;
   return leads && definesLeadingSymbol(outline, statement) ? id : kNoId;
 }
 
 std::vector<TokenId> findDeclaredArguments(const Outline &outline, const Statement &statement,
                                            TokenId symbol) {
-  TokenShapes shapes(outline);
-  if (statement.nameToken == kNoId || shapes.kind(statement.nameToken) == TokenKind::String)
+  TokenReader lexed(outline);
+  if (statement.nameToken == kNoId || lexed.kind(statement.nameToken) == TokenKind::String)
     return {};
   if (statement.kind == Statement::Kind::Label || symbol != kNoId) {
     std::vector<TokenId> declared = outline.ownTokens(statement);
-    std::erase_if(declared, [&](TokenId id) { return shapes.kind(id) != TokenKind::Value; });
+    std::erase_if(declared, [&](TokenId id) { return lexed.kind(id) != TokenKind::Value; });
     return declared;
   }
   if (statement.regions.empty())

@@ -1,7 +1,7 @@
 #include "core/syntax/Names.h"
 
 #include "core/syntax/Declarations.h"
-#include "core/syntax/TokenShapes.h"
+#include "core/syntax/TokenReader.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
@@ -15,14 +15,8 @@ namespace {
 
 /// Whether the token is the `#1` of `%loops#1`.
 bool isGroupIndex(const Outline &outline, TokenId id) {
-  return id > 0 && id < outline.tokens.size() && outline.tokens[id].kind == TokenKind::Hash &&
-         outline.tokens[id - 1].kind == TokenKind::Value &&
-         outline.tokens[id - 1].range.end == outline.tokens[id].range.begin;
-}
-
-std::uint32_t numberOr(llvm::StringRef digits, std::uint32_t fallback) {
-  std::uint32_t number = 0;
-  return digits.getAsInteger(10, number) ? fallback : number;
+  TokenReader reader(outline);
+  return reader.kind(id - 1) == TokenKind::Value && reader.afterUse(id - 1) > id;
 }
 
 } // namespace
@@ -30,7 +24,7 @@ std::uint32_t numberOr(llvm::StringRef digits, std::uint32_t fallback) {
 /// One pass over the tokens, with its own stack so that nesting cannot overflow the real one.
 class Names::Resolver {
 public:
-  explicit Resolver(Names &names) : names(names), outline(*names.source), shapes(outline) {}
+  explicit Resolver(Names &names) : names(names), outline(*names.source), lexed(outline) {}
 
   void run() {
     recordSymbols();
@@ -71,7 +65,7 @@ private:
   };
 
   Key keyOf(TokenId id) const {
-    char sigil = shapes.text(id).front();
+    char sigil = lexed.text(id).front();
     return {sigil == '"' ? '@' : sigil, names.bareName(id)};
   }
 
@@ -150,8 +144,8 @@ private:
   }
 
   DefinitionId lookUpSymbol(TokenId id) const {
-    if (shapes.kind(id - 1) != TokenKind::Colon || shapes.kind(id - 2) != TokenKind::Colon ||
-        shapes.kind(id - 3) != TokenKind::Symbol)
+    if (lexed.kind(id - 1) != TokenKind::Colon || lexed.kind(id - 2) != TokenKind::Colon ||
+        lexed.kind(id - 3) != TokenKind::Symbol)
       return lookUp(id);
     DefinitionId outer = names.targets[id - 3];
     if (outer == kNoId)
@@ -164,12 +158,12 @@ private:
   TokenId endOfResults(const Statement &statement) const {
     if (statement.kind != Statement::Kind::Op)
       return statement.firstToken;
-    TokenId end = shapes.skipResults(statement.firstToken);
+    TokenId end = lexed.skipResults(statement.firstToken);
     return end == kNoId || end > statement.endToken ? statement.firstToken : end;
   }
 
   void use(Frame &frame, TokenId id) {
-    TokenKind kind = shapes.kind(id);
+    TokenKind kind = lexed.kind(id);
     if (names.targets[id] != kNoId || isGroupIndex(outline, id))
       return;
     if (kind == TokenKind::Symbol) {
@@ -206,7 +200,7 @@ private:
   /// argument.
   void adoptArguments(Frame &frame, const Region &region) {
     const Statement &statement = outline.statements[frame.statement];
-    if (shapes.kind(statement.nameToken) != TokenKind::Word ||
+    if (lexed.kind(statement.nameToken) != TokenKind::Word ||
         outline.name(statement).starts_with("transform."))
       return;
     for (TokenId id : frame.unresolved)
@@ -244,10 +238,9 @@ private:
     }
     std::uint32_t position = 0;
     for (TokenId id = statement.firstToken, end = endOfResults(statement); id < end; ++id) {
-      if (shapes.kind(id) != TokenKind::Value)
+      if (lexed.kind(id) != TokenKind::Value)
         continue;
-      std::uint32_t count =
-          shapes.kind(id + 1) == TokenKind::Colon ? numberOr(shapes.text(id + 2), 1) : 1;
+      std::uint32_t count = lexed.groupSize(id);
       introduceValue({NameKind::Value, id, frame.statement, kNoId, false, position, count});
       position += count;
     }
@@ -284,7 +277,7 @@ private:
 
   Names &names;
   const Outline &outline;
-  TokenShapes shapes;
+  TokenReader lexed;
   std::vector<Scope> scopes;
   /// The definitions of each name, innermost last.
   llvm::DenseMap<Key, llvm::SmallVector<DefinitionId, 1>> visible;
@@ -317,7 +310,7 @@ std::optional<Mention> Names::mention(TokenId token) const {
     return std::nullopt;
   }
   if (isGroupIndex(*source, token + 1))
-    found.indexInGroup = numberOr(bareName(token + 1), 0);
+    llvm::StringRef(bareName(token + 1)).getAsInteger(10, found.indexInGroup);
   return found;
 }
 

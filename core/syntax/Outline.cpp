@@ -1,5 +1,6 @@
 #include "core/syntax/Outline.h"
 
+#include "core/source/Assert.h"
 #include "core/syntax/StatementFinder.h"
 
 #include <algorithm>
@@ -73,6 +74,8 @@ Outline::Outline(SourceFile source, Range part, std::span<const Range> omitted)
 
 Outline::Outline(SourceFile source, const Outline &earlier, Unchanged unchanged)
     : file(std::move(source)) {
+  precondition(unchanged.head + unchanged.tail <= std::min(file.size(), earlier.file.size()),
+               "the unchanged ends do not overlap");
   EarlierOutline reused(earlier, unchanged, *this);
   findStructure(*this, {0, file.size()}, &reused);
 }

@@ -218,7 +218,7 @@ private:
     for (TokenId id = at + 1; id <= name; ++id) {
       if (!outline.tokens[id].firstOnLine || outline.tokens[id].indent > token().indent)
         continue;
-      if (shapes.countResultTypes(name) == shapes.countResultNames(id, name))
+      if (shapes.countResultTypes(name) == shapes.countResults(id, name))
         return kNoId;
     }
     return name;

@@ -1,8 +1,9 @@
 #include "core/syntax/TokenShapes.h"
 
+#include "core/ops/KnownOps.h"
+
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace tlsp {
 namespace {
@@ -10,62 +11,23 @@ namespace {
 constexpr auto kBareOps = std::to_array<std::string_view>(
     {"module", "return", "call", "call_indirect", "yield", "unrealized_conversion_cast"});
 
-/// Ops whose first braces, unless `attributes` announces them, are always a body.
-constexpr auto kOpsWithBody = std::to_array<std::string_view>(
-    {"module", "builtin.module", "transform.named_sequence", "transform.sequence",
-     "transform.foreach", "transform.apply_patterns", "transform.apply_conversion_patterns",
-     "transform.alternatives", "transform.with_pdl_patterns"});
-
-/// Ops that have results, and no `->` before their types.
-constexpr auto kOpsWithoutArrow = std::to_array<std::string_view>(
-    {"transform.cast", "transform.merge_handles", "transform.replicate",
-     "transform.structured.split", "transform.structured.bufferize_to_allocation",
-     "transform.structured.multitile_sizes", "transform.structured.promote_tensor"});
-
-/// No list of result names is longer; the bound keeps a long operand list linear.
-constexpr TokenId kLongestResultList = 4096;
-
 bool hasDot(std::string_view word) { return word.find('.') != std::string_view::npos; }
 
 } // namespace
-
-TokenId TokenShapes::skipResults(TokenId id) const {
-  for (TokenId limit = id + kLongestResultList; kind(id) == TokenKind::Value && id < limit; ++id) {
-    ++id;
-    if (kind(id) == TokenKind::Colon && kind(id + 1) == TokenKind::Number)
-      id += 2;
-    if (kind(id) == TokenKind::Equal)
-      return id + 1;
-    if (kind(id) != TokenKind::Comma)
-      break;
-  }
-  return kNoId;
-}
-
-std::size_t TokenShapes::countResultNames(TokenId first, TokenId opName) const {
-  std::size_t count = 0;
-  for (TokenId id = first; id < opName; ++id) {
-    std::size_t inGroup = 1;
-    if (kind(id + 1) == TokenKind::Colon)
-      std::from_chars(text(id + 2).begin(), text(id + 2).end(), inGroup);
-    count += kind(id) == TokenKind::Value ? inGroup : 0;
-  }
-  return count;
-}
 
 std::optional<std::size_t> TokenShapes::countResultTypes(TokenId opName) const {
   if (!text(opName).starts_with("transform."))
     return text(opName) == "return" ? std::optional<std::size_t>(0) : std::nullopt;
   std::optional<std::size_t> count;
-  for (TokenId id = opName + 1; id < outline.tokens.size(); ++id) {
-    if (outline.tokens[id].firstOnLine && (isOpStart(id) || kind(id) == TokenKind::Block))
+  for (TokenId id = opName + 1; id < tokens.size(); ++id) {
+    if (tokens[id].firstOnLine && (isOpStart(id) || kind(id) == TokenKind::Block))
       break;
     if (kind(id) == TokenKind::Arrow)
       count = 0;
     else if (count && kind(id) == TokenKind::Bang)
       ++*count;
   }
-  if (count || std::ranges::find(kOpsWithoutArrow, text(opName)) == kOpsWithoutArrow.end())
+  if (count || !knownOp(text(opName)).lacksArrow)
     return count.value_or(0);
   return std::nullopt;
 }
@@ -99,16 +61,16 @@ bool TokenShapes::opensRegion(TokenId brace, std::string_view owner, bool nested
   if (kind(first) == TokenKind::Block || skipResults(first) != kNoId)
     return true;
   if (kind(first + 1) == TokenKind::Equal || kind(first + 1) == TokenKind::Comma)
-    return kind(first) == TokenKind::Value && !nested && outline.tokens[first].firstOnLine;
+    return kind(first) == TokenKind::Value && !nested && tokens[first].firstOnLine;
   bool alone = kind(first + 1) == TokenKind::RBrace;
   if (!nested && before != TokenKind::RBrace &&
-      std::ranges::find(kOpsWithBody, owner) != kOpsWithBody.end())
+      (owner == "module" || owner == "builtin.module" || knownOp(owner).bodyFirst))
     return true;
   bool regionPlace = !nested || before == TokenKind::LParen || before == TokenKind::Comma;
   if (kind(first) == TokenKind::RBrace)
     return regionPlace;
   if (kind(first) == TokenKind::Value)
-    return regionPlace && outline.tokens[first].firstOnLine;
+    return regionPlace && tokens[first].firstOnLine;
   if (kind(first) != TokenKind::Word)
     return isOpName(first);
   if (!alone)
@@ -119,7 +81,7 @@ bool TokenShapes::opensRegion(TokenId brace, std::string_view owner, bool nested
          (isBareOpName(first) || word.ends_with(".yield") || word.ends_with(".return") ||
           word.ends_with(".terminator") || word.starts_with("transform.apply_") ||
           word.starts_with("transform.type_conversion") ||
-          (hasDot(word) && outline.tokens[first].firstOnLine));
+          (hasDot(word) && tokens[first].firstOnLine));
 }
 
 } // namespace tlsp

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/source/Range.h"
-#include "core/trace/HandleKind.h"
+#include "core/trace/InvalidatedHandle.h"
 
 #include <string>
 #include <vector>
@@ -17,19 +16,6 @@ struct HandleUse {
   bool operator==(const HandleUse &) const = default;
 };
 
-/// Where a handle dies.
-struct HandleDeath {
-  /// The name of the consuming op, and that name as text.
-  Span consumer;
-  std::string consumerName;
-  /// Completes "%h is dead: ", as in "it lies inside %fn, which cse consumed on line 11".
-  std::string reason;
-  /// Whether this very handle is the consumed operand.
-  bool direct = false;
-  bool certain = false;
-  bool operator==(const HandleDeath &) const = default;
-};
-
 /// What is known of one value of the script without running it.
 struct HandleFacts {
   /// As the author uses it: `%tile` or `%loops#1`.
@@ -40,7 +26,7 @@ struct HandleFacts {
   std::string type;
   std::vector<HandleUse> uses;
   /// In program order; empty if it stays alive.
-  std::vector<HandleDeath> deaths;
+  std::vector<InvalidatedHandle> invalidations;
   /// The names of handles that are known to share payload with it.
   std::vector<std::string> aliases;
   /// The names that its ops can have; empty if unknown.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/source/Range.h"
-#include "core/trace/HandleKind.h"
+#include "core/trace/InvalidatedHandle.h"
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +26,20 @@ struct NameCount {
   bool operator==(const NameCount &) const = default;
 };
 
+/// The parts of a tensor, memref or vector type.
+struct Shape {
+  /// Each is a number, `?`, or `[4]` if scalable. No value if the type is unranked.
+  std::optional<std::vector<std::string>> sizes;
+  std::string element;
+  bool isMemRef = false;
+  /// These are empty where the type has the default.
+  std::string layout = {};
+  std::string memorySpace = {};
+  std::string encoding = {};
+
+  bool operator==(const Shape &) const = default;
+};
+
 /// One op, value or parameter of a handle.
 struct PayloadItem {
   /// The op, or the op that defines the value; 0 for a parameter.
@@ -42,6 +56,11 @@ struct PayloadItem {
   std::optional<Span> source;
   /// kNoStep if it is in the source payload.
   StepId madeBy = kNoStep;
+  /// Of a value's type.
+  std::optional<Shape> shape = {};
+  /// For a parameter that is a number: its text without the type.
+  std::string number = {};
+
   bool operator==(const PayloadItem &) const = default;
 };
 
@@ -84,16 +103,6 @@ struct Association {
   bool operator==(const Association &) const = default;
 };
 
-/// A handle that a step consumed, or took with one that it consumed.
-struct KilledHandle {
-  std::string name;
-  Span definition;
-  bool direct = false;
-  /// Completes "%h is dead: ".
-  std::string reason;
-  bool operator==(const KilledHandle &) const = default;
-};
-
 enum class StepOutcome : std::uint8_t {
   Success,
   SilenceableFailure,
@@ -122,7 +131,8 @@ struct Step {
   /// Its children's time included, and that of tracing left out.
   std::uint64_t microseconds = 0;
   std::vector<Association> associations;
-  std::vector<KilledHandle> killed;
+  /// The handles that it consumed, or took with one that it consumed.
+  std::vector<InvalidatedHandle> invalidated;
   /// Payload ops by name, its children's included.
   std::vector<NameCount> added;
   std::vector<NameCount> removed;
@@ -142,6 +152,24 @@ enum class RunStatus : std::uint8_t {
   Applied,
   Failed,
 };
+
+/// How JSON names these, for the command line and for editors alike.
+inline const char *nameOf(RunStatus status) {
+  return std::array{"unavailable", "applied", "failed"}.at(static_cast<std::size_t>(status));
+}
+inline const char *nameOf(StepOutcome outcome) {
+  return std::array{"success", "silenceableFailure", "definiteFailure", "stopped", "aborted"}.at(
+      static_cast<std::size_t>(outcome));
+}
+inline const char *nameOf(HandleKind kind) {
+  return std::array{"op", "value", "param"}.at(static_cast<std::size_t>(kind));
+}
+inline const char *nameOf(Association::Role role) {
+  return std::array{"operand", "result", "argument", "yielded"}.at(static_cast<std::size_t>(role));
+}
+inline double milliseconds(std::uint64_t microseconds) {
+  return static_cast<double>(microseconds) / 1000;
+}
 
 struct RunSummary {
   RunStatus status = RunStatus::Unavailable;

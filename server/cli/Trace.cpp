@@ -12,22 +12,11 @@
 namespace tlsp::cli {
 namespace {
 
-constexpr std::array kOutcomeIds{"success", "silenceableFailure", "definiteFailure", "stopped",
-                                 "aborted"};
 constexpr std::array kOutcomeWords{"", "failed silenceably", "failed", "stopped", "aborted"};
-constexpr std::array kStatusNames{"unavailable", "applied", "failed"};
-constexpr std::array kRoleIds{"operand", "result", "argument", "yielded"};
-constexpr std::array kKindNames{"op", "value", "param"};
+
 /// A deep recursion would otherwise print mostly blanks.
 constexpr std::size_t kMaxIndentLevels = 20;
 constexpr std::size_t kMaxListed = 6;
-
-template <typename Names, typename Enum>
-const char *nameOf(const Names &names, Enum value) {
-  return names[static_cast<std::size_t>(value)];
-}
-
-double milliseconds(std::uint64_t microseconds) { return static_cast<double>(microseconds) / 1000; }
 
 std::string listOf(std::vector<std::string> items, std::size_t total) {
   items.resize(std::min(items.size(), kMaxListed));
@@ -45,7 +34,7 @@ std::string listOf(const std::vector<NameCount> &counts) {
 std::string contentsOf(const Association &association) {
   if (association.count == 0)
     return "nothing";
-  std::string text = countOf(association.count, nameOf(kKindNames, association.kind)) + ": ";
+  std::string text = countOf(association.count, nameOf(association.kind)) + ": ";
   if (association.kind == HandleKind::Op)
     return text + (association.byName.size() == 1 ? association.byName.front().name
                                                   : listOf(association.byName));
@@ -94,7 +83,7 @@ public:
       for (const Step &step : section.steps)
         steps.push_back(stepJson(step));
       runs.push_back({{"range", rangeJson(placeOf({kMainFile, section.range}))},
-                      {"status", nameOf(kStatusNames, section.run.status)},
+                      {"status", nameOf(section.run.status)},
                       {"reason", section.run.reason},
                       {"milliseconds", milliseconds(section.run.microseconds)},
                       {"steps", std::move(steps)}});
@@ -165,9 +154,9 @@ private:
       else if (association.role == Association::Role::Operand)
         addDetail(Style::Cyan, "reads   ", detail);
     }
-    for (const KilledHandle &killed : step.killed)
+    for (const InvalidatedHandle &killed : step.invalidated)
       addDetail(Style::Yellow, "kills   ",
-                killed.name + (killed.direct ? "" : ": " + killed.reason));
+                killed.name + (killed.isConsumed() ? "" : ": " + killed.reason()));
     if (!step.added.empty())
       addDetail(Style::Green, "adds    ", listOf(step.added));
     if (!step.removed.empty())
@@ -178,7 +167,7 @@ private:
       addDetail(Style::Dim, "prints  ", step.output);
     if (step.outcome != StepOutcome::Success)
       addDetail(Style::Red,
-                std::string(nameOf(kOutcomeWords, step.outcome)) +
+                std::string(kOutcomeWords.at(static_cast<std::size_t>(step.outcome))) +
                     (step.message.empty() ? "" : ":"),
                 step.message);
     return text;
@@ -217,12 +206,9 @@ private:
                        {"types", item.types},
                        {"source", item.source ? locationJson(*item.source) : Json()},
                        {"madeBy", item.madeBy == kNoStep ? Json() : Json(item.madeBy)}});
-    return {{"name", association.name},
-            {"role", nameOf(kRoleIds, association.role)},
-            {"kind", nameOf(kKindNames, association.kind)},
-            {"consumed", association.consumed},
-            {"count", association.count},
-            {"byName", countsJson(association.byName)},
+    return {{"name", association.name},         {"role", nameOf(association.role)},
+            {"kind", nameOf(association.kind)}, {"consumed", association.consumed},
+            {"count", association.count},       {"byName", countsJson(association.byName)},
             {"items", std::move(items)}};
   }
 
@@ -231,16 +217,16 @@ private:
     for (const Association &association : step.associations)
       associations.push_back(associationJson(association));
     Json killed = Json::array();
-    for (const KilledHandle &handle : step.killed)
+    for (const InvalidatedHandle &handle : step.invalidated)
       killed.push_back(
-          {{"name", handle.name}, {"direct", handle.direct}, {"reason", handle.reason}});
+          {{"name", handle.name}, {"direct", handle.isConsumed()}, {"reason", handle.reason()}});
     return {{"id", step.id},
             {"parent", step.parent == kNoStep ? Json() : Json(step.parent)},
             {"opName", step.opName},
             {"location", locationJson(step.span)},
             {"sequence", step.sequence},
             {"iteration", step.iteration},
-            {"outcome", nameOf(kOutcomeIds, step.outcome)},
+            {"outcome", nameOf(step.outcome)},
             {"message", step.message},
             {"milliseconds", milliseconds(step.microseconds)},
             {"holdings", std::move(associations)},

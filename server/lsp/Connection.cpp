@@ -10,19 +10,11 @@ namespace {
 
 constexpr int kWarningMessage = 2;
 
-/// The message without the library's "[json.exception.kind.302] ".
-std::string describe(const Json::exception &error) {
-  return llvm::StringRef(error.what()).split("] ").second.str();
-}
-
-/// Why a message that parses cannot be taken at its word; empty if it can.
-std::string objectionTo(const Frame &frame, const TamedJson &tamed) {
-  if (!frame.foreignCharset.empty())
-    return "messages must be in utf-8, not " + frame.foreignCharset;
-  if (tamed.tooDeep)
-    return "JSON nests deeper than the limit of " + std::to_string(policy().jsonDepth) +
-           " (--max-json-depth)";
-  return {};
+/// The parser does not recurse, but copying and comparing a value do.
+bool nestsDeeperThan(const Json &value, std::uint32_t limit) {
+  return value.is_structured() && (limit == 0 || llvm::any_of(value, [&](const Json &child) {
+                                     return nestsDeeperThan(child, limit - 1);
+                                   }));
 }
 
 } // namespace
@@ -105,7 +97,7 @@ void Request::guard(const std::function<void()> &work) const {
   } catch (const RpcError &error) {
     held.fail(error.code, error.what());
   } catch (const Json::exception &error) {
-    held.fail(ErrorCode::InvalidParams, "invalid parameters: " + describe(error));
+    held.fail(ErrorCode::InvalidParams, std::string("invalid parameters: ") + error.what());
   } catch (const std::exception &error) {
     held.fail(ErrorCode::InternalError, error.what());
   }
@@ -186,13 +178,14 @@ void Connection::receive(const Frame &frame) {
     warn(frame.fault);
   if (!frame.fault.empty())
     return sendError(nullptr, ErrorCode::ParseError, frame.fault);
-  TamedJson tamed = tameJson(frame.body);
+
   Json message;
   try {
-    message = Json::parse(tamed.text);
+    message = Json::parse(replaceInvalidUnicode(frame.body));
   } catch (const Json::exception &error) {
     constexpr std::size_t kMaxQuoted = 300;
-    return sendError(nullptr, ErrorCode::ParseError, describe(error).substr(0, kMaxQuoted));
+    return sendError(nullptr, ErrorCode::ParseError,
+                     std::string(error.what()).substr(0, kMaxQuoted));
   }
 
   const Json &id = lookUp(message, "id");
@@ -202,15 +195,21 @@ void Connection::receive(const Frame &frame) {
   };
   if (!message.is_object())
     return refuse("a message must be one JSON object; LSP has no batches");
-  if (!message.contains("method") && (message.contains("result") || message.contains("error")))
+  bool isResponse =
+      !message.contains("method") && (message.contains("result") || message.contains("error"));
+  if (nestsDeeperThan(message, policy().jsonDepth)) {
+    std::string why = "JSON nests deeper than the limit of " + std::to_string(policy().jsonDepth) +
+                      " (--max-json-depth)";
+    return message.contains("id") && !isResponse ? refuse(why) : logIgnored("a message", why);
+  }
+  if (isResponse)
     return receiveResponse(message);
   if (lookUp(message, "jsonrpc") != "2.0")
     return refuse(R"("jsonrpc" must be "2.0")");
   if (!lookUp(message, "method").is_string())
     return refuse(R"("method" must be a string)");
   auto method = message["method"].get<std::string>();
-  if (std::string objection = objectionTo(frame, tamed); !objection.empty())
-    return message.contains("id") ? refuse(objection) : logIgnored(method, objection);
+
   if (!message.contains("id"))
     return receiveNotification(method, lookUp(message, "params"));
   if (!validId)
@@ -264,8 +263,7 @@ void Connection::logIgnored(const std::string &what, const std::string &why) {
 void Connection::tell(const Listener &listener, const Json &value, const std::string &what) {
   try {
     listener(value);
-  } catch (const Json::exception &error) {
-    logIgnored(what, describe(error));
+
   } catch (const std::exception &error) {
     logIgnored(what, error.what());
   }

@@ -2,7 +2,7 @@
 
 #include "core/project/Files.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/LSP/Protocol.h"
 
 #include <limits>
 
@@ -20,36 +20,15 @@ std::uint32_t coordinate(const Json &position, const char *name) {
 
 } // namespace
 
-// LLVM's URIForFile resolves symbolic links, so it would give back a URI that the client never
-// sent.
 std::string pathOfUri(std::string_view uri) {
-  llvm::StringRef rest = uri;
-  if (!rest.consume_front_insensitive("file:"))
-    return {};
-  if (rest.consume_front("//"))
-    rest.consume_front("localhost");
-  if (!rest.starts_with("/"))
-    return {};
-  std::string path;
-  while (!rest.empty()) {
-    std::uint8_t byte = 0;
-    bool escaped = rest.size() > 2 && rest[0] == '%' &&
-                   llvm::tryGetHexFromNibbles(rest[1], rest[2], byte) && byte != 0;
-    path += escaped ? static_cast<char>(byte) : rest[0];
-    rest = rest.drop_front(escaped ? 3 : 1);
-  }
-  return absolutePath(path);
+  auto parsed = llvm::expectedToOptional(llvm::lsp::URIForFile::fromURI(uri));
+  llvm::StringRef path = parsed && parsed->scheme() == "file" ? parsed->file() : "";
+  path.consume_front("//localhost");
+  return path.starts_with("//") ? "" : absolutePath(path.str());
 }
 
 std::string uriOfPath(const std::string &path) {
-  std::string uri = "file://";
-  for (char character : path) {
-    if (llvm::isAlnum(character) || llvm::StringRef("-._~/").contains(character))
-      uri += character;
-    else
-      uri += "%" + llvm::toHex(llvm::StringRef(&character, 1));
-  }
-  return uri;
+  return llvm::cantFail(llvm::lsp::URIForFile::fromFile(absolutePath(path))).uri().str();
 }
 
 Offset Converter::offset(const SourceFile &file, const Json &position) const {

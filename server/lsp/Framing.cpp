@@ -5,63 +5,17 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/ConvertUTF.h"
 
-#include <utility>
-
 namespace tlsp::lsp {
 namespace {
 
 constexpr std::size_t kMaxHeaderBytes = 4096;
 constexpr llvm::StringLiteral kLengthHeader = "content-length:";
-constexpr std::size_t kEscapeBytes = 6;
 
-/// The character set that a `Content-Type` header names, unless it is UTF-8.
-std::string foreignCharsetIn(llvm::StringRef header) {
-  constexpr llvm::StringLiteral kCharset = "charset=";
-  std::size_t at = header.find_insensitive(kCharset);
-  if (at == llvm::StringRef::npos)
-    return {};
-  std::string name = header.substr(at + kCharset.size()).split(';').first.trim(" \t\"").lower();
-  // Early versions of the protocol spelled it without the hyphen.
-  return name == "utf-8" || name == "utf8" ? "" : name;
-}
-
-/// The code unit of a leading `\uXXXX`, or 0.
-unsigned escapedUnit(llvm::StringRef text) {
+/// Whether the text starts with a `\u` escape in the 1024 code units from `first`.
+bool escapesSurrogate(llvm::StringRef text, unsigned first) {
   unsigned unit = 0;
-  if (text.size() < kEscapeBytes || !text.starts_with("\\u") ||
-      text.substr(2, 4).getAsInteger(16, unit))
-    return 0;
-  return unit;
-}
-
-bool isHighSurrogate(unsigned unit) { return unit >= 0xD800 && unit < 0xDC00; }
-bool isLowSurrogate(unsigned unit) { return unit >= 0xDC00 && unit < 0xE000; }
-
-/// Takes one character or escape off `rest`, and gives what stands for it.
-std::string_view takeCharacter(std::string_view &rest) {
-  std::size_t size = 1;
-  std::string_view replacement;
-  if (rest.front() == '\\') {
-    unsigned unit = escapedUnit(rest);
-    if (isHighSurrogate(unit) && isLowSurrogate(escapedUnit(rest.substr(kEscapeBytes)))) {
-      size = 2 * kEscapeBytes;
-    } else if (isHighSurrogate(unit) || isLowSurrogate(unit)) {
-      size = kEscapeBytes;
-      replacement = "\\ufffd";
-    } else {
-      size = 2;
-    }
-  } else if (static_cast<unsigned char>(rest.front()) >= 0x80) {
-    const auto *bytes = reinterpret_cast<const llvm::UTF8 *>(rest.data());
-    size = llvm::getUTF8SequenceSize(bytes, bytes + rest.size());
-    if (size == 0) {
-      size = 1;
-      replacement = "?";
-    }
-  }
-  std::string_view taken = rest.substr(0, size);
-  rest.remove_prefix(taken.size());
-  return replacement.empty() ? taken : replacement;
+  return text.consume_front("\\u") && text.size() >= 4 &&
+         !text.take_front(4).getAsInteger(16, unit) && unit - first < 0x400;
 }
 
 } // namespace
@@ -75,7 +29,7 @@ void FrameReader::feed(std::string_view bytes) {
 std::optional<Frame> FrameReader::readHeader(std::string_view line) {
   auto fault = [&](std::string message, bool tooLarge = false) {
     length.reset();
-    foreignCharset.clear();
+
     sawHeader = false;
     skipping = true;
     return Frame{{}, std::move(message), tooLarge};
@@ -94,8 +48,7 @@ std::optional<Frame> FrameReader::readHeader(std::string_view line) {
     skipping = false;
   } else if (!text.empty()) {
     sawHeader = true;
-    if (text.starts_with_insensitive("content-type:"))
-      foreignCharset = foreignCharsetIn(text);
+
   } else if (length) {
     inBody = true;
   } else if (sawHeader && !skipping) {
@@ -122,8 +75,7 @@ std::optional<Frame> FrameReader::next() {
   std::size_t size = length.value_or(0);
   if (buffer.size() - consumed < size)
     return std::nullopt;
-  Frame whole{.body = buffer.substr(consumed, size),
-              .foreignCharset = std::exchange(foreignCharset, {})};
+  Frame whole{.body = buffer.substr(consumed, size)};
   consumed += size;
   length.reset();
   inBody = sawHeader = false;
@@ -134,26 +86,19 @@ std::string frame(std::string_view body) {
   return ("Content-Length: " + std::to_string(body.size()) + "\r\n\r\n").append(body);
 }
 
-TamedJson tameJson(std::string_view body) {
-  TamedJson tamed;
-  tamed.text.reserve(body.size());
-  const std::size_t deepest = policy().jsonDepth;
-  std::size_t depth = 0;
-  bool inString = false;
-  while (!body.empty()) {
-    std::string_view piece = takeCharacter(body);
-    char first = piece.front();
-    inString = inString != (first == '"');
-    if (!inString && (first == '[' || first == '{') && ++depth == deepest + 1) {
-      tamed.tooDeep = true;
-      tamed.text += "null";
-    }
-    if (depth <= deepest)
-      tamed.text += piece;
-    if (!inString && (first == ']' || first == '}') && depth > 0)
-      --depth;
+std::string replaceInvalidUnicode(std::string body) {
+  const auto *bytes = reinterpret_cast<const llvm::UTF8 *>(body.data());
+  for (const llvm::UTF8 *at = bytes; !llvm::isLegalUTF8String(&at, bytes + body.size());)
+    body[at - bytes] = '?';
+  constexpr std::size_t kEscapeBytes = 6;
+  for (std::size_t at = 0; (at = body.find('\\', at)) != std::string::npos; at += 2) {
+    llvm::StringRef rest = llvm::StringRef(body).substr(at);
+    if (escapesSurrogate(rest, 0xD800) && escapesSurrogate(rest.substr(kEscapeBytes), 0xDC00))
+      at += kEscapeBytes;
+    else if (escapesSurrogate(rest, 0xD800) || escapesSurrogate(rest, 0xDC00))
+      body.replace(at, kEscapeBytes, "\\ufffd");
   }
-  return tamed;
+  return body;
 }
 
 } // namespace tlsp::lsp

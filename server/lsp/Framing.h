@@ -12,8 +12,6 @@ struct Frame {
   std::string fault;
   /// Whether the fault is the message's size, which is not the client's mistake.
   bool tooLarge = false;
-  /// The character set of the body, if its header names another than UTF-8.
-  std::string foreignCharset = {};
 };
 
 /// Cuts a byte stream into the messages of LSP's base protocol. After a fault it skips to the next
@@ -30,7 +28,7 @@ private:
   std::string buffer;
   std::size_t consumed = 0;
   std::optional<std::size_t> length;
-  std::string foreignCharset;
+
   bool inBody = false;
   bool sawHeader = false;
   bool skipping = false;
@@ -38,14 +36,8 @@ private:
 
 std::string frame(std::string_view body);
 
-struct TamedJson {
-  std::string text;
-  /// Whether values below the policy's depth were replaced by null.
-  bool tooDeep = false;
-};
-
-/// Makes a body safe to parse. Invalid UTF-8 and lone surrogates are replaced by characters of the
-/// same width, so that a document which holds them stays in step with the editor's copy.
-TamedJson tameJson(std::string_view body);
+/// The JSON library refuses invalid UTF-8 and lone surrogates, which editors do send. This replaces
+/// each by a character of the same width, so that our copy of a document stays in step with theirs.
+std::string replaceInvalidUnicode(std::string body);
 
 } // namespace tlsp::lsp

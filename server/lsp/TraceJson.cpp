@@ -3,8 +3,6 @@
 #include "core/ide/Wording.h"
 #include "core/ide/preview/RunReport.h"
 
-#include <array>
-
 namespace tlsp::lsp {
 namespace {
 
@@ -18,28 +16,7 @@ Json countsOf(const std::vector<NameCount> &counts) {
   return result;
 }
 
-double millisecondsOf(std::uint64_t microseconds) {
-  return static_cast<double>(microseconds) / 1000;
-}
-
-const char *nameOf(Association::Role role) {
-  return std::array{"operand", "result", "argument", "yielded"}.at(static_cast<std::size_t>(role));
-}
-
 } // namespace
-
-const char *nameOf(RunStatus status) {
-  return std::array{"unavailable", "applied", "failed"}.at(static_cast<std::size_t>(status));
-}
-
-const char *nameOf(StepOutcome outcome) {
-  return std::array{"success", "silenceableFailure", "definiteFailure", "stopped", "aborted"}.at(
-      static_cast<std::size_t>(outcome));
-}
-
-const char *nameOf(HandleKind kind) {
-  return std::array{"op", "value", "param"}.at(static_cast<std::size_t>(kind));
-}
 
 std::optional<StepId> stepIn(const Json &params) {
   const Json &step = lookUp(params, "step");
@@ -87,7 +64,7 @@ Json TraceJson::runs(const Analysis &analysis) const {
     Json entry = {{"range", convert.range(files.at(kMainFile), section.range)},
                   {"status", nameOf(run.status)},
                   {"steps", countSteps(section)},
-                  {"milliseconds", millisecondsOf(run.microseconds)}};
+                  {"milliseconds", milliseconds(run.microseconds)}};
     if (run.status != RunStatus::Applied)
       entry["reason"] = run.reason;
     if (run.entry)
@@ -107,7 +84,7 @@ Json TraceJson::step(const Step &step, bool withAssociations) const {
                  {"sequence", step.sequence},
                  {"iteration", step.iteration},
                  {"outcome", nameOf(step.outcome)},
-                 {"milliseconds", millisecondsOf(step.microseconds)},
+                 {"milliseconds", milliseconds(step.microseconds)},
                  {"changedPayload", step.changedPayload},
                  {"payloadOps", step.payloadOps},
                  {"added", countsOf(step.added)},
@@ -123,9 +100,9 @@ Json TraceJson::step(const Step &step, bool withAssociations) const {
   if (withAssociations)
     for (const Association &held : step.associations)
       result["holdings"].push_back(association(held));
-  for (const KilledHandle &killed : step.killed)
+  for (const InvalidatedHandle &killed : step.invalidated)
     result["killed"].push_back(
-        {{"name", killed.name}, {"direct", killed.direct}, {"reason", killed.reason}});
+        {{"name", killed.name}, {"direct", killed.isConsumed()}, {"reason", killed.reason()}});
   return result;
 }
 

@@ -24,10 +24,6 @@ private:
   Json step(const Step &step, bool withAssociations) const;
 };
 
-const char *nameOf(RunStatus status);
-const char *nameOf(StepOutcome outcome);
-const char *nameOf(HandleKind kind);
-
 /// The step that `params.step` names, if any. Throws `InvalidParams` if it is no step id.
 std::optional<StepId> stepIn(const Json &params);
 

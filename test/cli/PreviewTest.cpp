@@ -30,6 +30,35 @@ TEST_F(Preview, JoinsSectionsAsMlirOptDoes) {
   EXPECT_THAT(outcome.err, HasSubstr("[use-after-consume]"));
 }
 
+/// See server/ZeroedArenas.h.
+TEST_F(Preview, GivesMlirOptsResultWhereMlirReadsPadding) {
+  folder.write("a.mlir", script(R"(
+    %g = transform.structured.match ops{["linalg.generic"]} in %root : (!op) -> !op
+    %r:4 = transform.structured.tile_reduction_using_forall %g by num_threads = [0, 4]
+      : (!op) -> (!op, !op, !op, !op))",
+                                R"(
+func.func @sum(%x: tensor<1x64xf32>, %acc: tensor<1x1xf32>) -> tensor<1x1xf32> {
+  %y = linalg.generic {indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (i, 0)>],
+                       iterator_types = ["parallel", "reduction"]}
+      ins(%x : tensor<1x64xf32>) outs(%acc : tensor<1x1xf32>) {
+  ^bb0(%a: f32, %b: f32):
+    %s = arith.addf %a, %b : f32
+    linalg.yield %s : f32
+  } -> tensor<1x1xf32>
+  return %y : tensor<1x1xf32>
+})"));
+  const std::string expected = runMlirOpt({"a.mlir", "--transform-interpreter"}).out;
+  ASSERT_THAT(expected, HasSubstr("scf.forall"));
+  // With this, the C library fills what it allocates with other bytes than zero.
+  for (const char *program : {"bin/transform-lsp", "bin/acme-lsp"})
+    EXPECT_EQ(
+        capture({"/usr/bin/env", "MALLOC_PERTURB_=165", builtPath(program), "--preview", "a.mlir"},
+                "")
+            .out,
+        expected)
+        << program;
+}
+
 TEST_F(Preview, StopsAfterALine) {
   folder.write("a.mlir", script(kTile + kGeneralize));
   Outcome outcome = run({"--preview", "a.mlir", "--line", "4"});

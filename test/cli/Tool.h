@@ -32,6 +32,7 @@ protected:
   Outcome run(std::vector<std::string> arguments, const std::string &input = "") const;
   /// Runs the `mlir-opt` of the MLIR that we are built with.
   Outcome runMlirOpt(std::vector<std::string> arguments) const;
+  Outcome capture(std::vector<std::string> command, const std::string &input) const;
   std::string contents(const std::string &relative) const;
 
   ScratchFolder folder;
@@ -40,7 +41,6 @@ protected:
 
 private:
   pid_t spawn(std::vector<std::string> command, int in, int out, int err) const;
-  Outcome capture(std::vector<std::string> command, const std::string &input) const;
 };
 
 } // namespace tlsp::test

@@ -57,8 +57,8 @@ TEST(Run, RecordsWhatHandlesHoldAndWhichDie) {
   EXPECT_THAT(after.text, HasSubstr("linalg.matmul ins(%_, %_ : tensor<8x32xf32>"));
   EXPECT_THAT(tile.added, Contains(NameCount{"scf.for", 1}));
   EXPECT_THAT(tile.removed, kMatmulWithItsBody);
-  EXPECT_THAT(tile.killed,
-              ElementsAre(Field(&KilledHandle::name, "%mm"), Field(&KilledHandle::name, "%y")));
+  EXPECT_THAT(tile.invalidated, ElementsAre(Field(&InvalidatedHandle::name, "%mm"),
+                                            Field(&InvalidatedHandle::name, "%y")));
   EXPECT_THAT(association(stepsNamed(result, "get_result").at(0), "%y").items.at(0).text,
               HasSubstr("result 0 of linalg.matmul"));
   EXPECT_EQ(association(stepsNamed(result, "num_associations").at(0), "%n").items.at(0).text,

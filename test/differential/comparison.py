@@ -17,7 +17,7 @@ class Check(Enum):
     VERDICT = "--check reports an error if and only if mlir-opt rejects"
     LINE = "The error is on the statement that mlir-opt names"
     OUTPUT = "--preview prints what mlir-opt prints"
-    STATIC_ERROR = "mlir-opt confirms a --static error, unless it fails before it"
+    STATIC_ERROR = "mlir-opt confirms each --static error that it reaches"
     STALE_USE = "--static flags the stale use that mlir-opt reports"
 
 
@@ -33,7 +33,7 @@ class Result:
     passed: Counter[Check] = field(default_factory=Counter)
     disagreements: list[tuple[Check, str]] = field(default_factory=list)
     blind_spots: set[BlindSpot] = field(default_factory=set)
-    # The static errors that could be judged, and those that a failure kept mlir-opt from.
+    # The static errors that could be judged, and those that mlir-opt did not get to.
     reached: list[Finding] = field(default_factory=list)
     unreached: list[Finding] = field(default_factory=list)
     flagged_as_error: bool = False
@@ -71,7 +71,7 @@ class Comparison:
             self.compare_output()
         self.confirm_static_errors(unseen)
         self.find_stale_use()
-        if self.result.obstacle is None and self.result.unreached:
+        if self.result.obstacle is None and self.result.unreached and not self.outcome.accepted:
             self.result.obstacle = self.failed_step()
         return self.result
 
@@ -146,12 +146,11 @@ class Comparison:
             self.record(Check.OUTPUT, preview == self.outcome.output, tool_says)
 
     def confirm_static_errors(self, unseen: dict[Finding, BlindSpot]) -> None:
-        """An error is false if mlir-opt gets past it, or applies the script without running it."""
+        """A static error says that its statement fails whenever it runs."""
         shown = {(error.line, error.subject) for error in unseen}
-        is_valid = self.outcome.accepted and not unseen
         for error in errors_in(self.static):
             confirmed = self.stops_at(error) or (error.line, error.subject) in shown
-            if confirmed or is_valid or self.is_reached(error.line):
+            if confirmed or self.is_reached(error.line):
                 self.result.reached.append(error)
                 self.record(Check.STATIC_ERROR, confirmed, str(error))
             else:

@@ -44,6 +44,7 @@ class Figures:
     # Of the drawn scripts that mlir-opt applies, by whether they have regions.
     accepted: Counter[bool] = field(default_factory=Counter)
     warned: Counter[bool] = field(default_factory=Counter)
+    with_dead_error: int = 0
 
     def add(self, index: int, is_drawn: bool, comparison: Comparison) -> None:
         script, result = comparison.script, comparison.result
@@ -67,6 +68,7 @@ class Figures:
         self.drawn[verdict_of(comparison.outcome)] += 1
         if comparison.outcome.accepted:
             self.accepted[script.has_regions()] += 1
+            self.with_dead_error += bool(result.unreached)
             self.warned[script.has_regions()] += any(
                 finding.severity == "warning" for finding in comparison.static
             )
@@ -101,6 +103,10 @@ class Figures:
                 self.in_blind_spot,
             ),
             *((f"  {spot.value}", self.blind_spots[spot]) for spot in BlindSpot),
+            (
+                "Applied schedules with a static error in code that does not run",
+                share(self.with_dead_error, self.accepted.total()),
+            ),
             ("Static warnings on a schedule that mlir-opt applies", ""),
             ("  without regions", share(self.warned[False], self.accepted[False])),
             ("  with regions", share(self.warned[True], self.accepted[True])),

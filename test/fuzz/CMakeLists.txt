@@ -18,7 +18,8 @@ function(tlsp_add_instrumented name)
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 
-tlsp_add_instrumented(fuzzed_text core/source/*.cpp core/findings/*.cpp core/syntax/*.cpp)
+tlsp_add_instrumented(fuzzed_text core/source/*.cpp core/findings/*.cpp core/ops/*.cpp
+                      core/syntax/*.cpp)
 tlsp_add_instrumented(fuzzed_framing server/lsp/Framing.cpp)
 tlsp_add_instrumented(fuzzed_project core/project/*.cpp)
 tlsp_add_instrumented(fuzzed_ir core/ir/*.cpp core/trace/*.cpp core/catalog/Catalog.cpp)

@@ -1,6 +1,6 @@
-// A byte stream gives the same messages however it arrives, and a tamed body is safe to parse.
+// A byte stream gives the same messages however it arrives, and replacing invalid Unicode
+// changes nothing else.
 
-#include "core/project/Policy.h"
 #include "server/lsp/Framing.h"
 #include "test/fuzz/Fuzz.h"
 
@@ -31,26 +31,11 @@ bool isUtf8(std::string_view text) {
   return llvm::isLegalUTF8String(&bytes, bytes + text.size()) != 0;
 }
 
-std::size_t depthOf(const json &value) {
-  if (!value.is_structured())
-    return 0;
-  std::size_t deepest = 0;
-  for (const json &child : value)
-    deepest = std::max(deepest, depthOf(child));
-  return deepest + 1;
-}
-
 void checkBody(std::string_view body) {
-  lsp::TamedJson tamed = lsp::tameJson(body);
-  bool wasValid = json::accept(body);
-  json value = json::parse(tamed.text, nullptr, /*allow_exceptions=*/false);
-  if (value.is_discarded()) {
-    REQUIRE(!wasValid);
-    return;
-  }
-  REQUIRE(depthOf(value) <= policy().jsonDepth);
+  std::string replaced = lsp::replaceInvalidUnicode(std::string(body));
+  REQUIRE(replaced.size() == body.size() && isUtf8(replaced));
   // The parser stops at a zero byte, so valid JSON may be followed by anything.
-  REQUIRE(!wasValid || tamed.tooDeep || !isUtf8(body) || value == json::parse(body));
+  REQUIRE(!json::accept(body) || body.find('\0') != std::string_view::npos || replaced == body);
 }
 
 } // namespace

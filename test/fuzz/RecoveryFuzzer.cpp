@@ -16,7 +16,7 @@ mlir::MLIRContext &context() {
   static std::unique_ptr<mlir::MLIRContext> current;
   static unsigned uses = 0;
   if (uses++ % kInputsPerContext == 0)
-    current = llvm::cantFail(createContext({}));
+    current.reset(llvm::cantFail(createContext({})));
   return *current;
 }
 

@@ -229,15 +229,15 @@ TEST(HandleFacts, DescribeEveryHandleAndParameter) {
   ASSERT_EQ(matmul.uses.size(), 2U);
   EXPECT_FALSE(matmul.uses[0].consumes);
   EXPECT_TRUE(matmul.uses[1].consumes);
-  EXPECT_TRUE(matmul.deaths.at(0).direct);
-  EXPECT_EQ(matmul.deaths.at(0).reason, "generalize consumed it on line 6");
+  EXPECT_TRUE(matmul.invalidations.at(0).isConsumed());
+  EXPECT_EQ(matmul.invalidations.at(0).reason(), "generalize consumed it on line 6");
 
   EXPECT_TRUE(handles[2].uses.at(0).dead);
-  EXPECT_EQ(handles[2].deaths.at(0).reason,
+  EXPECT_EQ(handles[2].invalidations.at(0).reason(),
             "it shares an op with %mm, which generalize consumed on line 6");
   EXPECT_EQ(handles[3].kind, HandleKind::Param);
   EXPECT_EQ(handles[4].opNames, Lines{"linalg.generic"});
-  EXPECT_TRUE(handles[4].deaths.empty());
+  EXPECT_TRUE(handles[4].invalidations.empty());
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "core/lifetime/Placement.h"
+#include "core/ops/KnownOps.h"
 
 #include "core/ir/Context.h"
 
@@ -22,22 +22,29 @@ TEST(Placement, EveryUpstreamOpWithResultsHasAnEntry) {
     if (op.getDialectNamespace() != "transform" || op.hasTrait<mlir::OpTrait::ZeroResults>())
       continue;
     ++checked;
-    EXPECT_TRUE(hasResultModel(op.getStringRef()))
-        << op.getStringRef().str() << " needs an entry in core/lifetime/Placement.cpp";
+    const KnownOp &known = knownOp(op.getStringRef());
+    EXPECT_TRUE(known.followed || known.results[0].where != Placement::Where::NoResult)
+        << op.getStringRef().str() << " needs an entry in core/ops/KnownOps.cpp";
   }
   EXPECT_GT(checked, 90U);
 }
 
 TEST(Placement, EveryEntryNamesRegisteredOpsAndFitsTheirResults) {
   constexpr unsigned kMostResults = 4;
-  for (const std::string &name : modelledOps()) {
+  for (const KnownOp &known : knownOps()) {
+    const std::string name = "transform." + std::string(known.name);
+    EXPECT_EQ(&knownOp(name), &known) << name << " has two rows";
     const auto op = mlir::RegisteredOperationName::lookup(name, &context());
     if (!op) {
       ADD_FAILURE() << name << " is not registered";
       continue;
     }
+    for (std::string_view attribute : {known.numThreads, known.tileSizes, known.vectorSizes})
+      EXPECT_TRUE(attribute.empty() ||
+                  llvm::is_contained(op->getAttributeNames(), llvm::StringRef(attribute)))
+          << name << " has no attribute " << attribute;
     for (unsigned results = 1; results <= kMostResults; ++results) {
-      for (const Placement &placement : resultPlacements(name, results)) {
+      for (const Placement &placement : known.placeResults(results)) {
         EXPECT_TRUE(results == 1 || placement.variadic || !op->hasTrait<mlir::OpTrait::OneResult>())
             << name;
         const llvm::StringRef names = placement.names;

@@ -120,5 +120,26 @@ TEST(UseAfterConsume, OffersNoHandleThatIsOutOfScope) {
   EXPECT_EQ(analysed.only(kRule).fixes[0].title, "Match each linalg.matmul in %root");
 }
 
+TEST(UseAfterConsume, IsNoErrorWhereASuccessfulRunNeverGot) {
+  const std::string text = script(match("%none", "linalg.add") +
+                                  forEach("%none", "%e", generalize("%g", "%e") + use("%e")));
+  EXPECT_EQ(staleUses(analyse(text, {.run = false})), Lines{"error %e"});
+  EXPECT_EQ(staleUses(analyse(text)), Lines{"warning %e"});
+}
+
+TEST(UseAfterConsume, LeavesASecondConsumerToTheVerifierWhereNoHandleIsStale) {
+  EXPECT_EQ(staleUses("%a, %b = transform.sequence %root : !op -> !op, !op failures(propagate) {\n"
+                      "^bb0(%r: !op):\n" +
+                      kFunction + "transform.yield %fn, %fn : !op, !op\n}"),
+            Lines{"5: error invalid-op transform.structured.match"});
+}
+
+TEST(UseAfterConsume, KnowsThatWhatReplacedAFillFeedsItsUser) {
+  const std::string producer = kMatmul + step("%p", "get_producer_of_operand %mm[2]");
+  EXPECT_EQ(
+      staleUses(kFill + tile("%t", "%loop", "%fill") + producer + unroll("%p") + use("%loop")),
+      Lines{"warning %loop"});
+}
+
 } // namespace
 } // namespace tlsp::test

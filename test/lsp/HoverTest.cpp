@@ -111,6 +111,23 @@ func.func @f(%a: memref<4x?xf32>, %b: memref<4x?xf32, strided<[?, 1]>, 3>) {
               AllOf(HasSubstr("Argument of `func.func`"), HasSubstr(shape)));
 }
 
+TEST_F(Hover, TakesShapedTypesApart) {
+  std::string uri = openAndWait(R"(!alias = memref<*xf32, 1>
+func.func @f(%t: tensor<4x?xcomplex<f32>, "enc">, %v: vector<[4]x8xindex>, %s: memref<f32>,
+             %n: f32) {
+  return
+^next(%u: !alias):
+  return
+})");
+  EXPECT_THAT(hover(uri, "%t"),
+              HasSubstr("shape 4 × ?, element type `complex<f32>`, encoding `\"enc\"`"));
+  EXPECT_THAT(hover(uri, "%v"), HasSubstr("shape \\[4\\] × 8, element type `index`"));
+  EXPECT_THAT(hover(uri, "%s"),
+              HasSubstr("shape scalar, element type `f32`, identity layout, default memory space"));
+  EXPECT_THAT(hover(uri, "%u"), AllOf(HasSubstr("shape unranked"), HasSubstr("memory space `1`")));
+  EXPECT_THAT(hover(uri, "%n"), AllOf(HasSubstr("f32"), testing::Not(HasSubstr("shape"))));
+}
+
 TEST_F(Hover, CutsALongListWithACountByName) {
   std::string payload = "func.func @f() {\n";
   for (int index = 0; index < 40; ++index)

@@ -121,18 +121,12 @@ TEST_F(Protocol, FindsTheNextMessageAfterBadHeaders) {
   EXPECT_TRUE(client.response("typed").contains("result"));
 }
 
-TEST_F(Protocol, TakesOnlyUtf8) {
+TEST_F(Protocol, ReadsEveryBodyAsUtf8) {
   start();
-  auto replyTo = [&](const std::string &charset) {
-    std::string body = R"({"jsonrpc": "2.0", "id": "x", "method": "unheardOf"})";
-    client.sendBytes("Content-Length: " + std::to_string(body.size()) +
-                     "\r\nContent-Type: application/vscode-jsonrpc; charset=" + charset +
-                     "\r\n\r\n" + body);
-    return client.response("x")["error"]["message"].get<std::string>();
-  };
-  EXPECT_EQ(replyTo("latin1"), "messages must be in utf-8, not latin1");
-  for (const char *charset : {"utf-8", "utf8", "\"UTF-8\""})
-    EXPECT_EQ(replyTo(charset), "unknown method unheardOf");
+  std::string body = R"({"jsonrpc": "2.0", "id": "x", "method": "a\\ud800\udc00"})";
+  client.sendBytes("Content-Length: " + std::to_string(body.size()) +
+                   "\r\nContent-Type: application/vscode-jsonrpc; charset=utf8\r\n\r\n" + body);
+  EXPECT_EQ(client.response("x")["error"]["message"], "unknown method a\\ud800\uFFFD");
 }
 
 TEST_F(Protocol, NamesItsLimits) {

@@ -1,8 +1,6 @@
 #include "test/lsp/Fixture.h"
 
 #include <csignal>
-#include <poll.h>
-#include <sys/inotify.h>
 #include <unistd.h>
 
 namespace tlsp::test {
@@ -272,16 +270,6 @@ TEST_F(RunViews, AClientThatDoesNotAnnounceItCanAskForTheCommand) {
   std::string uri = openOnly(script(kMatches + kTile));
   EXPECT_EQ(actionsAt(uri, "tile_sizes").at(0)["command"]["command"], "transform-lsp.showPayload");
   EXPECT_THAT(readFile(showPayload(uri, "tile_sizes")), HasSubstr("scf.for"));
-}
-
-TEST_F(RunViews, ThatFileGoesEvenIfTheServerIsKilled) {
-  std::filesystem::path shown = showPayload(openOnly(script(kMatches)), "%mm");
-  pollfd removal{inotify_init1(IN_CLOEXEC), POLLIN, 0};
-  ASSERT_GE(inotify_add_watch(removal.fd, shown.parent_path().c_str(), IN_DELETE_SELF), 0);
-  kill(client.pid(), SIGKILL);
-  EXPECT_EQ(poll(&removal, 1, 60000), 1);
-  close(removal.fd);
-  EXPECT_FALSE(std::filesystem::exists(shown));
 }
 
 TEST_F(RunViews, EntryPointsMarkTheOneThatRuns) {

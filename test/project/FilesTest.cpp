@@ -29,8 +29,6 @@ TEST(Files, DecodesAndEncodesBackToTheSameBytes) {
 TEST(Files, NamesTheEncodingThatItCannotRead) {
   EXPECT_THAT(reasonOf(decodeFile("f", "\xFF\xFEx\0y"s)), HasSubstr("not valid UTF-16"));
   EXPECT_THAT(reasonOf(decodeFile("f", "\xFF\xFE\x3D\xD8x\0"s)), HasSubstr("not valid UTF-16"));
-  EXPECT_THAT(reasonOf(decodeFile("f", "m\0o\0"s)), HasSubstr("byte order mark"));
-  EXPECT_THAT(reasonOf(decodeFile("f", "\xFF\xFE\0\0m\0\0\0"s)), HasSubstr("not text in UTF-8"));
 }
 
 TEST(Files, RefusesWhatCouldBlockOrExhaustMemory) {

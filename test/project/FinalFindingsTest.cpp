@@ -130,6 +130,16 @@ TEST_F(FinalFindings, AMissingDiagnosticCountsOnlyWhenTheRunWasFaithful) {
   EXPECT_THAT(shown(text, {{}, {section}}), IsEmpty());
 }
 
+TEST_F(FinalFindings, ARegularExpressionThatIsTooCostlyIsReported) {
+  auto shownFor = [&](const std::string &pattern) {
+    std::string text = "a.x // expected-error-re {{is {{" + pattern + "}} }}\n";
+    return shown(text, {{}, {{.range = {0, static_cast<Offset>(text.size())}}}});
+  };
+  EXPECT_THAT(shownFor("[0-9]{2}x[0-9]{1,8}y"), IsEmpty());
+  for (const char *pattern : {"(a*)*\\1", "((a{99}){1,99})b"})
+    EXPECT_THAT(shownFor(pattern), ElementsAre(testing::StartsWith("error limit-exceeded")));
+}
+
 TEST_F(FinalFindings, TheIgnoreFixSilencesAndKeepsExpectationsInPlace) {
   std::string text = "m.x {\r\n\t// expected-remark @+1 {{r}}\r\n\ta.x %a,\r\n\t  %b\r\n}";
   Fix fix = ignoreRuleFix(Outline(SourceFile("f", text)), errorAt(text, "%b"));

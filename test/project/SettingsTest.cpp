@@ -146,8 +146,12 @@ TEST_F(ProjectFile, MistakesLandInIt) {
               ElementsAre(StartsWith("error <[a>"), StartsWith("warning <rum>")));
   EXPECT_THAT(of(R"({"version": 2, "x": 1})"), ElementsAre(StartsWith("error <2> 'version' must")));
   EXPECT_THAT(of("{}"), ElementsAre(HasSubstr("lacks \"version\": 1")));
-  EXPECT_THAT(of("{\"version\": 1,\n}"),
-              ElementsAre(StartsWith("error <}> this is not valid JSON")));
+  EXPECT_THAT(
+      of("{\"version\": 1,\n}"),
+      ElementsAre(AllOf(StartsWith("error <}> this is not valid JSON"), HasSubstr("no comma"))));
+  EXPECT_THAT(of(R"({"version": 1e999})"), ElementsAre(HasSubstr("a number is too large")));
+  EXPECT_THAT(with(R"("rules" : { "cr\u0061sh": -1.5e3 }, "run": [[], null])"),
+              ElementsAre(StartsWith("error <-1.5e3> 'crash'"), StartsWith("error <[> 'run'")));
   EXPECT_THAT(of(""), ElementsAre(HasSubstr("not valid JSON")));
   EXPECT_THAT(of(std::string(100000, '[') + std::string(100000, ']')),
               ElementsAre("error <[> the project file must be an object"));

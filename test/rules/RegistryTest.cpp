@@ -74,6 +74,8 @@ std::string codeBlock(std::string_view example) {
 }
 
 std::string rulesPage() {
+  auto ids = rule::kAll;
+  std::ranges::sort(ids);
   std::ostringstream page;
   page
       << "# Rules\n\n"
@@ -85,13 +87,13 @@ std::string rulesPage() {
       << "`// transform-lsp: ignore=RULE` silences a rule for the statement that it is on or "
       << "above. The settings can change a rule's severity or turn it off.\n\n"
       << "| Rule | Severity | Finds |\n|---|---|---|\n";
-  for (std::string_view id : rule::kAll)
+  for (std::string_view id : ids)
     page << "| [`" << id << "`](#" << id << ") | " << severityName(findRule(id)->severity) << " | "
          << findRule(id)->summary << " |\n";
   page << "\nThe tests run every example. One that is not a module stands at `...` in this file, "
        << "and a module without payload is checked with this payload:\n\n"
        << "```mlir\n" TLSP_EXAMPLE("\n    ...") "```\n";
-  for (std::string_view id : rule::kAll) {
+  for (std::string_view id : ids) {
     const Rule &rule = *findRule(id);
     page << "\n## " << id << "\n\n" << rule.summary << "\n\n" << rule.explanation << "\n";
     if (!rule.broken.empty())

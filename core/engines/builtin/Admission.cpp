@@ -3,8 +3,6 @@
 
 namespace tlsp {
 
-namespace transform = mlir::transform;
-
 /// Whether the run may not start `op` for what is known of it, or of the patterns in it.
 static bool stopsAt(RunState &run, Frame &frame, mlir::Operation *op) {
   auto blocker = run.program.blockers.find(op);
@@ -17,7 +15,7 @@ static bool stopsAt(RunState &run, Frame &frame, mlir::Operation *op) {
     frame.draft.step.message = run.result.run.reason;
     return true;
   }
-  if (!runsItsBody(op) && !op->hasTrait<transform::PossibleTopLevelTransformOpTrait>())
+  if (!knownOp(op).runsBody && !op->hasTrait<transform::PossibleTopLevelTransformOpTrait>())
     for (mlir::Region &region : op->getRegions())
       for (mlir::Operation &inner : region.getOps())
         if (stopsAt(run, frame, &inner))
@@ -34,7 +32,7 @@ static bool reportStale(RunState &run, Frame &frame, mlir::Operation *op, const 
   const StaleUse &first = verdict.stale.front();
   return run.halt(frame, RunStatus::Failed, op,
                   run.source.name(first.use->get()) + " is stale on " + run.source.lineOf(op) +
-                      ": " + describeDeath(run.source, first.use->get(), first.death));
+                      ": " + first.invalidation.of(first.use->get(), run.source).reason());
 }
 
 static bool isRecursive(const Frame &frame) {
@@ -64,12 +62,13 @@ bool admit(RunState &run, Frame &frame, const transform::TransformState &state) 
     return false;
 
   HandleTracker::Verdict verdict = run.handles.checkAndConsume(frame, state, frame.consumed);
-  run.trace.addKilled(frame.draft, run.handles.takeKilled());
+  run.trace.addInvalidated(frame.draft, run.handles.takeInvalidated());
   if (!reportStale(run, frame, frame.op, frame.parent, verdict))
     return false;
   // No step runs in a block that only yields, so this is the last chance to check it.
   for (mlir::Region &region : frame.op->getRegions())
-    if (runsItsBody(frame.op) && region.hasOneBlock() && llvm::hasSingleElement(region.front()) &&
+    if (knownOp(frame.op).runsBody && region.hasOneBlock() &&
+        llvm::hasSingleElement(region.front()) &&
         !reportStale(run, frame, &region.front().back(), &frame,
                      run.handles.checkOperands(&region.front().back(), state)))
       return false;

@@ -14,7 +14,7 @@ public:
   explicit BlameFinder(const Program &program) : program(program) {}
 
   void afterStep(const RunningStep &step, const StepResult &) override {
-    if (step.matcher || runsItsBody(step.op))
+    if (step.matcher || knownOp(step.op).runsBody)
       return;
     if (verifyPayload(program).empty())
       culprit.reset();

@@ -4,18 +4,18 @@
 #include "core/engines/builtin/Checkpointer.h"
 #include "core/engines/builtin/Preparation.h"
 #include "core/engines/builtin/Renderer.h"
-#include "core/engines/builtin/Summaries.h"
 #include "core/source/Assert.h"
+#include "core/trace/OpCounts.h"
 
 namespace tlsp {
 
 static std::vector<NameCount> countPayload(const PayloadTable &table) {
-  NameTally tally;
+  OpCounts counts;
   table.root()->walk([&](mlir::Operation *op) {
     if (table.find(op))
-      tally.add(op->getName());
+      counts.add(op->getName().getStringRef());
   });
-  return tally.sorted();
+  return counts.sorted();
 }
 
 std::string BuiltinEngine::whyNotRunnable(const Program &program) const {

@@ -1,6 +1,7 @@
 #include "core/engines/builtin/EntryTail.h"
 
 #include "core/ir/ScriptOps.h"
+#include "core/source/Assert.h"
 
 namespace tlsp {
 namespace {
@@ -54,6 +55,7 @@ bool followsInBlock(mlir::Operation *op, mlir::Operation *last) {
 
 bool replaceEntryTail(Program &program, mlir::Operation *last, Program &edited,
                       llvm::function_ref<bool(mlir::Value)> usesMayChange) {
+  precondition(last->getNextNode() != nullptr, "the run has statements left");
   std::vector<std::pair<mlir::Value, mlir::Value>> pairs;
   mlir::Operation *editedLast = pairHandles(program, last, edited, pairs);
   if (!editedLast || editedLast->getNextNode() == &editedLast->getBlock()->back() ||

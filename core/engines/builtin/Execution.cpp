@@ -1,12 +1,11 @@
 #include "core/engines/builtin/RunState.h"
 #include "core/engines/builtin/TrackingFailures.h"
+#include "core/ir/MlirWording.h"
 #include "core/ir/ScriptOps.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 
 namespace tlsp {
-
-namespace transform = mlir::transform;
 
 using Status = mlir::DiagnosedSilenceableFailure;
 
@@ -14,7 +13,7 @@ using Status = mlir::DiagnosedSilenceableFailure;
 static bool mayChangePayloadItself(mlir::Operation *op) {
   if (llvm::isa<transform::AlternativesOp>(op))
     return true;
-  return !runsItsBody(op) && !llvm::isa<transform::IncludeOp, transform::ForeachMatchOp>(op) &&
+  return !knownOp(op).runsBody && !llvm::isa<transform::IncludeOp, transform::ForeachMatchOp>(op) &&
          !op->hasTrait<transform::PossibleTopLevelTransformOpTrait>() &&
          transform::doesModifyPayload(llvm::cast<transform::TransformOpInterface>(op));
 }
@@ -29,11 +28,10 @@ static bool printsScript(const Frame &frame, const transform::TransformState &st
 /// As the interpreter's expensive checks would fail.
 static Status refuseRepeated(mlir::Operation *op, const RepeatedPayload &repeated) {
   if (repeated.nested)
-    return mlir::emitDefiniteFailure(op) << "transform operation consumes a handle pointing to an "
-                                            "ancestor payload operation before its descendant";
+    return mlir::emitDefiniteFailure(op) << wording::kAncestorFirst;
   return mlir::emitSilenceableFailure(op)
-         << "a handle passed as operand #" << repeated.operand->getOperandNumber()
-         << " and consumed by this operation points to a payload entity more than once";
+         << wording::kRepeatedOperand << repeated.operand->getOperandNumber()
+         << wording::kRepeatedEntity;
 }
 
 static void touchOperands(RunState &run, const Frame &frame) {
@@ -51,7 +49,7 @@ static void noteChanges(RunState &run, Frame &frame, const transform::TransformS
                         bool succeeded) {
   PayloadTable::Changes changes = run.table.update(frame.id);
   run.handles.noteRemoved(frame, state, changes.removed);
-  run.trace.addKilled(frame.draft, run.handles.takeKilled());
+  run.trace.addInvalidated(frame.draft, run.handles.takeInvalidated());
   // Swapping the scope for its copy is no change beyond what the children did to that.
   if (llvm::isa<transform::AlternativesOp>(frame.op)) {
     if (!succeeded)
@@ -59,9 +57,9 @@ static void noteChanges(RunState &run, Frame &frame, const transform::TransformS
     return;
   }
   for (mlir::Operation *op : changes.added)
-    frame.added.add(op->getName());
+    frame.added.add(op->getName().getStringRef());
   for (const PayloadTable::Removed &gone : changes.removed)
-    frame.removed.add(gone.entry.name);
+    frame.removed.add(gone.entry.name.getStringRef());
   frame.draft.step.changedPayload |= !changes.added.empty() || !changes.removed.empty();
   llvm::append_range(frame.result.created, changes.added);
 }

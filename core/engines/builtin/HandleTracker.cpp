@@ -1,12 +1,11 @@
 #include "core/engines/builtin/HandleTracker.h"
 
 #include "core/engines/builtin/Interception.h"
-#include "core/ir/ScriptOps.h"
 
 namespace tlsp {
 namespace {
 
-using Cause = Death::Cause;
+using Cause = InvalidationCause;
 using Handles = llvm::SmallVector<mlir::Value>;
 
 bool allowsRepeats(mlir::Operation *op) {
@@ -40,22 +39,6 @@ PayloadNote noteOf(const SourceIndex &source, mlir::Operation *op) {
   return {op->getName().getStringRef().str(), source.span(op->getLoc())};
 }
 
-std::string describeDeath(const SourceIndex &source, mlir::Value handle, const Death &death) {
-  std::string consumer = displayName(death.consumer);
-  std::string where =
-      " on " + source.describeLine(source.nameSpan(death.consumer), source.definitionSpan(handle));
-  if (death.cause == Cause::Erased)
-    return consumer + " erased its payload" + where;
-  if (death.cause == Cause::Consumed)
-    return consumer + " consumed it" + where;
-  const char *link = "it shares payload with ";
-  if (death.cause == Cause::Nested)
-    link = "it lies inside ";
-  else if (death.cause == Cause::Definition)
-    link = handleKind(handle.getType()) == HandleKind::Value ? "it is a result of " : "it defines ";
-  return link + source.name(death.consumed->get()) + ", which " + consumer + " consumed" + where;
-}
-
 void HandleTracker::define(mlir::Value handle, const Payload &payload) {
   dead.erase(handle);
   for (mlir::Value value : payload.values)
@@ -87,7 +70,7 @@ void HandleTracker::check(mlir::OpOperand &operand, const State &state, Verdict 
   const Dead &entry = found->second;
   bool unsafe = entry.knownToInterpreter || entry.dangling;
   bool intact = !unsafe && identify(mappedPayload(state, operand.get())) == entry.held;
-  verdict.stale.push_back({&operand, entry.death, !intact});
+  verdict.stale.emplace_back(&operand, entry.invalidation).invalidation.certain = !intact;
   verdict.stops |= unsafe;
 }
 
@@ -97,7 +80,7 @@ HandleTracker::Verdict HandleTracker::checkOperands(mlir::Operation *op, const S
     check(operand, state, verdict);
   // The interpreter does not check a terminator. It passes on a dead handle whose ops all exist.
   verdict.stops = llvm::any_of(verdict.stale, [&](const StaleUse &stale) {
-    return stale.death.cause == Cause::Consumed || dead.at(stale.use->get()).dangling;
+    return stale.invalidation.cause == Cause::Consumed || dead.at(stale.use->get()).dangling;
   });
   return verdict;
 }
@@ -119,67 +102,68 @@ HandleTracker::Verdict HandleTracker::checkAndConsume(const RunningStep &step, c
   return verdict;
 }
 
-void HandleTracker::kill(const RunningStep &step, const State &state, mlir::Value handle,
-                         llvm::function_ref<Death()> describe) {
+void HandleTracker::invalidate(const RunningStep &step, const State &state, mlir::Value handle,
+                               llvm::function_ref<Invalidation()> describe) {
   bool inScope = isInScope(handle, step.op);
   auto [entry, isNew] = dead.try_emplace(handle);
   if (!isNew && (entry->second.knownToInterpreter || entry->second.dangling || !inScope))
     return;
   Dead &fresh = entry->second;
-  fresh.death = describe();
-  fresh.death.calls = callsFrom(handle, step);
+  fresh.invalidation = describe();
+  fresh.invalidation.calls = callsFrom(handle, step);
   fresh.knownToInterpreter = inScope;
   if (!inScope)
     fresh.held = identify(mappedPayload(state, handle));
-  killed.emplace_back(handle, fresh.death);
+  invalidated.emplace_back(handle, fresh.invalidation);
 }
 
 void HandleTracker::consume(const RunningStep &step, const State &state, mlir::OpOperand &operand) {
-  kill(step, state, operand.get(), [&] { return Death{Cause::Consumed, step.op, &operand}; });
+  invalidate(step, state, operand.get(),
+             [&] { return Invalidation{Cause::Consumed, step.op, &operand}; });
   const Payload &payload = step.operands[operand.getOperandNumber()];
   llvm::SmallDenseSet<mlir::Operation *> seen;
   for (mlir::Operation *op : payload.ops)
     if (seen.insert(op).second)
-      killUnder(step, state, operand, op, /*throughValue=*/false);
+      invalidateUnder(step, state, operand, op);
   for (mlir::Value value : payload.values) {
     Handles aliases;
     (void)state.getHandlesForPayloadValue(value, aliases, /*includeOutOfScope=*/true);
     for (mlir::Value alias : aliases)
-      kill(step, state, alias, [&] {
-        return Death{Cause::Alias, step.op, &operand, {}, noteOf(source, ownerOf(value))};
+      invalidate(step, state, alias, [&] {
+        return Invalidation{Cause::Alias, step.op, &operand, {}, noteOf(source, ownerOf(value))};
       });
     if (mlir::Operation *definer = value.getDefiningOp())
-      killUnder(step, state, operand, definer, /*throughValue=*/true);
+      invalidateUnder(step, state, operand, definer);
     else
       for (mlir::Operation &op : *value.getParentBlock())
-        killUnder(step, state, operand, &op, /*throughValue=*/true);
+        invalidateUnder(step, state, operand, &op);
   }
 }
 
-void HandleTracker::killUnder(const RunningStep &step, const State &state, mlir::OpOperand &operand,
-                              mlir::Operation *root, bool throughValue) {
+void HandleTracker::invalidateUnder(const RunningStep &step, const State &state,
+                                    mlir::OpOperand &operand, mlir::Operation *root) {
   Handles handles;
   root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
-    auto killAll = [&](Cause cause) {
+    auto invalidateAll = [&](Cause cause) {
       for (mlir::Value handle : handles)
-        kill(step, state, handle, [&] {
-          return Death{cause, step.op, &operand, {}, noteOf(source, op), noteOf(source, root)};
+        invalidate(step, state, handle, [&] {
+          return Invalidation{
+              cause, step.op, &operand, {}, noteOf(source, op), noteOf(source, root)};
         });
       handles.clear();
     };
     (void)state.getHandlesForPayloadOp(op, handles, /*includeOutOfScope=*/true);
-    Cause causeAtRoot = throughValue ? Cause::Definition : Cause::Alias;
-    killAll(op == root ? causeAtRoot : Cause::Nested);
+    invalidateAll(op == root ? Cause::Alias : Cause::Nested);
     if (owners.empty())
       return;
     for (mlir::Value result : op->getResults())
       (void)state.getHandlesForPayloadValue(result, handles, /*includeOutOfScope=*/true);
-    killAll(op == root ? Cause::Definition : Cause::Nested);
+    invalidateAll(op == root ? Cause::Alias : Cause::Nested);
     for (mlir::Region &region : op->getRegions())
       for (mlir::Block &block : region)
         for (mlir::Value argument : block.getArguments())
           (void)state.getHandlesForPayloadValue(argument, handles, /*includeOutOfScope=*/true);
-    killAll(Cause::Nested);
+    invalidateAll(Cause::Nested);
   });
 }
 
@@ -192,9 +176,9 @@ void HandleTracker::noteRemoved(const RunningStep &step, const State &state,
       if (!gone && !dead.contains(handle))
         continue;
       if (!dead.contains(handle))
-        kill(step, state, handle, [&] {
+        invalidate(step, state, handle, [&] {
           PayloadNote victim{entry.name.getStringRef().str(), source.span(entry.location)};
-          return Death{Cause::Erased, step.op, nullptr, {}, victim};
+          return Invalidation{Cause::Erased, step.op, nullptr, {}, victim};
         });
       dead[handle].dangling = true;
     }

@@ -9,9 +9,6 @@ class TransformState;
 
 namespace tlsp {
 
-/// Completes "%h is dead: ".
-std::string describeDeath(const SourceIndex &source, mlir::Value handle, const Death &death);
-
 PayloadNote noteOf(const SourceIndex &source, mlir::Operation *op);
 
 /// Knows which handles are dead during a run.
@@ -49,11 +46,13 @@ public:
   using Identities = llvm::SmallVector<std::pair<const void *, PayloadId>, 0>;
   Identities identify(const Payload &payload) const;
   /// The handles that died since the last call.
-  std::vector<std::pair<mlir::Value, Death>> takeKilled() { return std::exchange(killed, {}); }
+  std::vector<std::pair<mlir::Value, Invalidation>> takeInvalidated() {
+    return std::exchange(invalidated, {});
+  }
 
 private:
   struct Dead {
-    Death death;
+    Invalidation invalidation;
     /// False if only a called sequence consumed its payload: the interpreter takes it to be alive.
     bool knownToInterpreter = true;
     bool dangling = false;
@@ -63,17 +62,17 @@ private:
   void check(mlir::OpOperand &operand, const State &state, Verdict &verdict) const;
 
   void consume(const RunningStep &step, const State &state, mlir::OpOperand &operand);
-  void killUnder(const RunningStep &step, const State &state, mlir::OpOperand &operand,
-                 mlir::Operation *root, bool throughValue);
-  void kill(const RunningStep &step, const State &state, mlir::Value handle,
-            llvm::function_ref<Death()> describe);
+  void invalidateUnder(const RunningStep &step, const State &state, mlir::OpOperand &operand,
+                       mlir::Operation *root);
+  void invalidate(const RunningStep &step, const State &state, mlir::Value handle,
+                  llvm::function_ref<Invalidation()> describe);
 
   const SourceIndex &source;
   const PayloadTable &table;
   llvm::DenseMap<mlir::Value, Dead> dead;
   /// For the values that handles were given: their owners, noted while both were alive.
   llvm::DenseMap<mlir::Value, mlir::Operation *> owners;
-  std::vector<std::pair<mlir::Value, Death>> killed;
+  std::vector<std::pair<mlir::Value, Invalidation>> invalidated;
 };
 
 /// A consumed operand that lists its payload twice, or an op before one inside it.

@@ -3,12 +3,13 @@
 
 #include "core/engines/builtin/Interception.h"
 
+#include "core/source/Assert.h"
+
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace tlsp {
 namespace {
 
-namespace transform = mlir::transform;
 using ApplyTable = transform::TransformOpInterface::Concept;
 using EffectsTable = mlir::MemoryEffectOpInterface::Concept;
 
@@ -122,6 +123,7 @@ void interceptEffects(const EffectsTable *table, mlir::Operation *op,
 
 Interception::Interception(mlir::MLIRContext &context, InterpreterHooks &hooks) {
   Installed &current = installed();
+  precondition(!current.hooks, "no other run is being watched");
   current.hooks = &hooks;
   for (mlir::RegisteredOperationName name : context.getRegisteredOperations()) {
     ApplyTable *apply = name.getInterface<transform::TransformOpInterface>();

@@ -5,8 +5,6 @@
 
 namespace tlsp {
 
-namespace transform = mlir::transform;
-
 /// `foreach_match` or `collect_matching` enters `body`, which is a matcher's or an action's.
 static void startCallee(Frame &matching, mlir::Block *body,
                         const transform::TransformState &state) {

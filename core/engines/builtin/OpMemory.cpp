@@ -1,5 +1,7 @@
 #include "core/engines/builtin/OpMemory.h"
 
+#include "core/source/Assert.h"
+
 #include "mlir/IR/Operation.h"
 #include "llvm/ADT/DenseMap.h"
 
@@ -32,6 +34,7 @@ void *holdMemory(mlir::Operation *op) {
 }
 
 void releaseMemory(void *memory) {
+  precondition(held && held->contains(memory), "the memory is held");
   bool wasFreed = held->lookup(memory);
   held->erase(memory);
   if (wasFreed)
@@ -43,12 +46,12 @@ void releaseMemory(void *memory) {
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" {
 
-void __libc_free(void *memory);
+[[gnu::weak]] void __real_free(void *memory);
 
 /// For a static program, which is linked with `--wrap=free`.
 void __wrap_free(void *memory) {
   if (!tlsp::putsOff(memory))
-    __libc_free(memory);
+    __real_free(memory);
 }
 
 // AddressSanitizer has its own, which reuses no address soon.

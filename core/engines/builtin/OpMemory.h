@@ -6,7 +6,7 @@ class Operation;
 
 /// Keeps the address of an erased op from being given to a new one. Passes tell no listener what
 /// they erase, so the two could not be told apart, and which ops a step seemed to make would depend
-/// on the state of the heap.
+/// on the state of the heap. docs/architecture.md says why nothing less will do.
 namespace tlsp {
 
 /// From now on, freeing the op's memory is put off. Returns what `releaseMemory` takes.

@@ -1,6 +1,7 @@
 #include "core/engines/builtin/Renderer.h"
 
 #include "core/engines/builtin/Preparation.h"
+#include "core/ir/MlirWording.h"
 
 namespace tlsp {
 
@@ -9,9 +10,10 @@ namespace tlsp {
 static const LoadProblem *findMistake(const Program &program, mlir::Operation *op = nullptr) {
   using Kind = LoadProblem::Kind;
   for (const LoadProblem &problem : program.problems)
-    if ((!op || problem.op == op) && problem.kind != Kind::Warning &&
-        problem.kind != Kind::UnknownOp && problem.kind != Kind::UnknownDialect &&
-        problem.kind != Kind::UndefinedSequence)
+    if ((!op ||
+         (problem.op == op && !wording::saysAny(problem.message, wording::kSecondConsumer))) &&
+        problem.kind != Kind::Warning && problem.kind != Kind::UnknownOp &&
+        problem.kind != Kind::UnknownDialect && problem.kind != Kind::UndefinedSequence)
       return &problem;
   return nullptr;
 }

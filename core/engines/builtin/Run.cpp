@@ -12,7 +12,6 @@
 namespace tlsp {
 namespace {
 
-namespace transform = mlir::transform;
 using Status = mlir::DiagnosedSilenceableFailure;
 
 /// Takes each step from the interpreter through admission and execution.

@@ -16,8 +16,8 @@ struct Frame : RunningStep {
   StepDraft draft;
   StepResult result;
   llvm::SmallVector<mlir::OpOperand *> consumed;
-  NameTally added;
-  NameTally removed;
+  OpCounts added;
+  OpCounts removed;
 
   /// How many blocks have started under it.
   std::uint32_t blocks = 0;

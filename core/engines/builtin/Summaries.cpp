@@ -1,5 +1,7 @@
 #include "core/engines/builtin/Summaries.h"
 
+#include "core/ir/Shapes.h"
+
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -102,27 +104,12 @@ PayloadItem itemFor(mlir::Operation *op, const PayloadTable &table, const Source
 
 } // namespace
 
-void NameTally::add(const NameTally &other) {
-  for (auto [name, count] : other.counts)
-    counts[name] += count;
-}
-
-std::vector<NameCount> NameTally::sorted() const {
-  std::vector<NameCount> list;
-  for (auto [name, count] : counts)
-    list.push_back({name.getStringRef().str(), count});
-  llvm::sort(list, [](const NameCount &a, const NameCount &b) {
-    return std::tie(b.count, a.name) < std::tie(a.count, b.name);
-  });
-  return list;
-}
-
 void summarise(Association &association, const Payload &payload, const PayloadTable &table,
                const SourceIndex &source, std::size_t mostItems) {
   association.count = static_cast<std::uint32_t>(payload.size());
-  NameTally names;
+  OpCounts names;
   auto count = [&](mlir::Operation *op) {
-    names.add(op->getName());
+    names.add(op->getName().getStringRef());
     bool described = association.items.size() < mostItems;
     const PayloadTable::Entry *entry = association.ids.size() < kMostIds ? table.find(op) : nullptr;
     if (entry)
@@ -151,10 +138,15 @@ void summarise(Association &association, const Payload &payload, const PayloadTa
              ? "argument " + std::to_string(argument.getArgNumber())
              : "result " + std::to_string(llvm::cast<mlir::OpResult>(value).getResultNumber())) +
         " of " + item.text;
+    item.shape = shapeOf(value.getType());
     item.types.push_back(printed(value.getType()));
   }
-  for (mlir::Attribute parameter : llvm::ArrayRef(payload.params).take_front(mostItems))
-    association.items.push_back({.text = printed(parameter)});
+  for (mlir::Attribute parameter : llvm::ArrayRef(payload.params).take_front(mostItems)) {
+    PayloadItem &item = association.items.emplace_back(PayloadItem{.text = printed(parameter)});
+    llvm::raw_string_ostream number(item.number);
+    if (llvm::isa<mlir::IntegerAttr, mlir::FloatAttr>(parameter))
+      parameter.print(number, /*elideType=*/true);
+  }
   association.byName = names.sorted();
 }
 

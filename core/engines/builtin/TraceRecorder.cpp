@@ -1,6 +1,5 @@
 #include "core/engines/builtin/TraceRecorder.h"
 
-#include "core/engines/builtin/HandleTracker.h"
 #include "core/ir/ScriptOps.h"
 
 namespace tlsp {
@@ -8,7 +7,7 @@ namespace tlsp {
 static constexpr std::uint32_t kFullyDescribedRuns = 64;
 static constexpr std::uint32_t kMostRecordedRuns = 2000;
 static constexpr std::size_t kMostItems = 12;
-static constexpr std::size_t kMostKilled = 200;
+static constexpr std::size_t kMostInvalidated = 200;
 
 llvm::StringRef sequenceName(mlir::Operation *op) {
   for (; op && isScriptOp(op); op = op->getParentOp())
@@ -66,15 +65,13 @@ void TraceRecorder::addUse(StepDraft &draft, Association::Role role, mlir::OpOpe
   association.consumed = consumed;
 }
 
-void TraceRecorder::addKilled(StepDraft &draft,
-                              llvm::ArrayRef<std::pair<mlir::Value, Death>> killed) {
+void TraceRecorder::addInvalidated(
+    StepDraft &draft, llvm::ArrayRef<std::pair<mlir::Value, Invalidation>> invalidated) {
   if (!draft.mostItems)
     return;
-  for (const auto &[handle, death] : killed.take_front(kMostKilled))
+  for (const auto &[handle, invalidation] : invalidated.take_front(kMostInvalidated))
     if (source.hasName(handle))
-      draft.step.killed.push_back({source.name(handle), source.definitionSpan(handle),
-                                   death.cause == Death::Cause::Consumed,
-                                   describeDeath(source, handle, death)});
+      draft.step.invalidated.push_back(invalidation.of(handle, source));
 }
 
 void TraceRecorder::finish(mlir::Operation *op, StepDraft draft) {

@@ -29,7 +29,8 @@ public:
                      const Payload &payload);
   void addUse(StepDraft &draft, Association::Role role, mlir::OpOperand &use,
               const Payload &payload, bool consumed);
-  void addKilled(StepDraft &draft, llvm::ArrayRef<std::pair<mlir::Value, Death>> killed);
+  void addInvalidated(StepDraft &draft,
+                      llvm::ArrayRef<std::pair<mlir::Value, Invalidation>> invalidated);
   void finish(mlir::Operation *op, StepDraft draft);
   void endMatcherAttempt(bool accepted);
 

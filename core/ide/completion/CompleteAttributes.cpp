@@ -15,22 +15,21 @@ StringRef unquoted(StringRef text) { return text.trim('"'); }
 
 /// The key of the dictionary entry whose value starts at `value`; empty if there is none.
 StringRef keyBefore(const CompletionSite &site, TokenId value) {
-  return site.shapes.kind(value - 1) == TokenKind::Equal ? unquoted(site.shapes.text(value - 2))
-                                                         : StringRef();
+  return site.lexed.kind(value - 1) == TokenKind::Equal ? unquoted(site.lexed.text(value - 2))
+                                                        : StringRef();
 }
 
 bool isAtKey(const CompletionSite &site) {
-  return site.shapes.kind(site.bracket()) == TokenKind::LBrace &&
+  return site.lexed.kind(site.bracket()) == TokenKind::LBrace &&
          (site.cursor.before == site.bracket() ||
-          site.shapes.kind(site.cursor.before) == TokenKind::Comma);
+          site.lexed.kind(site.cursor.before) == TokenKind::Comma);
 }
 
 /// Whether the statement has this key already, before the cursor or after it.
 bool hasKey(const CompletionSite &site, StringRef key) {
   for (TokenId id = site.bracket() + 1;
-       id < site.cursor.statement->endToken && site.shapes.kind(id) != TokenKind::RBrace; ++id)
-    if (unquoted(site.shapes.text(id)) == key &&
-        site.outline().tokens[id].range != site.cursor.word)
+       id < site.cursor.statement->endToken && site.lexed.kind(id) != TokenKind::RBrace; ++id)
+    if (unquoted(site.lexed.text(id)) == key && site.outline().tokens[id].range != site.cursor.word)
       return true;
   return false;
 }
@@ -40,7 +39,7 @@ const PassInfo *passOfOptions(const CompletionSite &site) {
   if (site.opName() != "transform.apply_registered_pass" || site.cursor.open.empty() ||
       keyBefore(site, site.cursor.open.front()) != "options")
     return nullptr;
-  return site.catalog.findPass(unquoted(site.shapes.text(site.cursor.typed.front())));
+  return site.catalog.findPass(unquoted(site.lexed.text(site.cursor.typed.front())));
 }
 
 void addPassOptions(CompletionSite &site, const PassInfo &pass) {
@@ -70,12 +69,12 @@ void addPassOptions(CompletionSite &site, const PassInfo &pass) {
 bool expectsOpName(const CompletionSite &site) {
   TokenId bracket = site.bracket();
   StringRef key = keyBefore(site, site.cursor.before + 1);
-  if (site.shapes.kind(bracket) == TokenKind::Less)
-    return site.shapes.text(bracket - 1) == "!transform.op";
-  if (site.shapes.kind(bracket) != TokenKind::LSquare)
+  if (site.lexed.kind(bracket) == TokenKind::Less)
+    return site.lexed.text(bracket - 1) == "!transform.op";
+  if (site.lexed.kind(bracket) != TokenKind::LSquare)
     return key == "op_name" || (site.opName() == "transform.select" && site.cursor.typed.empty());
   key = keyBefore(site, bracket);
-  return site.shapes.text(bracket - 2) == "ops" ||
+  return site.lexed.text(bracket - 2) == "ops" ||
          site.opName() == "transform.match.operation_name" || key == "contraction" ||
          key.ends_with("_ops");
 }
@@ -105,7 +104,7 @@ void addAttributeNames(CompletionSite &site) {
       TokenId after = site.cursor.before + (site.cursor.word.empty() ? 1 : 2);
       if (std::string value = sampleValueOf(attribute); !value.empty() &&
                                                         !attribute.storage.empty() &&
-                                                        site.shapes.kind(after) != TokenKind::Equal)
+                                                        site.lexed.kind(after) != TokenKind::Equal)
         item.snippet = attribute.name + " = " + fieldFor(value, 1);
       site.add(std::move(item));
     }
@@ -117,7 +116,7 @@ bool belongsToFormat(const CompletionSite &site) {
   if (!site.cursor.op)
     return false;
   std::vector<OpSyntax::Piece> pieces = syntaxOf(*site.cursor.op).pieces;
-  std::string_view keyword = site.shapes.text(site.bracket() - 1);
+  std::string_view keyword = site.lexed.text(site.bracket() - 1);
   return std::ranges::adjacent_find(pieces, [&](const auto &left, const auto &right) {
            const AttributeInfo *attribute = findNamed(site.cursor.op->attributes, right.name);
            return left.kind == OpSyntax::Piece::Kind::Literal && left.name == keyword &&
@@ -154,8 +153,8 @@ bool addStringContents(CompletionSite &site) {
 bool addDictionaryEntries(CompletionSite &site) {
   if (site.cursor.wordKind != TokenKind::Word && site.cursor.wordKind != TokenKind::Other)
     return false;
-  if (site.shapes.kind(site.bracket()) == TokenKind::Less) {
-    const TypeInfo *wrapper = site.catalog.findType(site.shapes.text(site.bracket() - 1));
+  if (site.lexed.kind(site.bracket()) == TokenKind::Less) {
+    const TypeInfo *wrapper = site.catalog.findType(site.lexed.text(site.bracket() - 1));
     if (wrapper)
       for (const std::string &keyword : wrapper->keywords)
         site.add({Kind::Constant, keyword});

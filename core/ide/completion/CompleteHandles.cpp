@@ -29,6 +29,7 @@ LiveHandle describe(const HandleRecord &record, Offset offset) {
   }
   if (std::optional<AssociationAtStep> seen = lastAssociationAbove(record, offset)) {
     handle.holds = summarise(*seen->association);
+    handle.wasEmpty = seen->association->count == 0;
     handle.opNames.clear();
     for (const NameCount &entry : seen->association->byName)
       handle.opNames.push_back(entry.name);
@@ -58,7 +59,7 @@ ValueInfo wantedOperand(const CompletionSite &site) {
     return {};
   ValueInfo wanted = *operand;
   // In a list of sizes, a parameter is far likelier than an op that computes one.
-  if (wanted.takesParams && site.shapes.kind(site.bracket()) == TokenKind::LSquare)
+  if (wanted.takesParams && site.lexed.kind(site.bracket()) == TokenKind::LSquare)
     wanted.takesOps = false;
   return wanted;
 }
@@ -77,7 +78,7 @@ std::vector<LiveHandle> liveHandles(const CompletionSite &site) {
     if (auto group = index.byDefinition().find(token.range.begin);
         group != index.byDefinition().end()) {
       for (const HandleRecord &record : group->second)
-        if (!index.deathAtUse(record, offset))
+        if (!index.invalidationAt(record, offset))
           handles.push_back(describe(record, offset));
       continue;
     }
@@ -99,7 +100,7 @@ int fitOf(const LiveHandle &handle, const ValueInfo &operand) {
   if (!takesAny && !takesKind)
     return 0;
   if (operand.payloadOp.empty())
-    return handle.holds == "empty" ? 1 : 2;
+    return handle.wasEmpty ? 1 : 2;
   if (handle.type == defaultTypeOf(operand))
     return 3;
   return llvm::is_contained(handle.opNames, operand.payloadOp) ? 2 : 1;
@@ -110,7 +111,7 @@ void addHandles(CompletionSite &site) {
   std::vector<LiveHandle> handles = liveHandles(site);
   std::ranges::stable_sort(handles, std::greater(), [&](const LiveHandle &handle) {
     bool isRepeated = std::ranges::any_of(
-        site.cursor.typed, [&](TokenId id) { return site.shapes.text(id) == handle.name; });
+        site.cursor.typed, [&](TokenId id) { return site.lexed.text(id) == handle.name; });
     return (2 * fitOf(handle, wanted)) - static_cast<int>(isRepeated);
   });
   for (const LiveHandle &handle : handles)
@@ -122,7 +123,7 @@ void addHandles(CompletionSite &site) {
 void addTrailingTypes(CompletionSite &site) {
   const Cursor &cursor = site.cursor;
   if (!cursor.inScript || !cursor.op || !cursor.open.empty() || !cursor.word.empty() ||
-      site.shapes.kind(cursor.before) != TokenKind::Colon)
+      site.lexed.kind(cursor.before) != TokenKind::Colon)
     return;
   std::string format = cursor.op->format;
   bool isFunctional = StringRef(format).contains("functional-type") ||

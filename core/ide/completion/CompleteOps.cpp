@@ -1,4 +1,5 @@
 #include "core/catalog/Snippet.h"
+#include "core/ide/OpLookup.h"
 #include "core/ide/completion/CompletionSite.h"
 #include "core/ide/completion/PayloadOps.h"
 
@@ -27,17 +28,9 @@ OpRole roleAt(const CompletionSite &site) {
   const Outline &outline = site.outline();
   const Region &region = outline.regions[site.cursor.region];
   std::string_view owner = outline.name(outline.statements[region.owner]);
-  if (owner == "transform.apply_patterns")
-    return OpRole::Pattern;
-  if (site.shapes.text(region.firstToken - 1) == "type_converter" ||
-      owner == "transform.func.cast_and_call")
+  if (site.lexed.text(region.firstToken - 1) == "type_converter")
     return OpRole::TypeConverter;
-  if (owner == "transform.apply_conversion_patterns")
-    return OpRole::ConversionPattern;
-  bool holdsPayload = owner == "transform.structured.replace" ||
-                      owner == "transform.irdl.collect_matching" ||
-                      owner == "transform.smt.constrain_params";
-  return owner.starts_with("transform.") && !holdsPayload ? OpRole::Transform : OpRole::Payload;
+  return owner.starts_with("transform.") ? knownOp(owner).holds : OpRole::Payload;
 }
 
 /// Whether a whole statement can go here: nothing but a comment or a brace follows on the line.
@@ -133,21 +126,6 @@ void addBareOps(CompletionSite &site, StringRef dialect) {
       site.add({Kind::Op, op.name.substr(dialect.size() + 1), op.summary, documentationOf(op)});
 }
 
-std::string defaultDialectAt(const CompletionSite &site) {
-  const Outline &outline = site.outline();
-  std::vector<std::string> owners;
-  for (RegionId id = site.cursor.region; id != kNoId;
-       id = outline.statements[outline.regions[id].owner].parent)
-    owners.emplace_back(outline.name(outline.statements[outline.regions[id].owner]));
-  std::string dialect = "builtin";
-  for (const std::string &name : llvm::reverse(owners)) {
-    const OpInfo *op =
-        site.catalog.findOp(StringRef(name).contains('.') ? name : dialect + "." + name);
-    dialect = op ? op->defaultDialect : "";
-  }
-  return dialect;
-}
-
 } // namespace
 
 void addOpNames(CompletionSite &site) {
@@ -174,7 +152,7 @@ void addOpNames(CompletionSite &site) {
   if (StringRef(site.prefix()).starts_with("transform.") && !owner.ends_with("module"))
     addScriptOps(site, [](const OpInfo &op) { return op.role != OpRole::Payload; });
   if (!StringRef(site.prefix()).contains('.'))
-    addBareOps(site, defaultDialectAt(site));
+    addBareOps(site, defaultDialectIn(site.catalog, outline, site.cursor.region));
   addOpsByDialect(site, {});
 }
 
@@ -188,9 +166,9 @@ void addQuotedOpNames(CompletionSite &site) {
 }
 
 void addPayloadOpNames(CompletionSite &site) {
-  std::vector<NameCount> census = payloadOpsAt(site.view, site.cursor.region, site.cursor.offset);
+  std::vector<NameCount> counts = payloadOpsAt(site.view, site.cursor.region, site.cursor.offset);
   std::set<std::string_view> present;
-  for (const NameCount &entry : census) {
+  for (const NameCount &entry : counts) {
     const OpInfo *op = site.catalog.findOp(entry.name);
     present.insert(entry.name);
     site.add({Kind::Op, entry.name, std::to_string(entry.count) + " in the payload",

@@ -36,13 +36,13 @@ std::vector<Completion> namesAfterSigil(const CompletionSite &site, char sigil) 
   std::vector<Completion> items;
   for (const Definition *alias : site.view.names.visibleAt(site.cursor.offset, NameKind::Alias)) {
     const Statement &statement = outline.statements[alias->statement];
-    bool isLocation = site.shapes.text(alias->token + 2) == "loc";
-    if (!site.shapes.text(alias->token).starts_with(sigil) || &statement == site.cursor.statement ||
-        isLocation != (site.shapes.text(site.bracket() - 1) == "loc"))
+    bool isLocation = site.lexed.text(alias->token + 2) == "loc";
+    if (!site.lexed.text(alias->token).starts_with(sigil) || &statement == site.cursor.statement ||
+        isLocation != (site.lexed.text(site.bracket() - 1) == "loc"))
       continue;
     std::string_view value =
         outline.file.slice({outline.tokens[alias->token + 1].range.end, statement.range.end});
-    items.push_back({kind, std::string(site.shapes.text(alias->token)),
+    items.push_back({kind, std::string(site.lexed.text(alias->token)),
                      llvm::StringRef(value).trim().take_front(kLongestDetail).str()});
   }
 
@@ -70,10 +70,10 @@ std::vector<Completion> namesAfterSigil(const CompletionSite &site, char sigil) 
 bool addElementTypes(CompletionSite &site) {
   // The `f32` is part of the number in `4x4xf32`, and of the word in `?xf32`.
   llvm::StringRef prefix = site.prefix();
-  llvm::StringRef before = site.shapes.text(site.cursor.before);
+  llvm::StringRef before = site.lexed.text(site.cursor.before);
   bool inShape = site.cursor.wordKind == TokenKind::Number ||
                  (prefix.starts_with("x") && (before == "?" || before == "*" || before == "]"));
-  if (!inShape || site.shapes.kind(site.bracket()) != TokenKind::Less)
+  if (!inShape || site.lexed.kind(site.bracket()) != TokenKind::Less)
     return false;
   std::size_t end =
       prefix.take_while([](char c) { return llvm::isDigit(c) || c == 'x'; }).rfind('x');

@@ -2,7 +2,6 @@
 #include "core/ide/Probes.h"
 #include "core/ide/completion/CompletionSite.h"
 #include "core/ide/completion/SignatureHelp.h"
-#include "core/ide/navigation/Navigation.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -69,7 +68,8 @@ public:
       if (question.statements.size() < kMostProbes && writtenTypeOf(file->names, *value).empty() &&
           (!statement.regions.empty() || statement.range.size() < kLongestProbe)) {
         probe = question.statements.size();
-        question.statements.push_back(probeOf(file->names, statement));
+        question.statements.push_back(
+            probeOf(file->names, site.catalog, statement, statement.range.end));
       }
       values.emplace_back(value, probe);
     }
@@ -110,7 +110,7 @@ std::vector<Completion> keywordsOfFormat(const CompletionSite &site) {
     return keywords;
   std::set<std::string_view> seen;
   for (TokenId id : site.cursor.typed)
-    seen.insert(site.shapes.text(id));
+    seen.insert(site.lexed.text(id));
   OpSyntax syntax = syntaxOf(*site.cursor.op);
   if (const OpSyntax::Piece *piece = pieceAt(site.outline(), site.cursor, syntax))
     if (const AttributeInfo *attribute = findNamed(site.cursor.op->attributes, piece->name))
@@ -127,7 +127,8 @@ std::vector<Completion> keywordsOfFormat(const CompletionSite &site) {
 void addWhatTheParserExpects(CompletionSite &site) {
   CompletionDraft &draft = site.draft;
   ProbeQuery &question = draft.question.emplace();
-  question.unfinished = probeUpTo(site.view.names, *site.cursor.statement, site.cursor.word.begin);
+  question.unfinished =
+      probeOf(site.view.names, site.catalog, *site.cursor.statement, site.cursor.word.begin);
   std::optional<PayloadValues> values;
   std::vector<Completion> handles;
   if (site.cursor.wordKind == TokenKind::Other && site.cursor.inScript) {
@@ -141,8 +142,8 @@ void addWhatTheParserExpects(CompletionSite &site) {
 
   std::vector<Completion> types = namesAfterSigil(site, '!');
   // The operands and results of a transform op have dialect types; all else mostly built-in ones.
-  bool isHandle = site.cursor.inScript && site.shapes.kind(site.bracket()) != TokenKind::Less &&
-                  site.shapes.kind(site.bracket()) != TokenKind::LBrace;
+  bool isHandle = site.cursor.inScript && site.lexed.kind(site.bracket()) != TokenKind::Less &&
+                  site.lexed.kind(site.bracket()) != TokenKind::LBrace;
   types.insert(isHandle ? types.end() : types.begin(), builtinTypes().begin(),
                builtinTypes().end());
   std::vector<Completion> attributes = builtinAttributes();
@@ -226,7 +227,7 @@ bool needsHandles(const Names &names, Offset offset) {
 CompletionDraft completeAt(const FileView &view, const LinkedFiles &linked, const Catalog &catalog,
                            Offset offset) {
   CompletionSite site{view, linked, catalog, cursorAt(view.names, catalog, offset),
-                      TokenShapes(view.outline())};
+                      TokenReader(view.outline())};
   site.draft.replaced = site.cursor.word;
   complete(site);
   return std::move(site.draft);

@@ -2,7 +2,7 @@
 
 #include "core/ide/completion/Completion.h"
 #include "core/ide/completion/Cursor.h"
-#include "core/syntax/TokenShapes.h"
+#include "core/syntax/TokenReader.h"
 
 /// What the parts of completion share. Each `add` function appends to the site's draft.
 namespace tlsp {
@@ -12,7 +12,7 @@ struct CompletionSite {
   const LinkedFiles &linked;
   const Catalog &catalog;
   Cursor cursor;
-  TokenShapes shapes;
+  TokenReader lexed;
   CompletionDraft draft = {};
 
   const Outline &outline() const { return view.outline(); }
@@ -43,6 +43,7 @@ struct LiveHandle {
   std::vector<std::string> opNames;
   /// What it held in the run, such as "2 × linalg.generic"; may be empty.
   std::string holds;
+  bool wasEmpty = false;
 };
 
 /// The handles that are alive at the cursor, nearest first.

@@ -1,7 +1,8 @@
 #include "core/ide/completion/Cursor.h"
 
+#include "core/ide/OpLookup.h"
 #include "core/ide/preview/Preview.h"
-#include "core/syntax/TokenShapes.h"
+#include "core/syntax/TokenReader.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
@@ -12,27 +13,6 @@ namespace tlsp {
 namespace {
 
 using PieceKind = OpSyntax::Piece::Kind;
-
-bool isOpener(TokenKind kind) {
-  return kind == TokenKind::LParen || kind == TokenKind::LSquare || kind == TokenKind::LBrace ||
-         kind == TokenKind::Less;
-}
-
-/// Keeps `open` the list of open brackets as the token `id` goes by.
-void trackBrackets(const TokenShapes &shapes, std::vector<TokenId> &open, TokenId id) {
-  TokenKind kind = shapes.kind(id);
-  auto isInAngles = [&] { return !open.empty() && shapes.kind(open.back()) == TokenKind::Less; };
-  if (isOpener(kind)) {
-    open.push_back(id);
-  } else if (kind == TokenKind::Greater && isInAngles()) {
-    open.pop_back();
-  } else if (kind == TokenKind::RParen || kind == TokenKind::RSquare || kind == TokenKind::RBrace) {
-    while (isInAngles())
-      open.pop_back();
-    if (!open.empty())
-      open.pop_back();
-  }
-}
 
 void findWord(const Outline &outline, Cursor &cursor) {
   auto after = std::ranges::lower_bound(outline.tokens, cursor.offset, {},
@@ -53,24 +33,11 @@ void findWord(const Outline &outline, Cursor &cursor) {
   cursor.wordKind = last.kind == TokenKind::OpenString ? TokenKind::String : last.kind;
   --cursor.before;
   // `%loops#` is one word.
-  if (last.kind == TokenKind::Hash && cursor.before != kNoId &&
-      outline.tokens[cursor.before].kind == TokenKind::Value &&
-      outline.tokens[cursor.before].range.end == last.range.begin) {
+  if (TokenReader reader(outline); reader.kind(cursor.before) == TokenKind::Value &&
+                                   reader.afterUse(cursor.before) > cursor.before + 1) {
     cursor.word.begin = outline.tokens[cursor.before--].range.begin;
     cursor.wordKind = TokenKind::Value;
   }
-}
-
-std::uint32_t countResults(const TokenShapes &shapes, TokenId first, TokenId end) {
-  std::uint32_t count = 0;
-  for (TokenId id = first; id < end; ++id) {
-    std::uint32_t size = 1;
-    if (shapes.kind(id + 1) == TokenKind::Colon)
-      llvm::StringRef(shapes.text(id + 2)).getAsInteger(10, size);
-    if (shapes.kind(id) == TokenKind::Value)
-      count += size;
-  }
-  return count;
 }
 
 /// The outline takes `{}` for a region, which on an op that has none holds attributes.
@@ -90,15 +57,15 @@ const Statement *ownerOfAttributes(const Outline &outline, const Catalog &catalo
 
 /// Whether a cursor on a later line than the token before it still belongs to that one's statement.
 bool continuesStatement(const Outline &outline, const Cursor &cursor) {
-  TokenShapes shapes(outline);
+  TokenReader lexed(outline);
   const Statement &statement = *cursor.statement;
   if (llvm::is_contained({TokenKind::Comma, TokenKind::Colon, TokenKind::Arrow, TokenKind::Equal},
-                         shapes.kind(cursor.before)))
+                         lexed.kind(cursor.before)))
     return true;
   // A keyword with its list or value, such as `outs(`, starts no statement.
   TokenId word = cursor.before + 1;
   if (cursor.wordKind == TokenKind::Word && word < statement.endToken &&
-      (shapes.kind(word + 1) == TokenKind::LParen || shapes.kind(word + 1) == TokenKind::Equal))
+      (lexed.kind(word + 1) == TokenKind::LParen || lexed.kind(word + 1) == TokenKind::Equal))
     return true;
   if (outline.file.indentationAt(cursor.offset).size() <=
       outline.file.indentationAt(statement.range.begin).size())
@@ -106,8 +73,8 @@ bool continuesStatement(const Outline &outline, const Cursor &cursor) {
   std::vector<TokenId> open;
   bool hasTypes = false;
   for (TokenId id : cursor.typed) {
-    trackBrackets(shapes, open, id);
-    hasTypes |= open.empty() && shapes.kind(id) == TokenKind::Colon;
+    lexed.trackBrackets(open, id);
+    hasTypes |= open.empty() && lexed.kind(id) == TokenKind::Colon;
   }
   bool followsRegion =
       !statement.regions.empty() && outline.regions[statement.regions.back()].endToken == word;
@@ -118,7 +85,7 @@ bool continuesStatement(const Outline &outline, const Cursor &cursor) {
 
 Cursor cursorAt(const Names &names, const Catalog &catalog, Offset offset) {
   const Outline &outline = names.outline();
-  TokenShapes shapes(outline);
+  TokenReader lexed(outline);
   Cursor cursor;
   cursor.offset = offset;
   auto comment = std::ranges::lower_bound(outline.comments, offset, {}, &Range::end);
@@ -144,11 +111,11 @@ Cursor cursorAt(const Names &names, const Catalog &catalog, Offset offset) {
     for (TokenId id : tokens) {
       if (id <= cursor.before && id > statement->nameToken) {
         cursor.typed.push_back(id);
-        trackBrackets(shapes, cursor.open, id);
+        lexed.trackBrackets(cursor.open, id);
       }
     }
     bool afterLabel = statement->kind == Statement::Kind::Label && cursor.open.empty() &&
-                      shapes.kind(cursor.before) == TokenKind::Colon;
+                      lexed.kind(cursor.before) == TokenKind::Colon;
     bool onNewLine = outline.file.lineOf(outline.tokens[cursor.before].range.end) <
                      outline.file.lineOf(cursor.word.begin);
     if (afterLabel || (onNewLine && !continuesStatement(outline, cursor))) {
@@ -157,24 +124,24 @@ Cursor cursorAt(const Names &names, const Catalog &catalog, Offset offset) {
       cursor.open.clear();
     }
   }
-  TokenId afterResults = statement ? shapes.skipResults(statement->firstToken) : kNoId;
+  TokenId afterResults = statement ? lexed.skipResults(statement->firstToken) : kNoId;
   if (afterResults != kNoId)
-    cursor.namedResults = countResults(shapes, statement->firstToken, afterResults);
+    cursor.namedResults = lexed.countResults(statement->firstToken, afterResults);
   cursor.atOpName = !statement || afterResults == cursor.before + 1;
   cursor.inScript = (statement && isInScript(outline, *statement)) ||
                     (cursor.region != kNoId &&
                      isInScript(outline, outline.statements[outline.regions[cursor.region].owner]));
   if (!cursor.atOpName && statement->kind == Statement::Kind::Op)
-    cursor.op = catalog.findWrittenOp(outline.name(*statement), cursor.inScript);
+    cursor.op = opOf(catalog, outline, *statement);
   return cursor;
 }
 
 const OpSyntax::Piece *pieceAt(const Outline &outline, const Cursor &cursor,
                                const OpSyntax &syntax) {
-  TokenShapes shapes(outline);
+  TokenReader lexed(outline);
   auto end = syntax.pieces.end();
   auto isLiteral = [&](TokenId id) {
-    return [text = shapes.text(id)](const OpSyntax::Piece &piece) {
+    return [text = lexed.text(id)](const OpSyntax::Piece &piece) {
       return piece.kind == PieceKind::Literal && piece.name == text;
     };
   };
@@ -193,10 +160,10 @@ const OpSyntax::Piece *pieceAt(const Outline &outline, const Cursor &cursor,
   std::vector<TokenId> open;
   for (TokenId id : cursor.typed) {
     if (!open.empty()) {
-      trackBrackets(shapes, open, id);
+      lexed.trackBrackets(open, id);
       continue;
     }
-    TokenKind kind = shapes.kind(id);
+    TokenKind kind = lexed.kind(id);
     if (last != end && last->kind == PieceKind::Types && (next == end || !isLiteral(id)(*next)))
       continue;
     // Keywords and the colon can be told wherever they stand; other marks only in their turn.
@@ -214,7 +181,7 @@ const OpSyntax::Piece *pieceAt(const Outline &outline, const Cursor &cursor,
       last = piece;
       next = piece + 1;
       if (piece->kind != PieceKind::Types)
-        trackBrackets(shapes, open, id);
+        lexed.trackBrackets(open, id);
     }
   }
   if (last != end && (!open.empty() || last->kind == PieceKind::Types))
@@ -228,14 +195,14 @@ const OpSyntax::Piece *pieceAt(const Outline &outline, const Cursor &cursor,
 }
 
 std::optional<std::uint32_t> argumentAt(const Outline &outline, const Cursor &cursor) {
-  TokenShapes shapes(outline);
-  if (cursor.open.size() != 1 || shapes.kind(cursor.open.front()) != TokenKind::LParen)
+  TokenReader lexed(outline);
+  if (cursor.open.size() != 1 || lexed.kind(cursor.open.front()) != TokenKind::LParen)
     return std::nullopt;
-  TokenKind before = shapes.kind(cursor.open.front() - 1);
+  TokenKind before = lexed.kind(cursor.open.front() - 1);
   if (before != TokenKind::Symbol && before != TokenKind::RParen)
     return std::nullopt;
   return static_cast<std::uint32_t>(std::ranges::count_if(cursor.typed, [&](TokenId id) {
-    return id > cursor.open.front() && shapes.kind(id) == TokenKind::Comma;
+    return id > cursor.open.front() && lexed.kind(id) == TokenKind::Comma;
   }));
 }
 

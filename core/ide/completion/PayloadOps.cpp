@@ -1,6 +1,7 @@
 #include "core/ide/completion/PayloadOps.h"
 
 #include "core/ide/preview/Preview.h"
+#include "core/trace/OpCounts.h"
 
 #include <algorithm>
 #include <map>
@@ -8,13 +9,6 @@
 
 namespace tlsp {
 namespace {
-
-using Census = std::map<std::string, std::int64_t>;
-
-void count(Census &census, const std::vector<NameCount> &names, int sign) {
-  for (const NameCount &entry : names)
-    census[entry.name] += std::int64_t{sign} * entry.count;
-}
 
 /// The step that runs at `offset` or next, in the first run of the region; else the last before it.
 const Step *nearestStep(const SectionAnalysis &section, Span region, Offset offset) {
@@ -31,10 +25,10 @@ const Step *nearestStep(const SectionAnalysis &section, Span region, Offset offs
 }
 
 /// A step's counts include its children's, so only those beside the path to it are added.
-Census censusAround(const Analysis &analysis, const SectionAnalysis &section, const Step &target,
-                    bool after) {
-  Census census;
-  count(census, section.run.payloadBefore, 1);
+OpCounts countAround(const Analysis &analysis, const SectionAnalysis &section, const Step &target,
+                     bool after) {
+  OpCounts counts;
+  counts.add(section.run.payloadBefore);
   std::set<StepId> path{kNoStep};
   for (const Step *step = findStep(analysis, target.parent); step;
        step = findStep(analysis, step->parent))
@@ -43,14 +37,14 @@ Census censusAround(const Analysis &analysis, const SectionAnalysis &section, co
     if (step.id > target.id || (step.id == target.id && !after))
       break;
     if (path.contains(step.parent) && !path.contains(step.id)) {
-      count(census, step.added, 1);
-      count(census, step.removed, -1);
+      counts.add(step.added);
+      counts.add(step.removed, -1);
     }
   }
-  return census;
+  return counts;
 }
 
-std::optional<Census> censusOfRun(const FileView &view, RegionId region, Offset offset) {
+std::optional<OpCounts> countInRun(const FileView &view, RegionId region, Offset offset) {
   const Outline &outline = view.outline();
   const Analysis &analysis = view.traced.analysis();
   // A region that did not run, or is empty, sees what its owner saw.
@@ -59,20 +53,20 @@ std::optional<Census> censusOfRun(const FileView &view, RegionId region, Offset 
       if (const Step *step =
               nearestStep(section, {view.file, outline.regions[region].range}, offset);
           step && !section.run.payloadBefore.empty())
-        return censusAround(analysis, section, *step, step->span.range.end < offset);
+        return countAround(analysis, section, *step, step->span.range.end < offset);
   for (const SectionAnalysis &section : analysis.sections) {
     if (!section.run.payloadBefore.empty() &&
         (view.file != kMainFile || section.range.touches(offset))) {
-      Census census;
-      count(census, section.run.payloadBefore, 1);
-      return census;
+      OpCounts counts;
+      counts.add(section.run.payloadBefore);
+      return counts;
     }
   }
   return std::nullopt;
 }
 
-Census censusOfText(const Outline &outline, Offset offset) {
-  Census census;
+OpCounts countInText(const Outline &outline, Offset offset) {
+  OpCounts counts;
   Range section = outline.sections[outline.sectionAt(offset)].range;
   Offset endOfScript = 0;
   for (const Statement &statement : outline.statements) {
@@ -81,23 +75,16 @@ Census censusOfText(const Outline &outline, Offset offset) {
       endOfScript = std::max(endOfScript, statement.range.end);
     if (statement.kind == Statement::Kind::Op && statement.range.begin >= endOfScript &&
         section.contains(statement.range) && name.find('.') != std::string_view::npos)
-      ++census[std::string(name)];
+      counts.add(name);
   }
-  return census;
+  return counts;
 }
 
 } // namespace
 
 std::vector<NameCount> payloadOpsAt(const FileView &view, RegionId region, Offset offset) {
-  std::optional<Census> census = censusOfRun(view, region, offset);
-  if (!census)
-    census = censusOfText(view.outline(), offset);
-  std::vector<NameCount> names;
-  for (const auto &[name, number] : *census)
-    if (number > 0)
-      names.push_back({name, static_cast<std::uint32_t>(number)});
-  std::ranges::stable_sort(names, std::greater(), &NameCount::count);
-  return names;
+  std::optional<OpCounts> counts = countInRun(view, region, offset);
+  return (counts ? *counts : countInText(view.outline(), offset)).sorted();
 }
 
 } // namespace tlsp

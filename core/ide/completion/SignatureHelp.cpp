@@ -2,7 +2,7 @@
 
 #include "core/catalog/Format.h"
 #include "core/ide/navigation/Navigation.h"
-#include "core/syntax/TokenShapes.h"
+#include "core/syntax/TokenReader.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -11,38 +11,14 @@ namespace {
 
 using PieceKind = OpSyntax::Piece::Kind;
 
-/// The tokens [first, end) on one line.
-std::string spell(const Outline &outline, TokenId first, TokenId end) {
-  std::string text;
-  for (TokenId id = first; id < end; ++id) {
-    if (id > first && outline.tokens[id - 1].range.end < outline.tokens[id].range.begin)
-      text += ' ';
-    text += outline.text(outline.tokens[id]);
-  }
-  return text;
-}
-
-int depthChange(TokenKind kind) {
-  if (llvm::is_contained(
-          {TokenKind::LParen, TokenKind::LSquare, TokenKind::LBrace, TokenKind::Less}, kind))
-    return 1;
-  return llvm::is_contained(
-             {TokenKind::RParen, TokenKind::RSquare, TokenKind::RBrace, TokenKind::Greater}, kind)
-             ? -1
-             : 0;
-}
-
-void addArgument(Header &header, const Outline &outline, TokenId first, TokenId end) {
-  if (first == end)
-    return;
+void addArgument(Header &header, const TokenReader &tokens, TokenId first, TokenId end) {
   if (!header.arguments.empty())
     header.text += ", ";
   auto begin = static_cast<Offset>(header.text.size());
-  header.text += spell(outline, first, end);
-  TokenId type = outline.tokens[first].kind == TokenKind::Value ? first + 2 : first;
+  header.text += tokens.spell(first, end);
   header.arguments.push_back(
       {{begin, static_cast<Offset>(header.text.size())},
-       llvm::StringRef(spell(outline, type, end)).split('{').first.trim().str()});
+       tokens.typeAt(first + (tokens.kind(first) == TokenKind::Value ? 2 : 0), end)});
 }
 
 std::string describeOperand(const ValueInfo &operand) {
@@ -89,27 +65,24 @@ std::string describeAttribute(const AttributeInfo &attribute) {
 
 Header headerOf(const IndexedFile &file, const Definition &symbol) {
   const Outline &outline = file.outline();
-  TokenShapes shapes(outline);
+  TokenReader lexed(outline);
   const Statement &statement = outline.statements[symbol.statement];
   Header header{"@" + std::string(file.names.bareName(symbol.token))};
   header.comment = commentAbove(outline.file, statement);
   TokenId id = symbol.token + 1;
-  if (shapes.kind(id) != TokenKind::LParen)
+  if (lexed.kind(id) != TokenKind::LParen)
     return header;
   TokenId end = statement.regions.empty() ? statement.endToken
                                           : outline.regions[statement.regions.back()].firstToken;
   header.text += "(";
-  TokenId first = ++id;
-  for (int depth = 1; id < end && depth > 0; ++id) {
-    depth += depthChange(shapes.kind(id));
-    if (depth == 0 || (depth == 1 && shapes.kind(id) == TokenKind::Comma))
-      addArgument(header, outline, std::exchange(first, id + 1), id);
-  }
+  TokenId closer = lexed.closerOf(id, end);
+  for (auto [first, last] : lexed.splitAtCommas(id + 1, closer))
+    addArgument(header, lexed, first, last);
   header.text += ")";
-  if (id < end && shapes.kind(id) == TokenKind::Arrow) {
-    for (first = ++id; id < end && shapes.text(id) != "attributes" && shapes.text(id) != "loc";)
-      ++id;
-    header.results = spell(outline, first, id);
+  if (id = closer + 1; id < end && lexed.kind(id) == TokenKind::Arrow) {
+    header.results = lexed.spell(id + 1, lexed.findOutsideBrackets(id, end, [&](TokenId at) {
+      return lexed.text(at) == "attributes" || lexed.text(at) == "loc";
+    }));
     header.text += " -> " + header.results;
   }
   return header;

@@ -40,8 +40,8 @@ void addItem(Markup &out, const FileView &view, const PayloadItem &item, HandleK
     addTraceLink(out, view, *item.source);
   }
   out.newLine().code(item.text);
-  if (kind == HandleKind::Value && !item.types.empty())
-    addShape(out, item.types.front());
+  if (item.shape)
+    addShape(out, *item.shape);
   if (!item.effects.empty())
     out.newLine().text("memory: " + llvm::join(item.effects, ", "));
 }
@@ -100,40 +100,40 @@ void addPayload(Markup &out, const FileView &view, const HandleIndex &index,
   addStaleNote(out, view, offset);
 }
 
-void addDeath(Markup &out, const FileView &view, const Demise &death) {
-  out.text(" on ").lineLink(view.source(), death.consumer.begin, view.source());
-  // The link has named the line already.
-  llvm::StringRef reason = death.reason;
-  reason.consume_back(" on line " + std::to_string(view.source().lineOf(death.consumer.begin) + 1));
-  if (death.direct)
-    out.text(" by " + shortOpName(view.source().slice(death.consumer)) + ".");
+void addInvalidation(Markup &out, const FileView &view, const InvalidatedHandle &invalidation) {
+  Range place = invalidation.place().range;
+  out.text(" on ").lineLink(view.source(), place.begin, view.source());
+  if (invalidation.isConsumed())
+    out.text(" by " + shortOpName(view.source().slice(place)) + ".");
   else
-    out.text(": " + reason.str() + ".");
+    out.text(": " + invalidation.reason(/*withLine=*/false) + ".");
 }
 
-void addState(Markup &out, const FileView &view, const HandleRecord &record, const Demise *death,
-              Offset offset) {
+void addState(Markup &out, const FileView &view, const HandleRecord &record,
+              const InvalidatedHandle *invalidation, Offset offset) {
   out.paragraph();
-  if (death) {
-    out.strong(death->certain ? "Dead" : "Likely dead")
-        .text(death->direct ? ": consumed" : ": invalidated");
-    addDeath(out, view, *death);
+  if (invalidation) {
+    out.strong(invalidation->certain ? "Dead" : "Likely dead")
+        .text(invalidation->isConsumed() ? ": consumed" : ": invalidated");
+    addInvalidation(out, view, *invalidation);
     return;
   }
   out.strong("Live");
   const Statement *statement = view.outline().statementAt(offset);
-  auto next = std::ranges::find_if(record.deaths, [&](const Demise &candidate) {
-    return statement && candidate.consumer.begin >= statement->range.begin;
+  auto found = std::ranges::find_if(record.invalidations, [&](const InvalidatedHandle *candidate) {
+    return statement && candidate->place().range.begin >= statement->range.begin;
   });
-  if (next == record.deaths.end()) {
+  const InvalidatedHandle *next = found == record.invalidations.end() ? nullptr : *found;
+  if (!next) {
     out.text(record.kind == HandleKind::Param ? "." : "; nothing consumes it.");
-  } else if (next->direct && view.outline().statementAt(next->consumer.begin) == statement) {
+  } else if (next->isConsumed() &&
+             view.outline().statementAt(next->place().range.begin) == statement) {
     out.text(" until this op consumes it.");
   } else {
-    out.text(next->direct    ? "; consumed"
-             : next->certain ? "; invalidated"
-                             : "; likely invalidated");
-    addDeath(out, view, *next);
+    out.text(next->isConsumed() ? "; consumed"
+             : next->certain    ? "; invalidated"
+                                : "; likely invalidated");
+    addInvalidation(out, view, *next);
   }
 }
 
@@ -149,11 +149,12 @@ Markup describeHandle(const FileView &view, const Mention &mention) {
     if (member > 0)
       out.rule();
     out.codeBlock(record.facts ? record.name + " : " + record.facts->type : record.name);
-    const Demise *death = mention.isDefinition() ? nullptr : index.deathAtUse(record, offset);
-    addState(out, view, record, death, offset);
+    const InvalidatedHandle *invalidation =
+        mention.isDefinition() ? nullptr : index.invalidationAt(record, offset);
+    addState(out, view, record, invalidation, offset);
     if (record.facts && !record.facts->aliases.empty())
       out.newLine().text("Shares payload with ").code(listNames(record.facts->aliases, kMaxNames));
-    addPayload(out, view, index, record, offset, death != nullptr);
+    addPayload(out, view, index, record, offset, invalidation != nullptr);
   }
   if (records.size() > kMaxGroupMembers)
     out.rule().paragraph().text("and " + countOf(records.size() - kMaxGroupMembers, "more result"));

@@ -1,6 +1,7 @@
 #include "core/ide/hover/Hover.h"
 
 #include "core/catalog/Format.h"
+#include "core/ide/OpLookup.h"
 #include "core/ide/Probes.h"
 #include "core/ide/completion/SignatureHelp.h"
 #include "core/ide/hover/HandleHover.h"
@@ -8,6 +9,7 @@
 #include "core/ide/hover/OpHover.h"
 #include "core/ide/preview/Preview.h"
 #include "core/source/Spelling.h"
+#include "core/syntax/TokenReader.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -97,8 +99,8 @@ Markup describeValue(const FileView &view, const Mention &mention, const ParsedS
   out.paragraph().text(definition.isArgument ? "Argument of " : "Result of ");
   out.code(outline.name(statement)).text(" on ");
   out.lineLink(view.source(), token.range.begin, view.source());
-  if (types.size() == 1)
-    addShape(out, types.front());
+  if (types.size() == 1 && parsed.shapes.contains(types.front()))
+    addShape(out, parsed.shapes.at(types.front()));
   return out;
 }
 
@@ -136,7 +138,7 @@ Markup describeTerm(const FileView &view, TokenId id, const Catalog &catalog) {
     if (pass && outline.name(statement) == "transform.apply_registered_pass")
       return describePass(*pass);
   } else if (token.kind == TokenKind::Word) {
-    if (const OpInfo *op = catalog.findWrittenOp(outline.name(statement), inScript))
+    if (const OpInfo *op = opOf(catalog, outline, statement))
       if (const AttributeInfo *attribute = findNamed(op->attributes, text))
         return describeAttribute(*attribute, *op);
   } else if (const TypeInfo *type = catalog.findType(text)) {
@@ -160,9 +162,7 @@ std::optional<HoverSubject> hoverSubjectAt(const Names &names, Offset offset) {
   HoverSubject subject{Kind::Term, *id, outline.tokens[*id].range};
   if (mention && mention->kind == NameKind::Value) {
     subject.kind = inScript ? Kind::Handle : Kind::PayloadValue;
-    if (*id + 1 < outline.tokens.size() && outline.tokens[*id + 1].kind == TokenKind::Hash &&
-        outline.tokens[*id + 1].range.begin == subject.range.end)
-      subject.range.end = outline.tokens[*id + 1].range.end;
+    subject.range.end = outline.tokens[TokenReader(outline).afterUse(*id) - 1].range.end;
   } else if (mention && mention->definition) {
     subject.kind = Kind::Name;
   } else if (statement.kind == Statement::Kind::Op && statement.nameToken == *id) {
@@ -174,28 +174,27 @@ std::optional<HoverSubject> hoverSubjectAt(const Names &names, Offset offset) {
   return subject;
 }
 
-std::optional<Probe> probeFor(const Names &names, const HoverSubject &subject) {
-  if (subject.kind == Kind::PayloadOp || subject.kind == Kind::TransformOp)
-    return probeOf(names, statementOf(names, subject.token));
+std::optional<Probe> probeFor(const Names &names, const Catalog &catalog,
+                              const HoverSubject &subject) {
+  const Statement *statement = nullptr;
   std::optional<Mention> mention = names.mention(subject.token);
-  if (subject.kind != Kind::PayloadValue || !mention || !mention->definition)
+  if (subject.kind == Kind::PayloadOp || subject.kind == Kind::TransformOp)
+    statement = &statementOf(names, subject.token);
+  else if (subject.kind == Kind::PayloadValue && mention && mention->definition)
+    statement = &names.outline().statements[mention->definition->statement];
+  if (!statement)
     return std::nullopt;
-  const Statement &statement = names.outline().statements[mention->definition->statement];
-  if (statement.kind != Statement::Kind::Op)
-    return std::nullopt;
-  return probeOf(names, statement);
+  return probeOf(names, catalog, *statement, statement->range.end);
 }
 
 Markup describe(const FileView &view, const HoverSubject &subject, const Catalog &catalog,
                 const ParsedStatement &parsed) {
   const Statement &statement = statementOf(view.names, subject.token);
-  std::string_view name = parsed.opName.empty() ? view.outline().name(statement) : parsed.opName;
+  const OpInfo *op = opOf(catalog, view.outline(), statement);
   if (subject.kind == Kind::TransformOp)
-    return describeTransformOp(view, statement, catalog.findWrittenOp(name, true),
-                               parsed.genericForm);
+    return describeTransformOp(view, statement, op, parsed.genericForm);
   if (subject.kind == Kind::PayloadOp)
-    return describePayloadOp(view, statement, catalog.findWrittenOp(name, false),
-                             parsed.genericForm);
+    return describePayloadOp(view, statement, op, parsed.genericForm);
   std::optional<Mention> mention = view.names.mention(subject.token);
   if (subject.kind == Kind::Term || !mention)
     return describeTerm(view, subject.token, catalog);

@@ -27,7 +27,8 @@ struct HoverSubject {
 std::optional<HoverSubject> hoverSubjectAt(const Names &names, Offset offset);
 
 /// The statement that MLIR's parser must read for an op or a payload value, if any.
-std::optional<Probe> probeFor(const Names &names, const HoverSubject &subject);
+std::optional<Probe> probeFor(const Names &names, const Catalog &catalog,
+                              const HoverSubject &subject);
 
 /// Empty if there is nothing to say. `parsed` is the answer to `probeFor`.
 Markup describe(const FileView &view, const HoverSubject &subject, const Catalog &catalog,

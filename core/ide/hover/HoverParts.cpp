@@ -1,7 +1,8 @@
 #include "core/ide/hover/HoverParts.h"
 
-#include "core/ide/Wording.h"
 #include "core/ide/preview/Preview.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 namespace tlsp {
 
@@ -26,20 +27,19 @@ bool addExecution(Markup &out, const FileView &view, const Step &step) {
   return added;
 }
 
-void addShape(Markup &out, std::string_view type) {
-  std::optional<ShapedType> shaped = splitShapedType(type);
-  if (!shaped)
-    return;
-  out.newLine().text("shape " + shaped->shape + ", element type ").code(shaped->element);
-  auto addPart = [&](const std::string &label, const std::string &value) {
-    if (value == "identity" || value == "default")
-      out.text(", " + value + " " + label);
-    else if (!value.empty())
+void addShape(Markup &out, const Shape &shape) {
+  std::string sizes = shape.sizes ? llvm::join(*shape.sizes, " × ") : "unranked";
+  out.newLine().text("shape " + (sizes.empty() ? "scalar" : sizes) + ", element type ");
+  out.code(shape.element);
+  auto addPart = [&](const std::string &label, const std::string &value, const char *inMemRef) {
+    if (!value.empty())
       out.text(", " + label + " ").code(value);
+    else if (shape.isMemRef && inMemRef)
+      out.text(inMemRef + label);
   };
-  addPart("layout", shaped->layout);
-  addPart("memory space", shaped->memorySpace);
-  addPart("encoding", shaped->encoding);
+  addPart("layout", shape.layout, ", identity ");
+  addPart("memory space", shape.memorySpace, ", default ");
+  addPart("encoding", shape.encoding, nullptr);
 }
 
 void addWhyNotRun(Markup &out, const FileView &view, Offset offset) {

@@ -13,8 +13,8 @@ inline constexpr std::size_t kMaxNames = 8;
 void addTraceLink(Markup &out, const FileView &view, Span span);
 /// Which execution a step is: "Iteration 2, called from line 12". Returns whether it added any.
 bool addExecution(Markup &out, const FileView &view, const Step &step);
-/// Shape, element type, layout and memory space, on a new line; nothing for other types.
-void addShape(Markup &out, std::string_view type);
+/// Shape, element type, layout and memory space, on a new line.
+void addShape(Markup &out, const Shape &shape);
 /// A paragraph on why the run has nothing to say of the statement at `offset`.
 void addWhyNotRun(Markup &out, const FileView &view, Offset offset);
 /// A paragraph if the text that led to `offset` has changed since the trace was made.

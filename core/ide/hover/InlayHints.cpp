@@ -2,6 +2,7 @@
 
 #include "core/ide/HandleIndex.h"
 #include "core/ide/Wording.h"
+#include "core/syntax/TokenReader.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -19,10 +20,7 @@ constexpr std::size_t kMaxReasons = 12;
 /// The end of `%name`, or of `%name:2`.
 Offset endOfDefinition(const Outline &outline, const HandleRecord &record) {
   TokenId token = outline.tokenAt(record.definition.begin).value_or(0);
-  bool isGroup = token + 2 < outline.tokens.size() &&
-                 outline.tokens[token + 1].kind == TokenKind::Colon &&
-                 outline.tokens[token + 2].kind == TokenKind::Number;
-  return outline.tokens[isGroup ? token + 2 : token].range.end;
+  return outline.tokens[TokenReader(outline).afterGroup(token) - 1].range.end;
 }
 
 /// What the handle held each time it was defined; empty if it never was.
@@ -51,7 +49,7 @@ std::string whatGroupHeld(const HandleIndex &index, const std::vector<HandleReco
   return listNames(members, kMaxMembersHinted);
 }
 
-struct Victims {
+struct Invalidated {
   std::vector<std::string> names;
   std::vector<std::string> reasons;
 };
@@ -62,7 +60,7 @@ std::vector<InlayHint> inlayHints(const FileView &view, Range range) {
   const Outline &outline = view.outline();
   HandleIndex index(view);
   std::vector<InlayHint> hints;
-  std::map<Offset, Victims> victims;
+  std::map<Offset, Invalidated> byStatement;
   for (const auto &[definition, group] : index.byDefinition()) {
     if (Offset end = endOfDefinition(outline, group.front()); range.touches(end))
       if (std::string held = whatGroupHeld(index, group); !held.empty())
@@ -75,22 +73,22 @@ std::vector<InlayHint> inlayHints(const FileView &view, Range range) {
             hints.push_back({InlayHint::Kind::Consumed, use.span.range.end, "consumed",
                              record.name + " cannot be used after this op"});
       // A handle dies once.
-      if (record.deaths.empty() || record.deaths.front().direct)
+      if (record.invalidations.empty() || record.invalidations.front()->isConsumed())
         continue;
-      const Demise &death = record.deaths.front();
-      const Statement *consumer = outline.statementAt(death.consumer.begin);
+      const InvalidatedHandle &invalidation = *record.invalidations.front();
+      const Statement *consumer = outline.statementAt(invalidation.place().range.begin);
       if (!consumer || !range.touches(consumer->range.end))
         continue;
-      Victims &killed = victims[consumer->range.end];
-      killed.names.push_back(record.name + (death.certain ? "" : "?"));
-      if (killed.reasons.size() < kMaxReasons)
-        killed.reasons.push_back(record.name + ": " + death.reason);
+      Invalidated &invalidated = byStatement[consumer->range.end];
+      invalidated.names.push_back(record.name + (invalidation.certain ? "" : "?"));
+      if (invalidated.reasons.size() < kMaxReasons)
+        invalidated.reasons.push_back(record.name + ": " + invalidation.reason());
     }
   }
-  for (const auto &[offset, killed] : victims)
+  for (const auto &[offset, invalidated] : byStatement)
     hints.push_back({InlayHint::Kind::Invalidates, offset,
-                     "invalidates " + listNames(killed.names, kMaxInvalidated),
-                     llvm::join(killed.reasons, "\n")});
+                     "invalidates " + listNames(invalidated.names, kMaxInvalidated),
+                     llvm::join(invalidated.reasons, "\n")});
   std::ranges::stable_sort(hints, {}, &InlayHint::offset);
   return hints;
 }

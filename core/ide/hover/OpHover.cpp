@@ -5,6 +5,7 @@
 #include "core/ide/Wording.h"
 #include "core/ide/hover/HoverParts.h"
 #include "core/source/Spelling.h"
+#include "core/trace/OpCounts.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -77,16 +78,10 @@ void addEffects(Markup &out, const FileView &view, const Statement &statement, c
 
 std::vector<NameCount> total(const std::vector<const Step *> &steps,
                              std::vector<NameCount> Step::*member) {
-  std::map<std::string, std::uint32_t> sums;
+  OpCounts counts;
   for (const Step *step : steps)
-    for (const NameCount &entry : step->*member)
-      sums[entry.name] += entry.count;
-  std::vector<NameCount> counts;
-  counts.reserve(sums.size());
-  for (const auto &[name, count] : sums)
-    counts.push_back({name, count});
-  std::ranges::stable_sort(counts, std::greater(), &NameCount::count);
-  return counts;
+    counts.add(step->*member);
+  return counts.sorted();
 }
 
 void addChanges(Markup &out, const std::vector<const Step *> &steps) {

@@ -1,6 +1,6 @@
 #include "core/ide/navigation/Navigation.h"
 
-#include "core/syntax/TokenShapes.h"
+#include "core/syntax/TokenReader.h"
 
 #include "llvm/ADT/StringRef.h"
 
@@ -144,15 +144,14 @@ std::vector<Origin> findOrigins(const IndexedFile &file, Offset offset) {
   if (!statement || statement->kind != Statement::Kind::Op ||
       !outline.nameRange(*statement).touches(offset))
     return {};
-  TokenShapes shapes(outline);
+  TokenReader lexed(outline);
   // The op's own location is the last, and lies in no brackets.
   std::vector<std::pair<TokenId, TokenId>> pending;
-  int depth = 0;
+  std::vector<TokenId> open;
   for (TokenId id : outline.ownTokens(*statement)) {
-    if (depth == 0 && shapes.text(id) == "loc")
+    if (open.empty() && lexed.text(id) == "loc")
       pending.assign({{id, statement->endToken}});
-    depth += static_cast<int>(shapes.kind(id) == TokenKind::LParen) -
-             static_cast<int>(shapes.kind(id) == TokenKind::RParen);
+    lexed.trackBrackets(open, id);
   }
   std::vector<Origin> origins;
   std::set<const Definition *> followed;
@@ -162,12 +161,12 @@ std::vector<Origin> findOrigins(const IndexedFile &file, Offset offset) {
       if (alias && alias->kind == NameKind::Alias && followed.insert(alias->definition).second)
         pending.emplace_back(alias->definition->token + 1,
                              outline.statements[alias->definition->statement].endToken);
-      if (shapes.kind(id) == TokenKind::String && shapes.kind(id + 1) == TokenKind::Colon &&
-          shapes.kind(id + 2) == TokenKind::Number)
+      if (lexed.kind(id) == TokenKind::String && lexed.kind(id + 1) == TokenKind::Colon &&
+          lexed.kind(id + 2) == TokenKind::Number)
         origins.push_back(
             {std::string(file.names.bareName(id)),
-             {fromZero(shapes.text(id + 2)),
-              shapes.kind(id + 3) == TokenKind::Colon ? fromZero(shapes.text(id + 4)) : 0}});
+             {fromZero(lexed.text(id + 2)),
+              lexed.kind(id + 3) == TokenKind::Colon ? fromZero(lexed.text(id + 4)) : 0}});
     }
   }
   return origins;

@@ -53,8 +53,8 @@ std::vector<SemanticToken> listSemanticTokens(const FileView &view, Range part) 
                         mention->isDefinition(), consuming.contains(range.begin)};
     if (std::vector<const HandleRecord *> records = index.recordsOf(*mention); !records.empty()) {
       token.kind = kindOf(records.front()->kind);
-      token.isDead = !token.isDefinition && !records.front()->deaths.empty() &&
-                     index.deathAtUse(*records.front(), range.begin);
+      token.isDead = !token.isDefinition && !records.front()->invalidations.empty() &&
+                     index.invalidationAt(*records.front(), range.begin);
     }
     found.push_back(token);
   }

@@ -1,7 +1,7 @@
 #include "core/ide/navigation/Structure.h"
 
 #include "core/syntax/ScriptLayout.h"
-#include "core/syntax/TokenShapes.h"
+#include "core/syntax/TokenReader.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -30,7 +30,7 @@ bool isListed(const Names &names, StatementId id) {
   const Statement &statement = outline.statements[id];
   std::string_view name = outline.name(statement);
   if (statement.kind == Statement::Kind::Alias)
-    return TokenShapes(outline).text(statement.nameToken + 2) != "loc";
+    return TokenReader(outline).text(statement.nameToken + 2) != "loc";
   if (names.symbolOf(id) || isModule(outline, statement))
     return true;
   const Statement *parent = outline.parentOf(statement);
@@ -72,25 +72,16 @@ std::vector<Range> bracketsAround(const Outline &outline, const Statement &state
                                   Offset offset) {
   std::vector<Range> around;
   std::vector<TokenId> open;
+  TokenReader tokens(outline);
   for (TokenId id : outline.ownTokens(statement)) {
-    const Token &token = outline.tokens[id];
-    if (token.kind == TokenKind::LParen || token.kind == TokenKind::LSquare ||
-        token.kind == TokenKind::LBrace || token.kind == TokenKind::Less) {
-      open.push_back(id);
-    } else if (!open.empty() &&
-               (token.kind == TokenKind::RParen || token.kind == TokenKind::RSquare ||
-                token.kind == TokenKind::RBrace ||
-                (token.kind == TokenKind::Greater &&
-                 outline.tokens[open.back()].kind == TokenKind::Less))) {
-      Range whole{outline.tokens[open.back()].range.begin, token.range.end};
-      if (whole.contains(offset)) {
-        if (open.back() + 1 < id)
-          around.push_back(
-              {outline.tokens[open.back() + 1].range.begin, outline.tokens[id - 1].range.end});
-        around.push_back(whole);
-      }
-      open.pop_back();
-    }
+    TokenId opener = open.empty() ? kNoId : open.back();
+    std::size_t depth = open.size();
+    tokens.trackBrackets(open, id);
+    if (open.size() >= depth || !tokens.range(opener, id + 1).contains(offset))
+      continue;
+    if (opener + 1 < id)
+      around.push_back(tokens.range(opener + 1, id));
+    around.push_back(tokens.range(opener, id + 1));
   }
   return around;
 }

@@ -92,7 +92,7 @@ Decorations decorations(const FileView &view) {
       for (const HandleUse &use : record.facts->uses) {
         if (use.span.file != kMainFile)
           continue;
-        if (index.deathAtUse(record, use.span.range.begin))
+        if (index.invalidationAt(record, use.span.range.begin))
           result.deadHandles.push_back(use.span.range);
         else if (use.consumes)
           result.consumed.push_back(use.span.range);

@@ -1,3 +1,4 @@
+#include "core/ir/MlirWording.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptOps.h"
 #include "core/ir/ScriptVerifier.h"
@@ -46,9 +47,8 @@ public:
       ++symbol;
     if (text.kind(text.name()) != TokenKind::Word)
       symbol = text.name();
-    else if (const auto list = text.listAt(symbol + 1);
-             list && list->items.size() == arguments.size())
-      findTokens(list->items);
+    else if (TokenId closer = text.closerOf(symbol + 1, text.size()); closer < text.size())
+      findTokens(text.splitAtCommas(symbol + 2, closer));
   }
 
   std::vector<Argument> arguments;
@@ -116,15 +116,11 @@ private:
     return argument;
   }
 
-  void findTokens(llvm::ArrayRef<Range> items) {
-    std::size_t at = symbol;
+  void findTokens(llvm::ArrayRef<std::pair<TokenId, TokenId>> items) {
+    if (items.size() != arguments.size())
+      return;
     for (const auto [argument, item] : llvm::zip(arguments, items)) {
-      while (at < text.size() && text.range(at).begin < item.begin)
-        ++at;
-      argument.firstToken = at;
-      while (at < text.size() && text.range(at).end <= item.end)
-        ++at;
-      argument.endToken = at;
+      std::tie(argument.firstToken, argument.endToken) = item;
       if (text.kind(argument.firstToken) == TokenKind::Value)
         argument.name = text.text(argument.firstToken);
     }
@@ -255,11 +251,9 @@ bool explainArgumentAnnotation(RuleContext &context, const LoadProblem &problem)
   const llvm::StringRef message = problem.message;
   if (!sequence)
     return false;
-  if (problem.kind == LoadProblem::Kind::Warning && message.contains("is not consumed in the body"))
+  if (problem.kind == LoadProblem::Kind::Warning && message.contains(wording::kNotConsumedInBody))
     return explainNeedlessConsumed(context, problem, sequence);
-  return problem.kind == LoadProblem::Kind::Invalid &&
-         (message.contains("consumed/readonly") || message.contains("readonly and consumed") ||
-          message.contains("is consumed in the body")) &&
+  return problem.kind == LoadProblem::Kind::Invalid && wording::rejectsAnnotations(message) &&
          explainRejection(context, problem, sequence);
 }
 

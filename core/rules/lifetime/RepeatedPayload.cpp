@@ -10,8 +10,6 @@
 namespace tlsp {
 namespace {
 
-namespace transform = mlir::transform;
-
 /// The step that gave the handle its list of ops, seen through those that pass a list on.
 mlir::Operation *listMaker(mlir::Value handle) {
   mlir::Operation *op = handle.getDefiningOp();
@@ -43,7 +41,7 @@ std::optional<TextEdit> addDeduplicate(const SourceIndex &source, mlir::Operatio
     return after(text.name(), " deduplicate");
   if (!llvm::isa<transform::GetParentOp>(maker))
     return std::nullopt;
-  const std::size_t next = text.afterValue(text.name() + 1);
+  const std::size_t next = text.afterUse(text.name() + 1);
   if (text.kind(next) != TokenKind::LBrace)
     return after(next - 1, " {deduplicate}");
   return after(next, text.kind(next + 1) == TokenKind::RBrace ? "deduplicate" : "deduplicate, ");
@@ -109,9 +107,9 @@ void checkRepeatedPayload(RuleContext &context) {
   }
 }
 
-class RepeatObserver : public StepObserver {
+class RepeatObserver : public RuleObserver {
 public:
-  explicit RepeatObserver(RuleContext &context) : context(context) {}
+  using RuleObserver::RuleObserver;
 
   void afterStep(const RunningStep &step, const StepResult &result) override {
     if (!result.failure || !result.failure->repeated)
@@ -120,19 +118,16 @@ public:
     mlir::OpOperand &operand = *repeated.operand;
     Finding finding;
     if (repeated.nested) {
-      finding = nestingFinding(context.source, operand, repeated.first, *repeated.nested);
+      finding = nestingFinding(source, operand, repeated.first, *repeated.nested);
     } else {
       const bool isValue = handleKind(operand.get().getType()) == HandleKind::Value;
-      finding = repeatFinding(context.source, operand, listMaker(operand.get()),
+      finding = repeatFinding(source, operand, listMaker(operand.get()),
                               (isValue ? "a value of the " : "the same ") + repeated.first.opName);
       relate(finding, repeated.first.source,
              concat("the ", repeated.first.opName, " comes from here"));
     }
     reportFailure(context, step, *result.failure, std::move(finding));
   }
-
-private:
-  RuleContext &context;
 };
 
 } // namespace
@@ -156,6 +151,7 @@ extern const Rule kRepeatedPayloadRule{
     %parent = transform.get_parent_op %ops {deduplicate} : (!transform.any_op) -> !transform.any_op
     %clean = transform.apply_registered_pass "cse" to %parent
       : (!transform.any_op) -> !transform.any_op)"),
+    .turn = Turn::First,
     .checkScript = checkRepeatedPayload,
     .watchRun = makeObserver<RepeatObserver>,
 };

@@ -25,9 +25,9 @@ std::string describeReplacement(const TrackingFailure &failure) {
   return concat(names.front(), casts, ", but a replacement must have the same name");
 }
 
-class TrackingObserver : public StepObserver {
+class TrackingObserver : public RuleObserver {
 public:
-  explicit TrackingObserver(RuleContext &context) : context(context), source(context.source) {}
+  using RuleObserver::RuleObserver;
 
   void afterStep(const RunningStep &step, const StepResult &result) override {
     if (!result.failure || result.failure->tracking.empty() || context.hasError(step.op))
@@ -67,9 +67,6 @@ private:
       if (!note.opName.empty())
         relate(finding, note.source, concat("the new ", note.opName, " comes from here"));
   }
-
-  RuleContext &context;
-  const SourceIndex &source;
 };
 
 } // namespace
@@ -96,6 +93,7 @@ extern const Rule kTrackingFailureRule{
     transform.apply_patterns to %fn {
       transform.apply_patterns.canonicalization
     } : !transform.any_op)"),
+    .turn = Turn::First,
     .watchRun = makeObserver<TrackingObserver>,
 };
 

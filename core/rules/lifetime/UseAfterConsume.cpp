@@ -1,6 +1,6 @@
-#include "core/engines/StepObserver.h"
+#include "core/ir/MlirWording.h"
 #include "core/ir/ScriptOps.h"
-#include "core/lifetime/Story.h"
+#include "core/lifetime/Lifetimes.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/StatementText.h"
 #include "core/rules/support/Wording.h"
@@ -10,7 +10,7 @@
 namespace tlsp {
 namespace {
 
-using Cause = StaticDeath::Cause;
+using Cause = InvalidationCause;
 
 /// A name for a handle that is matched again for this use. It holds the line, so that the fixes
 /// of several uses can be applied together.
@@ -61,92 +61,101 @@ void addFixes(const SourceIndex &source, mlir::OpOperand &use, const StaticStale
     const std::string name = source.name(stale.replacement);
     finding.fixes.push_back({"Use " + name, false, {{finding.span.range, name}}});
   }
-  if (stale.rematch && stale.death.consumed->getOwner() != use.getOwner())
+  if (stale.rematch && stale.invalidation.consumer != use.getOwner())
     finding.fixes.push_back(matchAgain(source, use, *stale.rematch));
 }
 
 /// What the interpreter says, where it notices.
 std::vector<MlirDiagnostic> interpreterError(const SourceIndex &source, mlir::OpOperand &use,
-                                             const StaticDeath &death) {
-  if (!death.calls.empty() || use.getOwner()->hasTrait<mlir::OpTrait::IsTerminator>())
+                                             const Invalidation &invalidation) {
+  if (!invalidation.calls.empty() || use.getOwner()->hasTrait<mlir::OpTrait::IsTerminator>())
     return {};
   return {{MlirDiagnostic::Kind::Error, source.nameSpan(use.getOwner()),
-           "op uses a handle invalidated by a previously executed transform op"},
-          {MlirDiagnostic::Kind::Note, source.nameSpan(death.consumed->getOwner()),
-           concat("invalidated by this transform op that consumes its operand #",
-                  death.consumed->getOperandNumber())}};
+           wording::kInvalidatedHandle.str()},
+          {MlirDiagnostic::Kind::Note, source.nameSpan(invalidation.consumer),
+           concat(wording::kInvalidatedBy, invalidation.consumed->getOperandNumber())}};
 }
 
 /// `transform.sequence` does not verify if a handle of its body has two consumers, run or not.
 std::optional<MlirDiagnostic> verifierError(const SourceIndex &source, mlir::OpOperand &use,
-                                            const StaticDeath &death) {
+                                            const Invalidation &invalidation) {
   mlir::Value handle = use.get();
   mlir::Operation *sequence = handle.getParentBlock()->getParentOp();
-  if (death.cause != Cause::Consumed || death.consumed == &use ||
+  if (invalidation.cause != Cause::Consumed || invalidation.consumed == &use ||
       !llvm::isa<mlir::transform::SequenceOp>(sequence) ||
       !llvm::is_contained(consumedOperands(use.getOwner()), &use))
     return std::nullopt;
-  const char *const complaint = " has more than one potential consumer";
+
   if (auto result = llvm::dyn_cast<mlir::OpResult>(handle))
     return MlirDiagnostic{MlirDiagnostic::Kind::Error, source.nameSpan(result.getOwner()),
-                          concat("result #", result.getResultNumber(), complaint)};
+                          concat("result #", result.getResultNumber(), wording::kSecondConsumer)};
   return MlirDiagnostic{MlirDiagnostic::Kind::Error, source.nameSpan(sequence),
                         concat("'transform.sequence' op block argument #",
-                               llvm::cast<mlir::BlockArgument>(handle).getArgNumber(), complaint)};
+                               llvm::cast<mlir::BlockArgument>(handle).getArgNumber(),
+                               wording::kSecondConsumer)};
 }
 
 std::string wordStaleUse(const SourceIndex &source, mlir::OpOperand &use,
                          const StaticStaleUse &stale) {
-  const StaticDeath &death = stale.death;
+  const Invalidation &invalidation = stale.invalidation;
   const std::string name = source.name(use.get());
-  mlir::Operation *consumer = death.consumed->getOwner();
+  mlir::Operation *consumer = invalidation.consumer;
   std::string text;
-  if (death.cause == Cause::Consumed && consumer == use.getOwner() && !stale.loop)
+  if (invalidation.cause == Cause::Consumed && consumer == use.getOwner() && !stale.loop)
     text = concat(name, " is given twice to ", displayName(consumer), ", which consumes it");
-  else if (death.cause == Cause::Consumed)
+  else if (invalidation.cause == Cause::Consumed)
     text = concat(name, " is used after ", displayName(consumer), " consumed it");
   else
-    text = concat(name, death.certain ? " is stale: " : " is likely stale: ",
-                  describeDeath(source, use.get(), death));
+    text = concat(name, invalidation.certain ? " is stale: " : " is likely stale: ",
+                  invalidation.of(use.get(), source).reason());
   if (stale.loop)
     text += ", in the previous iteration of foreach";
-  else if (death.condition)
-    text += concat(", if that part of ", displayName(death.condition), " ran");
+  else if (invalidation.condition)
+    text += concat(", if that part of ", displayName(invalidation.condition), " ran");
   if (stale.call)
     text += concat(" (when called on ",
                    source.describeLine(source.nameSpan(stale.call), source.operandSpan(use)), ")");
   return text;
 }
 
+std::string describeLink(const SourceIndex &source, const HandleLink &link) {
+  // In the order of `HandleLink::Kind`.
+  constexpr std::array kRelations{" comes from ", " is a part of ", " lies inside ",
+                                  " takes the place of ", " encloses "};
+  return source.name(link.handle) + kRelations.at(static_cast<std::size_t>(link.kind)) +
+         source.name(link.other);
+}
+
 Finding findingFor(const SourceIndex &source, mlir::OpOperand &use, const StaticStaleUse &stale) {
-  const StaticDeath &death = stale.death;
-  Finding finding{rule::kUseAfterConsume, death.certain ? Severity::Error : Severity::Warning,
+  const Invalidation &invalidation = stale.invalidation;
+  Finding finding{rule::kUseAfterConsume,
+                  invalidation.certain ? Severity::Error : Severity::Warning,
                   source.operandSpan(use), wordStaleUse(source, use, stale)};
-  relate(finding, source.operandSpan(*death.consumed),
-         concat(source.name(death.consumed->get()), " is consumed here"));
+  relate(finding, source.operandSpan(*invalidation.consumed),
+         concat(source.name(invalidation.consumed->get()), " is consumed here"));
   if (stale.links.empty() || stale.links.front().handle != use.get())
     relate(finding, source.definitionSpan(use.get()),
            concat(source.name(use.get()), " is defined here"));
   for (const HandleLink &link : stale.links)
     relate(finding, source.definitionSpan(link.handle), describeLink(source, link));
-  if (death.cause != Cause::Consumed && stale.links.empty())
-    relate(finding, source.definitionSpan(death.consumed->get()),
-           concat(source.name(death.consumed->get()), " is defined here"));
-  for (mlir::Operation *call : death.calls)
+  if (invalidation.cause != Cause::Consumed && stale.links.empty())
+    relate(finding, source.definitionSpan(invalidation.consumed->get()),
+           concat(source.name(invalidation.consumed->get()), " is defined here"));
+  for (mlir::Operation *call : invalidation.calls)
     relate(finding, source.nameSpan(call), "through this call");
   if (stale.loop)
     relate(finding, source.nameSpan(stale.loop), "the body runs once for each element");
   if (stale.call)
     relate(finding, source.nameSpan(stale.call), "the handles of this call overlap");
   addFixes(source, use, stale, finding);
-  finding.upstream = interpreterError(source, use, death);
+  finding.upstream = interpreterError(source, use, invalidation);
   return finding;
 }
 
 void checkUseAfterConsume(RuleContext &context) {
   for (const auto &[use, stale] : context.lifetimes.staleUses) {
     const std::optional<MlirDiagnostic> rejection =
-        verifierError(context.source, *use, stale.death);
+        verifierError(context.source, *use, stale.invalidation);
     Finding finding = findingFor(context.source, *use, stale);
     if (!rejection) {
       context.guess(use->getOwner(), std::move(finding));
@@ -158,16 +167,25 @@ void checkUseAfterConsume(RuleContext &context) {
   }
 }
 
-class StaleUseObserver : public StepObserver {
+/// Takes the verifier's complaint where a finding of this rule stands in its place.
+bool explainSecondConsumer(RuleContext &context, const LoadProblem &problem) {
+  return wording::saysAny(problem.message, wording::kSecondConsumer) &&
+         llvm::any_of(context.lifetimes.staleUses, [&](const auto &stale) {
+           return verifierError(context.source, *stale.first, stale.second.invalidation) ==
+                  problem.upstream.front();
+         });
+}
+
+class StaleUseObserver : public RuleObserver {
 public:
-  explicit StaleUseObserver(RuleContext &context) : context(context), source(context.source) {}
+  using RuleObserver::RuleObserver;
 
   void checkedOperands(mlir::Operation *op, const RunningStep *inside,
                        llvm::ArrayRef<StaleUse> stale) override {
     for (const StaleUse &use : stale) {
-      if (!worded.insert({use.use, use.certain}).second)
+      if (!worded.insert({use.use, use.invalidation.certain}).second)
         continue;
-      Finding finding = use.death.consumed ? consumed(use) : erased(use);
+      Finding finding = use.invalidation.consumed ? consumed(use) : erased(use);
       relatePayload(finding, use);
       for (const RunningStep *caller = inside; caller; caller = caller->parent)
         if (caller->op->getNumRegions() == 0)
@@ -179,57 +197,49 @@ public:
 private:
   /// The run's verdict, told with the static chain of handles where the two agree.
   Finding consumed(const StaleUse &use) const {
-    const Death &death = use.death;
-    StaticStaleUse story;
+    const Invalidation &invalidation = use.invalidation;
+    StaticStaleUse stale;
     if (const auto known = context.lifetimes.staleUses.find(use.use);
         known != context.lifetimes.staleUses.end()) {
-      if (known->second.death.consumed == death.consumed) {
-        story = known->second;
-        story.call = nullptr;
+      if (known->second.invalidation.consumed == invalidation.consumed) {
+        stale = known->second;
+        stale.call = nullptr;
       } else {
-        story.rematch = known->second.rematch;
+        stale.rematch = known->second.rematch;
       }
     }
-    story.death = {.cause = death.cause == Death::Cause::Consumed ? Cause::Consumed
-                            : death.cause == Death::Cause::Nested ? Cause::Nested
-                                                                  : Cause::Alias,
-                   .consumed = death.consumed,
-                   .calls = death.calls,
-                   .certain = use.certain};
-    Finding finding = findingFor(source, *use.use, story);
-    if (!use.certain)
+    stale.invalidation = invalidation;
+    Finding finding = findingFor(source, *use.use, stale);
+    if (!use.invalidation.certain)
       finding.message += "; its payload happened to survive that step";
     return finding;
   }
 
   Finding erased(const StaleUse &use) const {
-    const Death &death = use.death;
+    const Invalidation &invalidation = use.invalidation;
     const Span at = source.operandSpan(*use.use);
     const std::string name = source.name(use.use->get());
-    Finding finding{rule::kUseAfterConsume, use.certain ? Severity::Error : Severity::Warning, at,
-                    concat(name, " is stale: ", displayName(death.consumer), " erased ",
-                           death.victim ? "its " + death.victim->opName : "its payload", " ",
-                           describeWhere(source, death.consumer, death.calls, at))};
-    relate(finding, source.nameSpan(death.consumer), "erased here");
+    Finding finding{rule::kUseAfterConsume,
+                    use.invalidation.certain ? Severity::Error : Severity::Warning, at,
+                    concat(name, " is stale: ", invalidation.of(use.use->get(), source).reason())};
+    relate(finding, source.nameSpan(invalidation.consumer), "erased here");
     relate(finding, source.definitionSpan(use.use->get()), name + " is defined here");
-    for (mlir::Operation *call : death.calls)
+    for (mlir::Operation *call : invalidation.calls)
       relate(finding, source.nameSpan(call), "through this call");
     return finding;
   }
 
   void relatePayload(Finding &finding, const StaleUse &use) const {
-    const Death &death = use.death;
-    if (death.victim)
-      relate(finding, death.victim->source,
-             concat("the ", death.victim->opName, " of ", source.name(use.use->get()),
+    const Invalidation &invalidation = use.invalidation;
+    if (invalidation.victim)
+      relate(finding, invalidation.victim->source,
+             concat("the ", invalidation.victim->opName, " of ", source.name(use.use->get()),
                     " comes from here"));
-    if (death.ancestor && death.cause == Death::Cause::Nested)
-      relate(finding, death.ancestor->source,
-             concat("the ", death.ancestor->opName, " around it comes from here"));
+    if (invalidation.ancestor && invalidation.cause == InvalidationCause::Nested)
+      relate(finding, invalidation.ancestor->source,
+             concat("the ", invalidation.ancestor->opName, " around it comes from here"));
   }
 
-  RuleContext &context;
-  const SourceIndex &source;
   std::set<std::pair<mlir::OpOperand *, bool>> worded;
 };
 
@@ -255,6 +265,7 @@ extern const Rule kUseAfterConsumeRule{
     %again = transform.structured.match ops{["linalg.matmul"]} in %clean
       : (!transform.any_op) -> !transform.any_op
     %generic = transform.structured.generalize %again : (!transform.any_op) -> !transform.any_op)"),
+    .explainProblem = explainSecondConsumer,
     .checkScript = checkUseAfterConsume,
     .watchRun = makeObserver<StaleUseObserver>,
 };

@@ -1,3 +1,4 @@
+#include "core/ir/MlirWording.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/StatementText.h"
 #include "core/rules/support/Wording.h"
@@ -28,14 +29,13 @@ static std::optional<Fix> markModule(const SourceIndex &source, mlir::Operation 
 /// Rewords "operand #0 must be Transform IR handle to scf.for operations", and offers the cast.
 static void explainHandleType(const SourceIndex &source, const LoadProblem &problem,
                               Finding &finding) {
-  llvm::StringRef rest = llvm::StringRef(problem.message).split("operand #").second;
-  unsigned index = 0;
-  if (rest.consumeInteger(10, index) || !rest.consume_front(" must be Transform IR handle to ") ||
-      index >= problem.op->getNumOperands())
+  auto complaint = wording::handleTypeWanted(problem.message);
+  if (!complaint || complaint->first >= problem.op->getNumOperands())
     return;
+  auto [index, opName] = *complaint;
   mlir::OpOperand &operand = problem.op->getOpOperand(index);
   std::string name = source.name(operand.get());
-  std::string wanted = concat("!transform.op<\"", rest.split(' ').first, "\">");
+  std::string wanted = concat("!transform.op<\"", opName, "\">");
   finding.message = concat(shortOpName(problem.opName), " needs a handle of type ", wanted,
                            ", but ", name, " is a ", operand.get().getType());
 
@@ -63,11 +63,11 @@ static bool explainInvalidOp(RuleContext &context, const LoadProblem &problem) {
     return false;
   Finding finding = rejectionOf(context, rule::kInvalidOp, problem);
   // The verifier's "'name' op expects ..." needs its subject.
-  auto [name, rest] = llvm::StringRef(problem.message).split("' op ");
-  if (finding.severity == Severity::Error && name.consume_front("'") && !rest.empty())
+  llvm::StringRef name = wording::splitOffOpName(problem.message).first;
+  if (finding.severity == Severity::Error && !name.empty())
     finding.message = shortOpName(name) + ": " + finding.message;
   if (problem.op && problem.op->getParentOp() &&
-      llvm::StringRef(problem.message).contains(kHoldsSequences)) {
+      wording::saysAny(problem.message, wording::kWithNamedSequence)) {
     finding.message =
         concat("a named sequence must lie in `module attributes {", kHoldsSequences, "}`");
     if (std::optional<Fix> fix = markModule(context.source, problem.op))
@@ -90,6 +90,7 @@ extern const Rule kInvalidOpRule{
     .repaired = TLSP_EXAMPLE(R"(
     %first = transform.get_result %mm[0] : (!transform.any_op) -> !transform.any_value
     %count = transform.num_associations %first : (!transform.any_value) -> !transform.param<i64>)"),
+    .turn = Turn::Last,
     .explainProblem = explainInvalidOp,
 };
 

@@ -1,3 +1,4 @@
+#include "core/ir/MlirWording.h"
 #include "core/ir/ScriptOps.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Scripts.h"
@@ -7,8 +8,6 @@
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 
 namespace tlsp {
-
-namespace transform = mlir::transform;
 
 static std::string describe(const LoadProblem &problem) {
   llvm::StringRef name = problem.opName;
@@ -58,8 +57,7 @@ static void checkMatcher(RuleContext &context, mlir::Operation *caller,
                                ? "test the candidate with transform.match.operation_name"
                                : "move it to the action")};
     relate(finding, context.source.nameSpan(caller), "used as a matcher here");
-    finding.upstream = {{MlirDiagnostic::Kind::Error, name,
-                         "expected operations in the match part to implement MatchOpInterface"}};
+    finding.upstream = {{MlirDiagnostic::Kind::Error, name, wording::kNoMatchOp.str()}};
     context.report(caller, std::move(finding));
   }
 }

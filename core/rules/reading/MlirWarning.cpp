@@ -43,6 +43,7 @@ func.func @rows(%x: tensor<8x8xf32>, %acc: tensor<8xf32>) -> tensor<8xf32> {
   return %y : tensor<8xf32>
 }
 )",
+    .turn = Turn::Last,
     .explainProblem = explainMlirWarning,
 };
 

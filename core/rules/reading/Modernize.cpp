@@ -1,5 +1,6 @@
 #include "core/rules/reading/Modernize.h"
 
+#include "core/ir/MlirWording.h"
 #include "core/rules/support/OpNames.h"
 #include "core/rules/support/StatementText.h"
 #include "core/rules/support/Wording.h"
@@ -50,7 +51,7 @@ private:
   }
   bool hasHandle() const { return text.kind(text.name() + 1) == TokenKind::Value; }
   /// The token after the first operand.
-  std::size_t afterHandle() const { return text.afterValue(text.name() + 1); }
+  std::size_t afterHandle() const { return text.afterUse(text.name() + 1); }
   Range handle() const {
     return {text.range(text.name() + 1).begin, text.range(afterHandle() - 1).end};
   }
@@ -325,7 +326,7 @@ private:
     }
     std::optional<StatementText::List> types = text.resultTypes();
     if (!types || types->items.empty() || types->items.size() >= names.size() ||
-        !complainsOf(concat("expected ", names.size(), " results")))
+        !complainsOf(concat(wording::kExpected, names.size(), wording::kResults)))
       return std::nullopt;
     std::string moreNames;
     std::string moreTypes;
@@ -394,7 +395,7 @@ private:
   }
 
   std::optional<Modernization> reshapeWithoutShape() const {
-    if (!name.ends_with(".expand_shape") || !complainsOf("output_shape") ||
+    if (!name.ends_with(".expand_shape") || !complainsOf(wording::kOutputShape) ||
         text.find("output_shape") < text.size())
       return std::nullopt;
     std::string message = name + " now needs `output_shape [...]` before its types";
@@ -423,7 +424,7 @@ private:
   /// Only a handle's old type tells this from a line that is half typed.
   std::optional<Modernization> withoutTypes() const {
     if (!problem.inScript || problem.kind != LoadProblem::Kind::Syntax || hasTypes() ||
-        !complainsOf("expected ':'") || !problem.op || problem.op->getNumOperands() == 0 ||
+        !complainsOf(wording::kExpectedColon) || !problem.op || problem.op->getNumOperands() == 0 ||
         handleType() != "!pdl.operation")
       return std::nullopt;
     Edits edits;

@@ -1,6 +1,6 @@
+#include "core/rules/RuleContext.h"
 #include "core/rules/reading/Modernize.h"
 #include "core/rules/support/Example.h"
-#include "core/rules/support/Wording.h"
 
 namespace tlsp {
 
@@ -35,6 +35,7 @@ extern const Rule kOldSyntaxRule{
     .repaired = TLSP_EXAMPLE(R"(
     %tile, %loop = transform.structured.tile_using_forall %mm tile_sizes [32]
       : (!transform.any_op) -> (!transform.any_op, !transform.any_op))"),
+    .turn = Turn::First,
     .explainProblem = explainOldSyntax,
 };
 

@@ -59,6 +59,7 @@ extern const Rule kOpaqueOpRule{
     transform.acme.prefetch %mm distance = 2 : !transform.any_op)"),
     .repaired = TLSP_EXAMPLE(R"(
     transform.annotate %mm "acme.prefetch" : !transform.any_op)"),
+    .turn = Turn::Last,
     .explainProblem = explainOpaqueOp,
 };
 

@@ -1,3 +1,4 @@
+#include "core/ir/MlirWording.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/StatementText.h"
 #include "core/rules/support/Wording.h"
@@ -46,7 +47,8 @@ static bool explainSyntaxError(RuleContext &context, const LoadProblem &problem)
     return false;
   Finding finding = rejectionOf(context, rule::kSyntaxError, problem);
   std::string_view name = context.source.text(problem.span);
-  if (finding.message == "use of undeclared SSA value name" && name.starts_with('%')) {
+  if (finding.severity == Severity::Error &&
+      wording::saysAny(problem.message, wording::kUndeclaredValue) && name.starts_with('%')) {
     finding.message = concat(name, " is not defined");
     if (std::optional<std::string> meant = nearestValue(context.source, problem.op, name)) {
       suggestName(finding, problem.span.range, *meant);
@@ -73,6 +75,7 @@ extern const Rule kSyntaxErrorRule{
     transform.apply_cse %fn : !transform.any_op)"),
     .repaired = TLSP_EXAMPLE(R"(
     transform.apply_cse to %fn : !transform.any_op)"),
+    .turn = Turn::Last,
     .explainProblem = explainSyntaxError,
 };
 

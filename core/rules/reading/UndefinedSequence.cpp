@@ -1,7 +1,7 @@
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Wording.h"
 #include "core/source/Spelling.h"
-#include "core/syntax/Outline.h"
+#include "core/syntax/TokenReader.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "llvm/Support/Path.h"
@@ -25,21 +25,15 @@ std::optional<Definition> findDefinition(const SourceIndex &source, FileId file,
     if (outline.name(statement) != "transform.named_sequence" || statement.regions.empty())
       continue;
     TokenId body = outline.regions[statement.regions.front()].firstToken;
-    TokenId first = statement.nameToken;
-    while (first < body && outline.tokens[first].kind != TokenKind::Symbol)
-      ++first;
-    if (first == body || outline.text(outline.tokens[first]) != symbol)
+    TokenReader tokens(outline);
+    TokenId first = tokens.findOutsideBrackets(statement.nameToken, body, [&](TokenId id) {
+      return tokens.kind(id) == TokenKind::Symbol;
+    });
+    if (tokens.text(first) != symbol)
       continue;
-    Definition definition{{file, outline.tokens[first].range}, symbol};
-    for (TokenId id = first + 1; id < body; ++id) {
-      const Token &token = outline.tokens[id];
-      if (outline.text(token) == "attributes" ||
-          token.range.begin >= outline.regions[statement.regions.front()].range.begin)
-        break;
-      definition.signature += token.range.begin > outline.tokens[id - 1].range.end ? " " : "";
-      definition.signature += outline.text(token);
-    }
-    return definition;
+    TokenId end = tokens.findOutsideBrackets(
+        first, body, [&](TokenId id) { return tokens.text(id) == "attributes"; });
+    return Definition{{file, tokens.range(first)}, tokens.spell(first, end)};
   }
   return std::nullopt;
 }

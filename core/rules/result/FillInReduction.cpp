@@ -1,10 +1,8 @@
-#include "core/engines/StepObserver.h"
 #include "core/ir/ScriptOps.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Wording.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Linalg/TransformOps/LinalgTransformOps.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
@@ -76,16 +74,17 @@ linalg::LinalgOp reductionFrom(linalg::FillOp fill) {
   return nullptr;
 }
 
-class FillInReductionObserver : public StepObserver {
+class FillInReductionObserver : public RuleObserver {
 public:
-  explicit FillInReductionObserver(RuleContext &context) : context(context) {}
+  using RuleObserver::RuleObserver;
 
   void afterStep(const RunningStep &step, const StepResult &result) override {
     if (result.outcome != StepOutcome::Success ||
-        !llvm::isa<mlir::transform::FuseOp, mlir::transform::FuseIntoContainingOp>(step.op))
+        !(isTransformOp(step.op, "structured.fuse") ||
+          isTransformOp(step.op, "structured.fuse_into_containing_op")))
       return;
     // The first result holds the tiled consumer for one op, and the fused producer for the other.
-    bool holdsConsumer = llvm::isa<mlir::transform::FuseOp>(step.op);
+    bool holdsConsumer = isTransformOp(step.op, "structured.fuse");
     for (mlir::Operation *op : result.results[0].ops) {
       if (auto fill = llvm::dyn_cast<linalg::FillOp>(op))
         check(step.op, fill);
@@ -103,18 +102,16 @@ private:
     linalg::LinalgOp reduction = reductionFrom(fill);
     if (!reduction || !resetsAccumulator(fill))
       return;
-    Finding finding{rule::kFillInReduction, Severity::Warning, context.source.nameSpan(step),
+    Finding finding{rule::kFillInReduction, Severity::Warning, source.nameSpan(step),
                     concat(displayName(step),
                            " pulls the linalg.fill into a reduction loop of the ",
                            reduction->getName(),
                            ", so each iteration discards the sum so far; fuse over the parallel "
                            "dimensions only, then tile the reduction")};
-    relate(finding, context.source.span(fill.getLoc()), "the fill");
-    relate(finding, context.source.span(reduction.getLoc()), "the reduction");
+    relate(finding, source.span(fill.getLoc()), "the fill");
+    relate(finding, source.span(reduction.getLoc()), "the reduction");
     context.report(step, std::move(finding));
   }
-
-  RuleContext &context;
 };
 
 } // namespace

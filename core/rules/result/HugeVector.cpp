@@ -48,9 +48,9 @@ std::string shapeText(llvm::ArrayRef<std::int64_t> shape) {
   return text;
 }
 
-class HugeVectorObserver : public StepObserver {
+class HugeVectorObserver : public RuleObserver {
 public:
-  explicit HugeVectorObserver(RuleContext &context) : context(context) {
+  explicit HugeVectorObserver(RuleContext &context) : RuleObserver(context) {
     context.program.payload()->walk(
         [&](mlir::Operation *op) { hasHugeVector = hasHugeVector || hugeResultOf(op); });
   }
@@ -103,14 +103,13 @@ private:
   }
 
   Finding describe(mlir::Operation *step, mlir::Operation *payload, const std::string &deed) const {
-    Finding finding{rule::kHugeVector, Severity::Warning, context.source.nameSpan(step),
+    Finding finding{rule::kHugeVector, Severity::Warning, source.nameSpan(step),
                     concat(displayName(step), " ", deed,
                            ", which lowering unrolls piece by piece; tile first")};
-    relate(finding, context.source.span(payload->getLoc()), "it comes from here");
+    relate(finding, source.span(payload->getLoc()), "it comes from here");
     return finding;
   }
 
-  RuleContext &context;
   bool hasHugeVector = false;
   std::optional<Finding> pending;
 };

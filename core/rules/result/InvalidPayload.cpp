@@ -1,4 +1,3 @@
-#include "core/engines/StepObserver.h"
 #include "core/ir/ScriptOps.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Wording.h"
@@ -7,12 +6,12 @@ namespace tlsp {
 
 namespace {
 
-class InvalidPayloadObserver : public StepObserver {
+class InvalidPayloadObserver : public RuleObserver {
 public:
-  explicit InvalidPayloadObserver(RuleContext &context) : context(context) {}
+  using RuleObserver::RuleObserver;
 
   void brokePayload(mlir::Operation *culprit, llvm::ArrayRef<MlirDiagnostic> diagnostics) override {
-    Finding finding{rule::kInvalidPayload, Severity::Error, context.source.nameSpan(culprit),
+    Finding finding{rule::kInvalidPayload, Severity::Error, source.nameSpan(culprit),
                     displayName(culprit) + " leaves a payload that does not verify"};
     // The op name that starts MLIR's message is that of a payload op, so it stays.
     if (!diagnostics.empty())
@@ -21,9 +20,6 @@ public:
     finding.upstream = diagnostics.vec();
     context.report(culprit, std::move(finding));
   }
-
-private:
-  RuleContext &context;
 };
 
 } // namespace

@@ -4,17 +4,15 @@
 #include "core/rules/support/Failures.h"
 #include "core/rules/support/Wording.h"
 
-#include "mlir/Dialect/Linalg/TransformOps/LinalgTransformOps.h"
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 
 namespace tlsp {
 
 namespace {
 
-namespace transform = mlir::transform;
-
 /// `vectorize` fails on an op that it cannot do, but points at the payload and gives no reason.
 std::optional<Prediction> predictFailure(RuleContext &context, const RunningStep &step) {
-  if (!llvm::isa<transform::VectorizeOp>(step.op))
+  if (!isTransformOp(step.op, "structured.vectorize"))
     return std::nullopt;
   for (mlir::Operation *target : step.operands[0].ops)
     if (std::string why = whyNotVectorized(target, step.op); !why.empty())
@@ -24,10 +22,10 @@ std::optional<Prediction> predictFailure(RuleContext &context, const RunningStep
   return std::nullopt;
 }
 
-class NotVectorizedObserver : public StepObserver {
+class NotVectorizedObserver : public RuleObserver {
 public:
   explicit NotVectorizedObserver(RuleContext &context)
-      : context(context), failures(watchFor(context, predictFailure)) {}
+      : RuleObserver(context), failures(watchFor(context, predictFailure)) {}
 
   bool beforeStep(const RunningStep &step) override { return failures->beforeStep(step); }
 
@@ -52,17 +50,17 @@ private:
   std::optional<Finding> describeLeftovers(mlir::Operation *step,
                                            llvm::ArrayRef<mlir::Operation *> roots) const {
     constexpr std::size_t kMostExplained = 8;
-    Finding finding{rule::kNotVectorized, Severity::Warning, context.source.nameSpan(step), ""};
-    OpCensus left;
+    Finding finding{rule::kNotVectorized, Severity::Warning, source.nameSpan(step), ""};
+    OpCounts left;
     std::size_t count = 0;
     std::string firstReason;
     for (mlir::Operation *root : roots)
       root->walk([&](mlir::linalg::LinalgOp op) {
-        left.add(op->getName());
+        left.add(op->getName().getStringRef());
         if (++count > kMostExplained)
           return;
         std::string why = whyNotVectorized(op, step);
-        relate(finding, context.source.span(op->getLoc()),
+        relate(finding, source.span(op->getLoc()),
                concat(op->getName(), " is left", why.empty() ? "" : ": ", why));
         if (firstReason.empty() && !why.empty())
           firstReason = count == 1 ? ": " + why : concat("; of the ", op->getName(), ", ", why);
@@ -70,11 +68,10 @@ private:
     if (count == 0)
       return std::nullopt;
     finding.message =
-        concat(displayName(step), " leaves ", left.describe(), " unvectorized", firstReason);
+        concat(displayName(step), " leaves ", listOf(left.sorted()), " unvectorized", firstReason);
     return finding;
   }
 
-  RuleContext &context;
   std::unique_ptr<StepObserver> failures;
   mlir::Operation *pendingOp = nullptr;
   std::optional<Finding> pending;
@@ -101,6 +98,7 @@ extern const Rule kNotVectorizedRule{
       : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
     %vectorized = transform.structured.vectorize_children_and_apply_patterns %fn
       : (!transform.any_op) -> !transform.any_op)"),
+    .turn = Turn::General,
     .watchRun = makeObserver<NotVectorizedObserver>,
 };
 

@@ -1,19 +1,19 @@
 #include "core/rules/result/Vectorizing.h"
 
+#include "core/ir/ScriptOps.h"
 #include "core/rules/support/Sizes.h"
 #include "core/rules/support/Wording.h"
 #include "core/source/Spelling.h"
 
-#include "mlir/Dialect/Linalg/TransformOps/LinalgTransformOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 
 namespace tlsp {
 
 namespace linalg = mlir::linalg;
-namespace transform = mlir::transform;
 
 bool isVectorizingStep(mlir::Operation *op) {
-  return llvm::isa<transform::VectorizeOp, transform::VectorizeChildrenAndApplyPatternsOp>(op);
+  return isTransformOp(op, "structured.vectorize") ||
+         isTransformOp(op, "structured.vectorize_children_and_apply_patterns");
 }
 
 bool canVectorize(linalg::LinalgOp op) {

@@ -1,4 +1,3 @@
-#include "core/engines/StepObserver.h"
 #include "core/ir/ScriptOps.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Scripts.h"
@@ -6,7 +5,6 @@
 #include "core/rules/support/Wording.h"
 #include "core/source/Spelling.h"
 
-#include "mlir/Dialect/Linalg/TransformOps/LinalgTransformOps.h"
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -14,44 +12,33 @@ namespace tlsp {
 
 namespace {
 
-namespace transform = mlir::transform;
-
 bool isSearch(mlir::Operation *op) {
-  return llvm::isa<transform::MatchOp, transform::SelectOp>(op) ||
+  return isTransformOp(op, "structured.match") || llvm::isa<transform::SelectOp>(op) ||
          writtenName(op) == "transform.pdl_match";
 }
 
-llvm::SmallVector<llvm::StringRef> namesSought(mlir::Operation *op) {
-  if (auto select = llvm::dyn_cast<transform::SelectOp>(op))
-    return {select.getOpName()};
-  auto match = llvm::dyn_cast<transform::MatchOp>(op);
-  if (!match || !match.getOpsAttr())
-    return {};
-  return llvm::to_vector(match.getOpsAttr().getAsValueRange<mlir::StringAttr>());
-}
-
 /// The ops that a search looked at, without those of the script.
-OpCensus candidatesOf(const RunningStep &step) {
-  OpCensus census;
+OpCounts candidatesOf(const RunningStep &step) {
+  OpCounts counts;
   for (mlir::Operation *root : step.operands[0].ops) {
     if (llvm::isa<transform::SelectOp>(step.op)) {
-      census.add(root->getName());
+      counts.add(root->getName().getStringRef());
       continue;
     }
     root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
       if (isScriptOp(op))
         return mlir::WalkResult::skip();
       if (!llvm::isa<mlir::ModuleOp>(op) && !op->hasTrait<mlir::OpTrait::IsTerminator>())
-        census.add(op->getName());
+        counts.add(op->getName().getStringRef());
       return mlir::WalkResult::advance();
     });
   }
-  return census;
+  return counts;
 }
 
-class EmptyHandleObserver : public StepObserver {
+class EmptyHandleObserver : public RuleObserver {
 public:
-  explicit EmptyHandleObserver(RuleContext &context) : context(context) {}
+  using RuleObserver::RuleObserver;
 
   void afterStep(const RunningStep &step, const StepResult &result) override {
     // An empty operand was reported where it began.
@@ -82,10 +69,10 @@ public:
 
 private:
   Finding describe(const RunningStep &step) const {
-    std::string root = context.source.name(step.op->getOperand(0));
-    Finding finding{rule::kEmptyHandle, Severity::Warning, context.source.nameSpan(step.op),
+    std::string root = source.name(step.op->getOperand(0));
+    Finding finding{rule::kEmptyHandle, Severity::Warning, source.nameSpan(step.op),
                     concat(displayName(step.op), " finds nothing in ", root)};
-    llvm::SmallVector<llvm::StringRef> sought = namesSought(step.op);
+    llvm::SmallVector<llvm::StringRef> sought = opNamesSought(step.op);
     auto present = candidatesOf(step).sorted();
     for (const auto &[name, count] : present)
       if (llvm::is_contained(sought, name)) {
@@ -95,24 +82,23 @@ private:
       }
 
     llvm::StringRef dialect = sought.empty() ? "linalg" : sought.front().split('.').first;
-    std::ranges::stable_partition(
-        present, [&](const auto &entry) { return entry.first.split('.').first == dialect; });
-    std::vector<std::string> parts;
+    std::ranges::stable_partition(present, [&](const auto &entry) {
+      return llvm::StringRef(entry.name).split('.').first == dialect;
+    });
+
     NearestName nearest(sought.empty() ? "" : sought.front());
-    for (const auto &[name, count] : present) {
-      parts.push_back(concat(count, " ", name));
-      nearest.consider(name);
-    }
-    finding.message += parts.empty() ? ", which holds no payload" : ", which has " + listOf(parts);
+    for (const NameCount &entry : present)
+      nearest.consider(entry.name);
+    finding.message +=
+        present.empty() ? ", which holds no payload" : ", which has " + listOf(present);
     if (sought.size() == 1 && nearest.best()) {
-      Span token = context.source.findToken(step.op, concat('"', sought.front(), '"'));
+      Span token = source.findToken(step.op, concat('"', sought.front(), '"'));
       if (token != finding.span)
-        suggestName(finding, withoutQuotes(context.source, token), *nearest.best());
+        suggestName(finding, withoutQuotes(source, token), *nearest.best());
     }
     return finding;
   }
 
-  RuleContext &context;
   /// A search has a finding for as long as it has never found anything.
   llvm::MapVector<mlir::Operation *, std::optional<Finding>> searches;
 };
@@ -134,6 +120,7 @@ extern const Rule kEmptyHandleRule{
     .repaired = TLSP_EXAMPLE(R"(
     %ops = transform.structured.match interface{LinalgOp} in %fn
       : (!transform.any_op) -> !transform.any_op)"),
+    .turn = Turn::General,
     .watchRun = makeObserver<EmptyHandleObserver>,
 };
 

@@ -1,4 +1,3 @@
-#include "core/engines/StepObserver.h"
 #include "core/ir/ScriptOps.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Scripts.h"
@@ -11,9 +10,9 @@ namespace tlsp {
 
 namespace {
 
-class ErasedPayloadObserver : public StepObserver {
+class ErasedPayloadObserver : public RuleObserver {
 public:
-  explicit ErasedPayloadObserver(RuleContext &context) : context(context) {}
+  using RuleObserver::RuleObserver;
 
   bool beforeStep(const RunningStep &step) override {
     if (step.matcher || inspectsEmptiness(step.op) || context.hasError(step.op))
@@ -60,25 +59,24 @@ private:
   }
 
   void report(mlir::OpOperand &operand, const Held &held) {
-    Span use = context.source.operandSpan(operand);
-    std::string name = context.source.name(operand.get());
+    Span use = source.operandSpan(operand);
+    std::string name = source.name(operand.get());
     llvm::ArrayRef<mlir::Operation *> suspects =
         llvm::ArrayRef(rewrites).drop_front(held.rewritesBefore);
     std::string culprit = "an earlier step";
     if (!suspects.empty() && llvm::all_equal(suspects))
       culprit = concat(displayName(suspects.front()), " on ",
-                       context.source.describeLine(context.source.nameSpan(suspects.front()), use));
+                       source.describeLine(source.nameSpan(suspects.front()), use));
     Finding finding{rule::kErasedPayload, Severity::Warning, use,
                     concat(name, " is empty here: ", culprit, " erased the ",
                            held.count == 1 ? "op" : countOf(held.count, "op"),
                            " that it held; match again after that step")};
-    relate(finding, context.source.definitionSpan(operand.get()), name + " is defined here");
+    relate(finding, source.definitionSpan(operand.get()), name + " is defined here");
     for (mlir::Operation *suspect : suspects.take_front(16))
-      relate(finding, context.source.nameSpan(suspect), "the payload is rewritten here");
+      relate(finding, source.nameSpan(suspect), "the payload is rewritten here");
     context.report(operand.getOwner(), std::move(finding));
   }
 
-  RuleContext &context;
   llvm::DenseMap<mlir::Value, Held> filled;
   /// The steps so far that may have changed the payload.
   std::vector<mlir::Operation *> rewrites;
@@ -109,6 +107,7 @@ extern const Rule kErasedPayloadRule{
     } : !transform.any_op
     %slice = transform.get_producer_of_operand %tile[0] : (!transform.any_op) -> !transform.any_op
     transform.annotate %slice "acme.prefetch" : !transform.any_op)"),
+    .turn = Turn::General,
     .watchRun = makeObserver<ErasedPayloadObserver>,
 };
 

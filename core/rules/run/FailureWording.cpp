@@ -1,5 +1,6 @@
 #include "core/rules/run/FailureWording.h"
 
+#include "core/ir/MlirWording.h"
 #include "core/ir/ScriptOps.h"
 #include "core/rules/support/Failures.h"
 #include "core/rules/support/Scripts.h"
@@ -10,9 +11,10 @@ namespace tlsp {
 
 namespace {
 
-class FailureObserver : public StepObserver {
+class FailureObserver : public RuleObserver {
 public:
-  FailureObserver(RuleContext &context, FailureEffect effect) : context(context), effect(effect) {}
+  FailureObserver(RuleContext &context, FailureEffect effect)
+      : RuleObserver(context), effect(effect) {}
 
   bool beforeStep(const RunningStep &step) override {
     lastStarted = step.id;
@@ -50,7 +52,7 @@ private:
       return step.op;
     Span named = *failure.diagnostics.front().span;
     auto isNamed = [&](mlir::Operation *op) {
-      Span name = context.source.nameSpan(op);
+      Span name = source.nameSpan(op);
       return name.file == named.file && name.range.contains(named.range.begin);
     };
     mlir::Operation *blamed = step.op;
@@ -63,7 +65,7 @@ private:
   }
 
   Finding word(const RunningStep &step, mlir::Operation *blamed, const Failure &failure) const {
-    Finding finding{rule::kStepFailed, Severity::Error, context.source.nameSpan(blamed), ""};
+    Finding finding{rule::kStepFailed, Severity::Error, source.nameSpan(blamed), ""};
     std::string cause = causeOf(failure);
     finding.message = concat(displayName(step.op), " failed", failedTargets(step, failure),
                              cause.empty() ? ", and MLIR gives no reason" : ": ", cause,
@@ -71,13 +73,13 @@ private:
     relateDiagnostics(finding, failure.diagnostics);
     if (finding.related.empty())
       for (const Target &target : llvm::ArrayRef(targets).take_front(3))
-        relate(finding, context.source.span(target.location),
+        relate(finding, source.span(target.location),
                concat("the ", target.name, " comes from here"));
     if (blamed != step.op)
-      relate(finding, context.source.nameSpan(step.op), "while running this");
+      relate(finding, source.nameSpan(step.op), "while running this");
     for (const RunningStep *caller = step.parent; caller; caller = caller->parent)
       if (!caller->op->isAncestor(step.op) && caller->op->getNumRegions() == 0)
-        relate(finding, context.source.nameSpan(caller->op), "called from here");
+        relate(finding, source.nameSpan(caller->op), "called from here");
     return finding;
   }
 
@@ -86,7 +88,7 @@ private:
     for (const MlirDiagnostic &diagnostic : failure.diagnostics) {
       std::string message = tidyMessage(diagnostic.message);
       if (diagnostic.kind != MlirDiagnostic::Kind::Note && !message.empty() &&
-          !message.ends_with("failed to apply"))
+          !message.ends_with(wording::kFailedToApply))
         return message;
     }
     return "";
@@ -105,12 +107,12 @@ private:
       if (diagnostic.span)
         mentioned.insert(*diagnostic.span);
     }
-    OpCensus failed;
+    OpCounts failed;
     std::size_t count = 0;
     for (const Target &target : targets) {
-      std::optional<Span> span = context.source.span(target.location);
+      std::optional<Span> span = source.span(target.location);
       if (span && mentioned.contains(*span)) {
-        failed.add(target.name);
+        failed.add(target.name.getStringRef());
         ++count;
       }
     }
@@ -118,23 +120,22 @@ private:
     if (count == 0 || count > errors)
       return "";
     return concat(" on ", count, " of the ", targets.size(), " ops in ",
-                  context.source.name(step.op->getOperand(0)), " (", failed.describe(), ")");
+                  source.name(step.op->getOperand(0)), " (", listOf(failed.sorted()), ")");
   }
 
   /// Names the operand when the complaint is likely about how much it holds.
   std::string operandHint(const RunningStep &step, llvm::StringRef cause) const {
-    bool wantsOne = cause.contains("exactly one") || cause.contains("single");
+    bool wantsOne = wording::saysAny(cause, wording::kExactlyOne, wording::kSingle);
     for (auto [operand, payload] : llvm::zip(step.op->getOperands(), step.operands)) {
       if (payload.empty())
-        return concat("; ", context.source.name(operand), " is empty");
+        return concat("; ", source.name(operand), " is empty");
       if (wantsOne && payload.ops.size() > 1)
-        return concat("; ", context.source.name(operand), " holds ",
-                      countOf(payload.ops.size(), "op"), ", so use transform.foreach");
+        return concat("; ", source.name(operand), " holds ", countOf(payload.ops.size(), "op"),
+                      ", so use transform.foreach");
     }
     return "";
   }
 
-  RuleContext &context;
   FailureEffect effect;
   /// `targets` belongs to this step.
   StepId lastStarted = kNoStep;

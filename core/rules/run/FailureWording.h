@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/engines/StepObserver.h"
 #include "core/rules/RuleContext.h"
 
 namespace tlsp {

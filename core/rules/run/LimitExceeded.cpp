@@ -11,8 +11,8 @@ static bool explainLimitExceeded(RuleContext &context, const LoadProblem &proble
 
 extern const Rule kLimitExceededRule{
     .id = rule::kLimitExceeded,
-    .summary = "The text nests too deeply, a run needs too much memory or prints too much, or a "
-               "file has too many findings.",
+    .summary = "The text nests too deeply, a run needs too much memory or prints too much, a file "
+               "has too many findings, or an `expected-*-re` is too costly.",
     .explanation =
         "The message names the limit and the option that raises it. A run is stopped at the step "
         "that was running, and all findings up to then are kept. The usual cause of a lack of "

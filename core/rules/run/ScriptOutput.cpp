@@ -1,4 +1,3 @@
-#include "core/engines/StepObserver.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Wording.h"
 
@@ -26,9 +25,9 @@ std::string excerpt(llvm::StringRef output) {
 }
 
 /// Makes one finding of all that an op says, however often it runs.
-class ScriptOutputObserver : public StepObserver {
+class ScriptOutputObserver : public RuleObserver {
 public:
-  explicit ScriptOutputObserver(RuleContext &context) : context(context) {}
+  using RuleObserver::RuleObserver;
 
   void afterStep(const RunningStep &step, const StepResult &result) override {
     if (!result.output.empty() && !result.failure)
@@ -67,8 +66,7 @@ private:
     for (auto &[key, what] : said) {
       bool warns = key.getInt();
       Finding finding{warns ? rule::kMlirWarning : rule::kScriptOutput,
-                      warns ? Severity::Warning : Severity::Info,
-                      context.source.nameSpan(key.getPointer()),
+                      warns ? Severity::Warning : Severity::Info, source.nameSpan(key.getPointer()),
                       llvm::join(what.messages, what.diagnostics.empty() ? "\n" : "; ")};
       if (finding.message.empty())
         finding.message = "an empty remark";
@@ -81,7 +79,6 @@ private:
     said.clear();
   }
 
-  RuleContext &context;
   /// By op, and by whether it is a warning.
   llvm::MapVector<llvm::PointerIntPair<mlir::Operation *, 1, bool>, Said> said;
 };
@@ -100,6 +97,7 @@ extern const Rule kScriptOutputRule{
     transform.debug.emit_remark_at %mm, "found" : !transform.any_op)"),
     .repaired = TLSP_EXAMPLE(R"(
     transform.annotate %mm "found" : !transform.any_op)"),
+    .turn = Turn::Last,
     .watchRun = makeObserver<ScriptOutputObserver>,
 };
 

@@ -12,10 +12,10 @@ static std::string describe(const Payload &payload) {
     return "nothing";
   if (payload.ops.empty())
     return countOf(payload.size(), payload.values.empty() ? "parameter" : "value");
-  OpCensus census;
+  OpCounts counts;
   for (mlir::Operation *op : payload.ops)
-    census.add(op->getName());
-  return census.describe();
+    counts.add(op->getName().getStringRef());
+  return listOf(counts.sorted());
 }
 
 static std::optional<Prediction> predictSplitCount(RuleContext &context, const RunningStep &step) {

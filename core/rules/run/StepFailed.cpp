@@ -16,6 +16,7 @@ extern const Rule kStepFailedRule{
     .repaired = TLSP_EXAMPLE(R"(
     %packed = transform.structured.pack %mm packed_sizes = [8, 8, 8]
       : (!transform.any_op) -> !transform.any_op)"),
+    .turn = Turn::Last,
     .watchRun = [](RuleContext &context) { return watchFailures(context, FailureEffect::Fatal); },
 };
 

@@ -23,6 +23,7 @@ extern const Rule kSuppressedFailureRule{
       %packed = transform.structured.pack %op packed_sizes = [8, 8, 8]
         : (!transform.any_op) -> !transform.any_op
     })"),
+    .turn = Turn::Last,
     .watchRun =
         [](RuleContext &context) { return watchFailures(context, FailureEffect::Suppressed); },
 };

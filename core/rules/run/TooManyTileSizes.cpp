@@ -5,11 +5,7 @@
 #include "core/rules/support/Wording.h"
 #include "core/source/Spelling.h"
 
-#include "mlir/Dialect/Linalg/TransformOps/LinalgTransformOps.h"
-
 namespace tlsp {
-
-namespace transform = mlir::transform;
 
 static bool anyTiles(llvm::ArrayRef<std::int64_t> sizes) {
   return llvm::any_of(sizes, [](std::int64_t size) { return size != 0; });
@@ -27,12 +23,12 @@ static std::optional<Prediction> predictTooManyTileSizes(RuleContext &context,
       continue;
     // Only tile_using_for checks. The others drop the extra sizes, and may be left with none.
     auto effect = Prediction::Effect::Misleads;
-    if (llvm::isa<transform::TileUsingForOp>(step.op))
+    if (isTransformOp(step.op, "structured.tile_using_for"))
       effect = Prediction::Effect::Fails;
     else if (!anyTiles(values.drop_front(*loops)))
       continue;
-    else if (llvm::isa<transform::TileUsingForallOp>(step.op) && sizes->keyword == "tile_sizes" &&
-             !anyTiles(values.take_front(*loops)))
+    else if (isTransformOp(step.op, "structured.tile_using_forall") &&
+             sizes->keyword == "tile_sizes" && !anyTiles(values.take_front(*loops)))
       effect = Prediction::Effect::Crashes;
     return predictionAbout(context, target, effect, rule::kTooManyTileSizes,
                            listSpan(context.source, step.op, sizes->keyword),
@@ -54,6 +50,7 @@ extern const Rule kTooManyTileSizesRule{
     .repaired = TLSP_EXAMPLE(R"(
     %tile, %loop = transform.structured.tile_using_forall %mm tile_sizes [0, 8]
       : (!transform.any_op) -> (!transform.any_op, !transform.any_op))"),
+    .turn = Turn::General,
     .watchRun = [](RuleContext &context) { return watchFor(context, predictTooManyTileSizes); },
 };
 

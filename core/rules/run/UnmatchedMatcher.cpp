@@ -1,4 +1,3 @@
-#include "core/engines/StepObserver.h"
 #include "core/ir/ScriptOps.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Wording.h"
@@ -10,9 +9,9 @@ namespace tlsp {
 
 namespace {
 
-class UnmatchedMatcherObserver : public StepObserver {
+class UnmatchedMatcherObserver : public RuleObserver {
 public:
-  explicit UnmatchedMatcherObserver(RuleContext &context) : context(context) {}
+  using RuleObserver::RuleObserver;
 
   void afterStep(const RunningStep &step, const StepResult &result) override {
     if (!step.matcher)
@@ -74,10 +73,10 @@ private:
   void report(mlir::Operation *caller, mlir::Operation *matcher, std::size_t candidates,
               const Attempt &closest) {
     std::string name = concat("@", mlir::SymbolTable::getSymbolName(matcher).getValue());
-    Span use = context.source.findToken(caller, name);
-    Span predicate = context.source.nameSpan(closest.rejectedBy);
-    std::string where = concat(displayName(closest.rejectedBy), " on ",
-                               context.source.describeLine(predicate, use));
+    Span use = source.findToken(caller, name);
+    Span predicate = source.nameSpan(closest.rejectedBy);
+    std::string where =
+        concat(displayName(closest.rejectedBy), " on ", source.describeLine(predicate, use));
     Finding finding{
         rule::kUnmatchedMatcher, Severity::Warning, use,
         concat(name, " matches none of the ", countOf(candidates, "op"), " it tried: ")};
@@ -87,13 +86,12 @@ private:
       finding.message += concat("the closest, a ", closest.name, ", fails ", where);
       if (!closest.complaint.empty())
         finding.message += " (" + tidyMessage(closest.complaint) + ")";
-      relate(finding, context.source.span(closest.location), "the closest candidate");
+      relate(finding, source.span(closest.location), "the closest candidate");
     }
     relate(finding, predicate, "rejected here");
     context.report(caller, std::move(finding));
   }
 
-  RuleContext &context;
   /// By the calling op and the matcher.
   llvm::MapVector<std::pair<mlir::Operation *, mlir::Operation *>, Record> records;
   /// Of the attempt under way.
@@ -130,6 +128,7 @@ extern const Rule kUnmatchedMatcherRule{
     %ops = transform.collect_matching @is_matmul in %root : (!transform.any_op) -> !transform.any_op
     transform.yield
   })"),
+    .turn = Turn::General,
     .watchRun = makeObserver<UnmatchedMatcherObserver>,
 };
 

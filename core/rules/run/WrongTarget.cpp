@@ -15,90 +15,29 @@ namespace tlsp {
 
 namespace {
 
-/// What a step needs of the ops in its first operand.
-struct Need {
-  std::string description;
-  std::function<bool(mlir::Operation *)> accepts;
-  /// Whether upstream takes it on trust.
-  bool crashes = false;
-};
-
-bool isNamed(mlir::Operation *op, std::initializer_list<llvm::StringRef> names) {
-  return llvm::is_contained(names, op->getName().getStringRef());
-}
-
-template <typename... Kinds>
-bool isA(mlir::Operation *op) {
-  return llvm::isa<Kinds...>(op);
-}
-
-llvm::StringMap<Need> needsByOpName() {
-  const Need tileable{"an op that can be tiled, such as a linalg op", isA<mlir::TilingInterface>};
-  const Need reducible{"a reduction, such as a linalg op", isA<mlir::PartialReductionOpInterface>};
-  const Need structured{"a structured linalg op", isA<mlir::linalg::LinalgOp>};
-  const Need loop{"a loop", isA<mlir::LoopLikeOpInterface>};
-  const Need forLoop{"an scf.for or affine.for",
-                     [](mlir::Operation *op) { return isNamed(op, {"scf.for", "affine.for"}); }};
-  const Need forall{"an scf.forall",
-                    [](mlir::Operation *op) { return isNamed(op, {"scf.forall"}); }};
-  const Need isolated{
-      "an op that is isolated from above, such as a function",
-      [](mlir::Operation *op) { return op->mightHaveTrait<mlir::OpTrait::IsIsolatedFromAbove>(); }};
-  return {
-      {"transform.structured.tile_using_for", tileable},
-      {"transform.structured.tile_using_forall", tileable},
-      {"transform.structured.fuse", tileable},
-      {"transform.structured.convert_to_loops",
-       {"a linalg op on memrefs (bufferize first)",
-        [](mlir::Operation *op) {
-          return isA<mlir::TilingInterface>(op) && op->getNumResults() == 0;
-        }}},
-      {"transform.structured.tile_reduction_using_for", reducible},
-      {"transform.structured.tile_reduction_using_forall", reducible},
-      {"transform.structured.decompose", structured},
-      {"transform.structured.flatten_elementwise", structured},
-      {"transform.structured.generalize", structured},
-      {"transform.structured.multitile_sizes", structured},
-      {"transform.structured.pack", structured},
-      {"transform.structured.pad", structured},
-      {"transform.structured.promote",
-       {"a structured linalg op on memrefs (bufferize first)",
-        [](mlir::Operation *op) {
-          return isA<mlir::linalg::LinalgOp>(op) && op->getNumResults() == 0;
-        }}},
-      {"transform.structured.scalarize", structured},
-      {"transform.structured.specialize", structured},
-      {"transform.structured.split", structured},
-      {"transform.structured.split_reduction", structured},
-      {"transform.structured.interchange",
-       {"a linalg.generic, which generalize makes",
-        [](mlir::Operation *op) { return isNamed(op, {"linalg.generic"}); }}},
-      {"transform.structured.vectorize_children_and_apply_patterns", isolated},
-      {"transform.structured.hoist_redundant_vector_transfers",
-       {"a func.func", [](mlir::Operation *op) { return isNamed(op, {"func.func"}); }}},
-      {"transform.structured.rewrite_in_destination_passing_style",
-       {"a tensor.from_elements, tensor.generate or tensor.pad",
-        [](mlir::Operation *op) {
-          return isNamed(op, {"tensor.from_elements", "tensor.generate", "tensor.pad"});
-        },
-        true}},
-      {"transform.apply_registered_pass", isolated},
-      {"transform.apply_licm", loop},
-      {"transform.loop.hoist_loop_invariant_subsets", loop},
-      {"transform.loop.coalesce", forLoop},
-      {"transform.loop.unroll", forLoop},
-      {"transform.loop.unroll_and_jam", forLoop},
-      {"transform.loop.forall_to_for", forall},
-      {"transform.loop.forall_to_parallel", forall},
-      {"transform.loop.outline",
-       {"an op inside a function",
-        [](mlir::Operation *op) {
-          return op->getParentOfType<mlir::FunctionOpInterface>() != nullptr;
-        },
-        true}},
-      {"transform.bufferization.one_shot_bufferize",
-       {"a module or a function", isA<mlir::ModuleOp, mlir::FunctionOpInterface>}},
-  };
+bool fits(mlir::Operation *op, const Target &target) {
+  if (target.onMemRefs && op->getNumResults() != 0)
+    return false;
+  switch (target.kind) {
+  case Target::Kind::Named:
+    return llvm::is_contained(llvm::split(target.names, ' '), op->getName().getStringRef());
+  case Target::Kind::Tileable:
+    return llvm::isa<mlir::TilingInterface>(op);
+  case Target::Kind::Reduction:
+    return llvm::isa<mlir::PartialReductionOpInterface>(op);
+  case Target::Kind::Structured:
+    return llvm::isa<mlir::linalg::LinalgOp>(op);
+  case Target::Kind::Loop:
+    return llvm::isa<mlir::LoopLikeOpInterface>(op);
+  case Target::Kind::Isolated:
+    return op->mightHaveTrait<mlir::OpTrait::IsIsolatedFromAbove>();
+  case Target::Kind::InFunction:
+    return op->getParentOfType<mlir::FunctionOpInterface>() != nullptr;
+  case Target::Kind::ModuleOrFunction:
+    return llvm::isa<mlir::ModuleOp, mlir::FunctionOpInterface>(op);
+  default:
+    return true;
+  }
 }
 
 /// The one kind of op that a pass runs on, if it is that particular.
@@ -114,42 +53,37 @@ std::optional<std::string> anchorOf(llvm::StringRef passName) {
   return anchor ? std::optional(anchor->str()) : std::nullopt;
 }
 
-std::optional<Need> needOf(mlir::Operation *op) {
-  if (auto apply = llvm::dyn_cast<mlir::transform::ApplyRegisteredPassOp>(op))
-    if (std::optional<std::string> anchor = anchorOf(apply.getPassName()))
-      return Need{concat("a ", *anchor, " for ", apply.getPassName()),
-                  [anchor](mlir::Operation *target) { return isNamed(target, {*anchor}); }};
-  static const llvm::StringMap<Need> kNeeds = needsByOpName();
-  auto found = kNeeds.find(op->getName().getStringRef());
-  return found == kNeeds.end() ? std::nullopt : std::optional(found->second);
-}
-
 std::optional<Prediction> predictWrongTarget(RuleContext &context, const RunningStep &step) {
-  std::optional<Need> found = needOf(step.op);
-  if (!found)
+  Target need = knownOp(step.op).target;
+  if (need.kind == Target::Kind::Any)
     return std::nullopt;
-  const Need &need = *found;
+  auto pass = llvm::dyn_cast<mlir::transform::ApplyRegisteredPassOp>(step.op);
+  std::optional<std::string> anchor = pass ? anchorOf(pass.getPassName()) : std::nullopt;
+  std::string description =
+      anchor ? concat("a ", *anchor, " for ", pass.getPassName()) : std::string(need.description);
+  if (anchor)
+    need = {Target::Kind::Named, description, *anchor};
   llvm::ArrayRef<mlir::Operation *> targets = step.operands[0].ops;
-  if (llvm::all_of(targets, need.accepts))
+  if (llvm::all_of(targets, [&](mlir::Operation *target) { return fits(target, need); }))
     return std::nullopt;
 
   Finding finding{rule::kWrongTarget, Severity::Error,
                   context.source.operandSpan(step.op->getOpOperand(0)), ""};
-  OpCensus unfit;
+  OpCounts unfit;
   std::size_t count = 0;
   for (mlir::Operation *target : targets) {
-    if (need.accepts(target))
+    if (fits(target, need))
       continue;
-    unfit.add(target->getName());
+    unfit.add(target->getName().getStringRef());
     if (++count <= 8)
       relate(finding, context.source.span(target->getLoc()),
              concat("the ", target->getName(), " comes from here"));
   }
   finding.message =
-      concat(displayName(step.op), " needs ", need.description, ", but ",
-             context.source.name(step.op->getOperand(0)), " holds ", unfit.describe(),
+      concat(displayName(step.op), " needs ", description, ", but ",
+             context.source.name(step.op->getOperand(0)), " holds ", listOf(unfit.sorted()),
              count < targets.size() ? concat(" among its ", targets.size(), " ops") : "");
-  return Prediction{need.crashes ? Prediction::Effect::Crashes : Prediction::Effect::Fails,
+  return Prediction{need.trusted ? Prediction::Effect::Crashes : Prediction::Effect::Fails,
                     std::move(finding)};
 }
 

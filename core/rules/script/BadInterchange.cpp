@@ -1,3 +1,5 @@
+#include "core/ir/MlirWording.h"
+#include "core/ir/ScriptOps.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Failures.h"
 #include "core/rules/support/Scripts.h"
@@ -5,8 +7,6 @@
 #include "core/rules/support/StatementText.h"
 #include "core/rules/support/Wording.h"
 #include "core/source/Spelling.h"
-
-#include "mlir/Dialect/Linalg/TransformOps/LinalgTransformOps.h"
 
 namespace tlsp {
 
@@ -48,9 +48,9 @@ Finding describe(const SourceIndex &source, Span list, std::string_view keyword,
 
 /// Other ops have a verifier that notices.
 bool explainBadInterchange(RuleContext &context, const LoadProblem &problem) {
-  llvm::StringRef message = problem.message;
+
   if (problem.kind != LoadProblem::Kind::Invalid || !problem.inScript ||
-      !(message.contains("interchange") || message.contains("permutation")))
+      !wording::saysAny(problem.message, wording::kInterchange, wording::kPermutation))
     return false;
   StatementText text(context.source, problem);
   for (std::string_view keyword : {"interchange", "iterator_interchange", "outer_perm",
@@ -70,13 +70,17 @@ bool explainBadInterchange(RuleContext &context, const LoadProblem &problem) {
   return false;
 }
 
+Order interchangeOf(mlir::Operation *op) {
+  return isTransformOp(op, "structured.tile_using_for") ? integersOf(op, "interchange") : Order();
+}
+
 std::optional<Prediction> judgeBadInterchange(RuleContext &context, mlir::Operation *op) {
-  auto tile = llvm::dyn_cast<mlir::transform::TileUsingForOp>(op);
-  if (!tile || isPermutation(Order(tile.getInterchange())))
+  Order order = interchangeOf(op);
+  if (isPermutation(order))
     return std::nullopt;
-  return Prediction{Prediction::Effect::Fails,
-                    describe(context.source, listSpan(context.source, op, "interchange"),
-                             "interchange", Order(tile.getInterchange()))};
+  return Prediction{
+      Prediction::Effect::Fails,
+      describe(context.source, listSpan(context.source, op, "interchange"), "interchange", order)};
 }
 
 void checkBadInterchange(RuleContext &context) {
@@ -87,14 +91,14 @@ void checkBadInterchange(RuleContext &context) {
 }
 
 std::optional<Prediction> predictBadInterchange(RuleContext &context, const RunningStep &step) {
-  auto tile = llvm::dyn_cast<mlir::transform::TileUsingForOp>(step.op);
-  if (!tile || tile.getInterchange().empty() || step.operands[0].ops.empty())
+  Order order = interchangeOf(step.op);
+  if (order.empty() || step.operands[0].ops.empty())
     return std::nullopt;
   if (std::optional<Prediction> prediction = judgeBadInterchange(context, step.op))
     return prediction;
   for (mlir::Operation *target : step.operands[0].ops) {
     std::size_t loops = loopCountOf(target).value_or(0);
-    for (std::int64_t index : tile.getInterchange().take_front(loops))
+    for (std::int64_t index : llvm::ArrayRef(order).take_front(loops))
       if (std::cmp_greater_equal(index, loops))
         return predictionAbout(context, target, Prediction::Effect::Crashes, rule::kBadInterchange,
                                listSpan(context.source, step.op, "interchange"),

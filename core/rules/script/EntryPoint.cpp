@@ -6,8 +6,6 @@
 
 namespace tlsp {
 
-namespace transform = mlir::transform;
-
 static bool isNearly(llvm::StringRef name, llvm::StringRef wanted) {
   NearestName nearest(wanted.trim('_').lower());
   nearest.consider(name.trim('_').lower());

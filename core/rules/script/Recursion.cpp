@@ -1,3 +1,4 @@
+#include "core/ir/MlirWording.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Wording.h"
 
@@ -6,8 +7,6 @@
 namespace tlsp {
 
 namespace {
-
-namespace transform = mlir::transform;
 
 /// A depth-first search of the includes, without recursion of its own: chains can be long.
 class CycleFinder {
@@ -67,9 +66,9 @@ private:
       finding.upstream.push_back(
           finding.upstream.empty()
               ? MlirDiagnostic{MlirDiagnostic::Kind::Error, context.source.nameSpan(frame.sequence),
-                               "recursion not allowed in named sequences"}
+                               wording::kRecursion.str()}
               : MlirDiagnostic{MlirDiagnostic::Kind::Note, context.source.nameSpan(frame.sequence),
-                               "operation on recursion stack"});
+                               wording::kOnRecursionStack.str()});
     context.report(include, std::move(finding));
   }
 

@@ -1,3 +1,4 @@
+#include "core/ir/MlirWording.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/StatementText.h"
 #include "core/rules/support/Wording.h"
@@ -68,7 +69,7 @@ bool dropsUsedResult(mlir::Operation *op, unsigned wanted) {
 bool explainResultCount(RuleContext &context, const LoadProblem &problem) {
   bool rejected =
       problem.kind == LoadProblem::Kind::Invalid || problem.kind == LoadProblem::Kind::Syntax;
-  if (!rejected || problem.message.find("result") == std::string::npos)
+  if (!rejected || !wording::saysAny(problem.message, wording::kResult))
     return false;
   StatementText text(context.source, problem);
   std::optional<unsigned> loops = loopsMadeBy(problem.opName, text);

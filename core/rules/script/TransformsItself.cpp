@@ -1,15 +1,12 @@
 #include "core/ir/ScriptOps.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Failures.h"
-#include "core/rules/support/Scripts.h"
 #include "core/rules/support/StatementText.h"
 #include "core/rules/support/Wording.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 
 namespace tlsp {
-
-namespace transform = mlir::transform;
 
 static bool refusesItsOwnModule(mlir::Operation *op) {
   return llvm::isa<transform::ApplyRegisteredPassOp, transform::ApplyPatternsOp,

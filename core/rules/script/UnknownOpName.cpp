@@ -1,10 +1,8 @@
 #include "core/rules/support/Example.h"
 #include "core/rules/support/OpNames.h"
 #include "core/rules/support/Scripts.h"
-#include "core/rules/support/StatementText.h"
 #include "core/rules/support/Wording.h"
 
-#include "mlir/Dialect/Linalg/TransformOps/LinalgTransformOps.h"
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -12,20 +10,9 @@ namespace tlsp {
 
 namespace {
 
-namespace transform = mlir::transform;
-
 /// The payload op names that a script op looks for, or gives to the handles that it defines.
 llvm::SmallVector<llvm::StringRef> namesIn(mlir::Operation *op) {
-  llvm::SmallVector<llvm::StringRef> names;
-  if (auto match = llvm::dyn_cast<transform::MatchOp>(op); match && match.getOpsAttr())
-    llvm::append_range(names, match.getOpsAttr().getAsValueRange<mlir::StringAttr>());
-  else if (auto test = llvm::dyn_cast<transform::MatchOperationNameOp>(op))
-    llvm::append_range(names, test.getOpNames().getAsValueRange<mlir::StringAttr>());
-  else if (auto select = llvm::dyn_cast<transform::SelectOp>(op))
-    names.push_back(select.getOpName());
-  else if (auto parent = llvm::dyn_cast<transform::GetParentOp>(op);
-           parent && parent.getOpNameAttr())
-    names.push_back(parent.getOpNameAttr().getValue());
+  llvm::SmallVector<llvm::StringRef> names = opNamesSought(op);
 
   llvm::SmallVector<mlir::Type> types(op->getResultTypes());
   for (mlir::Region &region : op->getRegions())

@@ -1,4 +1,5 @@
 #include "core/ir/LiveCatalog.h"
+#include "core/ir/MlirWording.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Failures.h"
 #include "core/rules/support/Scripts.h"
@@ -78,7 +79,7 @@ std::optional<Finding> checkOption(const SourceIndex &source, ApplyRegisteredPas
   };
   if (succeeded(pass.addToPipeline(manager, concat(key, "=", value.value_or("1")), complain)))
     return std::nullopt;
-  bool unknown = llvm::StringRef(complaint).contains(concat("no such option ", key));
+  bool unknown = wording::saysAny(complaint, concat(wording::kNoSuchOption, key));
   if (!unknown && !value)
     return std::nullopt;
 
@@ -162,6 +163,7 @@ extern const Rule kUnknownPassRule{
     .repaired = TLSP_EXAMPLE(R"(
     %clean = transform.apply_registered_pass "canonicalize" to %fn
       : (!transform.any_op) -> !transform.any_op)"),
+    .turn = Turn::First,
     .checkScript = checkUnknownPass,
     .watchRun = [](RuleContext &context) { return watchFor(context, predictUnknownPass); },
 };

@@ -5,8 +5,6 @@
 
 namespace tlsp {
 
-namespace transform = mlir::transform;
-
 /// The statement with its lines, if it has them to itself.
 static Range wholeLines(const SourceFile &file, Range statement) {
   Range first = file.lineRange(file.lineOf(statement.begin));

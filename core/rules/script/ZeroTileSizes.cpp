@@ -5,11 +5,7 @@
 #include "core/rules/support/Sizes.h"
 #include "core/rules/support/Wording.h"
 
-#include "mlir/Dialect/Linalg/TransformOps/LinalgTransformOps.h"
-
 namespace tlsp {
-
-namespace transform = mlir::transform;
 
 static bool allZero(llvm::ArrayRef<std::int64_t> sizes) {
   return llvm::all_of(sizes, [](std::int64_t size) { return size == 0; });
@@ -21,9 +17,10 @@ static std::optional<Prediction> judgeZeroTileSizes(RuleContext &context, mlir::
   if (!sizes || !allZero(sizes->values) || op->getNumResults() < 2)
     return std::nullopt;
   auto effect = Prediction::Effect::Misleads;
-  if (llvm::isa<transform::TileUsingForallOp>(op) && sizes->keyword == "tile_sizes")
+  if (isTransformOp(op, "structured.tile_using_forall") && sizes->keyword == "tile_sizes")
     effect = Prediction::Effect::Crashes;
-  else if (llvm::isa<transform::TileReductionUsingForOp, transform::TileReductionUsingForallOp>(op))
+  else if (isTransformOp(op, "structured.tile_reduction_using_for") ||
+           isTransformOp(op, "structured.tile_reduction_using_forall"))
     effect = Prediction::Effect::Fails;
   return Prediction{effect,
                     {rule::kZeroTileSizes, Severity::Error,

@@ -41,10 +41,10 @@ void reportFailure(RuleContext &context, const RunningStep &step, const Failure 
 
 namespace {
 
-class PredictingObserver : public StepObserver {
+class PredictingObserver : public RuleObserver {
 public:
   PredictingObserver(RuleContext &context, Predictor predict)
-      : context(context), predict(std::move(predict)) {}
+      : RuleObserver(context), predict(std::move(predict)) {}
 
   bool beforeStep(const RunningStep &step) override {
     // Matchers run once for each payload op, and hold only match ops, which fail safely.
@@ -78,7 +78,6 @@ public:
   }
 
 private:
-  RuleContext &context;
   Predictor predict;
   std::map<StepId, Prediction> pending;
 };

@@ -6,8 +6,6 @@
 
 namespace tlsp {
 
-namespace transform = mlir::transform;
-
 void forEachScriptOp(const Program &program, llvm::function_ref<void(mlir::Operation *)> visit) {
   for (mlir::Operation *script : program.scripts)
     script->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
@@ -35,6 +33,21 @@ llvm::SmallVector<mlir::SymbolRefAttr> matchersOf(mlir::Operation *op) {
     return llvm::to_vector(each.getMatchers().getAsRange<mlir::SymbolRefAttr>());
   if (auto collect = llvm::dyn_cast<transform::CollectMatchingOp>(op))
     return {collect.getMatcher()};
+  return {};
+}
+
+llvm::SmallVector<llvm::StringRef> opNamesSought(mlir::Operation *op) {
+  mlir::Attribute names;
+  if (isTransformOp(op, "structured.match"))
+    names = op->getAttr("ops");
+  else if (auto test = llvm::dyn_cast<transform::MatchOperationNameOp>(op))
+    names = test.getOpNames();
+  else if (llvm::isa<transform::SelectOp, transform::GetParentOp>(op))
+    names = op->getAttr("op_name");
+  if (auto list = llvm::dyn_cast_if_present<mlir::ArrayAttr>(names))
+    return llvm::to_vector(list.getAsValueRange<mlir::StringAttr>());
+  if (auto name = llvm::dyn_cast_if_present<mlir::StringAttr>(names))
+    return {name.getValue()};
   return {};
 }
 

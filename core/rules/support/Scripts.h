@@ -14,6 +14,9 @@ Severity severityIfReached(const Program &program, mlir::Operation *op);
 /// The named sequences that `op` calls as matchers.
 llvm::SmallVector<mlir::SymbolRefAttr> matchersOf(mlir::Operation *op);
 
+/// The names of the payload ops that a match, a `select` or a test of a name looks for.
+llvm::SmallVector<llvm::StringRef> opNamesSought(mlir::Operation *op);
+
 /// Whether `user` merely asks how much its operand holds, so that an empty one is no surprise.
 bool inspectsEmptiness(mlir::Operation *user);
 

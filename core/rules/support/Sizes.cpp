@@ -1,23 +1,30 @@
 #include "core/rules/support/Sizes.h"
 
+#include "core/ir/ScriptOps.h"
 #include "core/rules/support/StatementText.h"
 
-#include "mlir/Dialect/Linalg/TransformOps/LinalgTransformOps.h"
 #include "mlir/Interfaces/TilingInterface.h"
 
 namespace tlsp {
 
-namespace transform = mlir::transform;
+llvm::SmallVector<std::int64_t> integersOf(mlir::Operation *op, std::string_view attribute) {
+  mlir::Attribute list = attribute.empty() ? nullptr : op->getAttr(attribute);
+  if (auto dense = llvm::dyn_cast_if_present<mlir::DenseI64ArrayAttr>(list))
+    return llvm::to_vector(dense.asArrayRef());
+  llvm::SmallVector<std::int64_t> integers;
+  if (auto array = llvm::dyn_cast_if_present<mlir::ArrayAttr>(list))
+    for (auto integer : array.getAsRange<mlir::IntegerAttr>())
+      integers.push_back(integer.getInt());
+  return integers;
+}
 
-/// Fills the gaps in `written` from the parameters that hold one number.
-static Sizes resolve(std::string_view keyword, llvm::ArrayRef<std::int64_t> written,
-                     mlir::OperandRange dynamic, const RunningStep *step) {
-  Sizes sizes{keyword, llvm::to_vector(written)};
-  if (!step || dynamic.empty())
-    return sizes;
-  std::size_t operand = dynamic.getBeginOperandIndex();
+/// Fills the gaps in the written list from the parameters that hold one number.
+static Sizes resolve(std::string_view keyword, mlir::Operation *op, std::string_view attribute,
+                     const RunningStep *step) {
+  Sizes sizes{keyword, integersOf(op, attribute)};
+  std::size_t operand = 1;
   for (std::int64_t &size : sizes.values) {
-    if (mlir::ShapedType::isStatic(size) || operand >= step->operands.size())
+    if (!step || mlir::ShapedType::isStatic(size) || operand >= step->operands.size())
       continue;
     llvm::ArrayRef<mlir::Attribute> params = step->operands[operand++].params;
     if (params.empty() || !llvm::all_equal(params))
@@ -29,38 +36,24 @@ static Sizes resolve(std::string_view keyword, llvm::ArrayRef<std::int64_t> writ
 }
 
 std::optional<Sizes> tileSizesOf(mlir::Operation *op, const RunningStep *step) {
-  if (auto tile = llvm::dyn_cast<transform::TileUsingForOp>(op))
-    return resolve("tile_sizes", tile.getStaticSizes(), tile.getDynamicSizes(), step);
-  if (auto fuse = llvm::dyn_cast<transform::FuseOp>(op))
-    return resolve("tile_sizes", fuse.getStaticTileSizes(), fuse.getTileSizes(), step);
-  if (auto tile = llvm::dyn_cast<transform::TileUsingForallOp>(op)) {
-    if (tile.getPackedNumThreads() || tile.getPackedTileSizes())
-      return std::nullopt;
-    if (tile.getStaticNumThreads().empty())
-      return resolve("tile_sizes", tile.getStaticTileSizes(), tile.getTileSizes(), step);
-    return resolve("num_threads", tile.getStaticNumThreads(), tile.getNumThreads(), step);
-  }
-  if (auto tile = llvm::dyn_cast<transform::TileReductionUsingForallOp>(op)) {
-    if (tile.getNumThreads().empty())
-      return Sizes{"tile_sizes", llvm::to_vector(tile.getTileSizes())};
-    return Sizes{"num_threads", llvm::to_vector(tile.getNumThreads())};
-  }
-  if (auto tile = llvm::dyn_cast<transform::TileReductionUsingForOp>(op)) {
-    Sizes sizes{"tile_sizes", {}};
-    for (auto size : tile.getTileSizes().getAsRange<mlir::IntegerAttr>())
-      sizes.values.push_back(size.getInt());
-    return sizes;
-  }
-  return std::nullopt;
+  const KnownOp &known = knownOp(op);
+  if (known.tileSizes.empty())
+    return std::nullopt;
+  Sizes sizes = resolve("num_threads", op, known.numThreads, step);
+  if (sizes.values.empty())
+    sizes = resolve("tile_sizes", op, known.tileSizes, step);
+  // Then one operand holds the whole list.
+  bool isPacked = !known.numThreads.empty() && sizes.values.empty() && op->getNumOperands() > 1;
+  return isPacked ? std::nullopt : std::optional(sizes);
 }
 
 std::optional<Sizes> vectorSizesOf(mlir::Operation *op, const RunningStep *step) {
-  auto vectorize = llvm::dyn_cast<transform::VectorizeOp>(op);
-  if (!vectorize)
+  if (knownOp(op).vectorSizes.empty())
     return std::nullopt;
-  Sizes sizes =
-      resolve("vector_sizes", vectorize.getStaticVectorSizes(), vectorize.getVectorSizes(), step);
-  for (auto [size, scalable] : llvm::zip(sizes.values, vectorize.getScalableSizes()))
+  Sizes sizes = resolve("vector_sizes", op, knownOp(op).vectorSizes, step);
+  auto flags = op->getAttrOfType<mlir::DenseBoolArrayAttr>("scalable_sizes");
+  for (auto [size, scalable] :
+       llvm::zip(sizes.values, flags ? flags.asArrayRef() : llvm::ArrayRef<bool>()))
     if (scalable)
       size = mlir::ShapedType::kDynamic;
   return sizes;

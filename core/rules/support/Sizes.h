@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/engines/StepObserver.h"
 #include "core/rules/RuleContext.h"
 
 namespace tlsp {
@@ -12,6 +11,9 @@ struct Sizes {
   /// `ShapedType::kDynamic` stands for one that is not known.
   llvm::SmallVector<std::int64_t> values;
 };
+
+/// The list of integers in an attribute; empty if the op lacks it.
+llvm::SmallVector<std::int64_t> integersOf(mlir::Operation *op, std::string_view attribute);
 
 /// Nothing for any other op. With the op's running step, parameters count as known.
 std::optional<Sizes> tileSizesOf(mlir::Operation *op, const RunningStep *step = nullptr);

@@ -1,5 +1,7 @@
 #include "core/rules/support/Wording.h"
 
+#include "core/ir/MlirWording.h"
+
 namespace tlsp {
 
 std::string listOf(llvm::ArrayRef<std::string> items, std::size_t limit) {
@@ -18,30 +20,17 @@ std::string bracketed(llvm::ArrayRef<std::int64_t> numbers) {
   return text + "]";
 }
 
-std::vector<std::pair<llvm::StringRef, unsigned>> OpCensus::sorted() const {
-  std::vector<std::pair<llvm::StringRef, unsigned>> names;
-  names.reserve(counts.size());
-  for (const auto &entry : counts)
-    names.emplace_back(entry.first.getStringRef(), entry.second);
-  llvm::sort(names, [](const auto &a, const auto &b) {
-    return a.second != b.second ? a.second > b.second : a.first < b.first;
-  });
-  return names;
-}
-
-std::string OpCensus::describe() const {
+std::string listOf(const std::vector<NameCount> &counts) {
   std::vector<std::string> parts;
-  for (const auto &[name, count] : sorted())
+  parts.reserve(counts.size());
+  for (const auto &[name, count] : counts)
     parts.push_back(concat(count, " ", name));
   return listOf(parts);
 }
 
 std::string tidyMessage(llvm::StringRef message) {
-  if (message.consume_front("custom op '"))
-    message = message.split("' ").second;
-  if (auto [name, rest] = message.split("' op "); name.starts_with("'") && !rest.empty())
-    message = rest;
-  llvm::StringRef line = message.trim().split('\n').first.rtrim(" :");
+  llvm::StringRef line =
+      wording::splitOffOpName(message).second.trim().split('\n').first.rtrim(" :");
   constexpr std::size_t kLongest = 400;
   if (line.size() <= kLongest)
     return line.str();
@@ -59,8 +48,6 @@ void relate(Finding &finding, std::optional<Span> span, std::string message) {
 
 void relateDiagnostics(Finding &finding, llvm::ArrayRef<MlirDiagnostic> diagnostics) {
   for (const MlirDiagnostic &diagnostic : diagnostics) {
-    if (diagnostic.message.starts_with("see current operation"))
-      continue;
     if (diagnostic.span && !diagnostic.span->range.empty() &&
         !diagnostic.span->contains(finding.span))
       relate(finding, diagnostic.span, tidyMessage(diagnostic.message));

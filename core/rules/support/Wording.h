@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/rules/RuleContext.h"
+#include "core/trace/OpCounts.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -21,25 +22,15 @@ std::string listOf(llvm::ArrayRef<std::string> items, std::size_t limit = 6);
 /// "[8, 0, 4]".
 std::string bracketed(llvm::ArrayRef<std::int64_t> numbers);
 
-/// Counts payload ops by name.
-class OpCensus {
-public:
-  void add(mlir::OperationName name) { ++counts[name]; }
-  bool empty() const { return counts.empty(); }
-  /// The most frequent come first.
-  std::vector<std::pair<llvm::StringRef, unsigned>> sorted() const;
-  /// "2 linalg.fill and 1 linalg.matmul".
-  std::string describe() const;
-
-private:
-  llvm::DenseMap<mlir::OperationName, unsigned> counts;
-};
+/// "2 linalg.fill and 1 linalg.matmul".
+std::string listOf(const std::vector<NameCount> &counts);
 
 /// MLIR's message on one line, without the op names that it starts with.
 std::string tidyMessage(llvm::StringRef message);
 
 /// Links a payload location, if it is in a file that we read. A finding gets a few links at most.
 void relate(Finding &finding, std::optional<Span> span, std::string message);
+
 /// Links the places that MLIR's diagnostics point at, other than the finding's own.
 void relateDiagnostics(Finding &finding, llvm::ArrayRef<MlirDiagnostic> diagnostics);
 

@@ -40,13 +40,22 @@ struct Question {
   }
 };
 
-void answerWithCatalog(const Question &question, const ParsedStatement &parsed) {
-  Kind kind = question.subject.kind;
-  if (kind == Kind::PayloadValue || kind == Kind::Name)
-    return question.answer({}, parsed);
-  question.session.catalogs.with(
-      question.request, *question.document.project(),
-      [question, parsed](const Catalog &catalog) { question.answer(catalog, parsed); });
+void answerWithCatalog(const Question &question, const Catalog &catalog) {
+  std::optional<Probe> probe;
+  if (question.outline == question.document.outline())
+    probe = probeFor(question.document.names(), catalog, question.subject);
+  if (!probe)
+    return question.answer(catalog);
+  question.session.ask(
+      question.request, projectOfSettings(), ProbeQuery{.statements = {std::move(*probe)}},
+      [question](const JobResult<ProbeAnswer> &result) {
+        const auto *found = std::get_if<ProbeAnswer>(&result);
+        // The catalog may have been replaced while the job worked.
+        question.session.catalogs.with(
+            question.request, *question.document.project(),
+            [question, parsed = found ? found->statements.at(0) : ParsedStatement()](
+                const Catalog &latest) { question.answer(latest, parsed); });
+      });
 }
 
 void hover(Session &session, const Request &request, Document &document) {
@@ -62,16 +71,12 @@ void hover(Session &session, const Request &request, Document &document) {
       question.answer({});
     else
       session.scheduler.whenTraced(request, document, [question] { question.answer({}); });
-  } else if (std::optional<Probe> probe = probeFor(document.names(), *subject)) {
-    session.ask(request, projectOfSettings(), ProbeQuery{.statements = {std::move(*probe)}},
-                [question](const JobResult<ProbeAnswer> &result) {
-                  const auto *found = std::get_if<ProbeAnswer>(&result);
-                  answerWithCatalog(question, found && !found->statements.empty()
-                                                  ? found->statements.front()
-                                                  : ParsedStatement());
-                });
+  } else if (subject->kind == Kind::Name) {
+    question.answer({});
   } else {
-    answerWithCatalog(question, {});
+    session.catalogs.with(request, *document.project(), [question](const Catalog &catalog) {
+      answerWithCatalog(question, catalog);
+    });
   }
 }
 

@@ -32,10 +32,10 @@ Json encodeHandle(const TraceJson &json, FileId file, const HandleState &state, 
                  {"definition", json.location({file, record.definition})},
                  {"state", "live"},
                  {"atCursor", atCursor}};
-  if (state.death) {
-    result["state"] = state.death->direct ? "consumed" : "invalidated";
-    result["reason"] = state.death->reason;
-    result["killedAt"] = json.location({file, state.death->consumer});
+  if (state.invalidation) {
+    result["state"] = state.invalidation->isConsumed() ? "consumed" : "invalidated";
+    result["reason"] = state.invalidation->reason();
+    result["killedAt"] = json.location({file, state.invalidation->place().range});
   }
   if (state.association)
     result["holding"] = json.association(*state.association);
