@@ -18,13 +18,24 @@ foreach(folder IN LISTS LLVM_INCLUDE_DIRS)
   endforeach()
 endforeach()
 
-# tlsp_layer(NAME FOLDERS folder... [MLIR] [USES layer...] [PRIVATE layer...])
+# The first target that asks for cmake/precompiled/<kind>.h compiles it.
+function(tlsp_precompile target kind)
+  get_property(owner GLOBAL PROPERTY tlsp_precompiled_${kind})
+  if(owner)
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+  else()
+    target_precompile_headers(${target} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled/${kind}.h")
+    set_property(GLOBAL PROPERTY tlsp_precompiled_${kind} ${target})
+  endif()
+endfunction()
+
+# tlsp_layer(NAME FOLDERS folder... [MLIR | JSON] [USES layer...] [PRIVATE layer...])
 #
-# USES are the layers that its headers include, PRIVATE those that only its sources do. MLIR's
-# headers are not passed on. Each folder is compiled as one unit: most of the time goes into
-# templates of MLIR and of the JSON library, which the files share.
+# USES are the layers that its headers include, PRIVATE those that only its sources do. The headers
+# of MLIR and of the JSON library are not passed on. Most of a build's time goes into those, so each
+# folder is compiled as one unit, and the layers of a kind share a precompiled header.
 function(tlsp_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "MLIR" "" "FOLDERS;USES;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "MLIR;JSON" "" "FOLDERS;USES;PRIVATE")
   set(target tlsp_${name})
   set(all_sources)
   foreach(folder IN LISTS layer_FOLDERS)
@@ -54,6 +65,12 @@ function(tlsp_layer name)
   target_include_directories(${target} SYSTEM PRIVATE ${llvm_trees})
   if(layer_MLIR)
     target_include_directories(${target} SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS})
+    tlsp_precompile(${target} Mlir)
+  elseif(layer_JSON)
+    target_link_libraries(${target} PRIVATE nlohmann_json::nlohmann_json)
+    tlsp_precompile(${target} Json)
+  else()
+    tlsp_precompile(${target} Plain)
   endif()
   set(layer_objects ${layer_objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
 endfunction()

@@ -2,7 +2,7 @@ tlsp_layer(source FOLDERS source)
 tlsp_layer(findings FOLDERS findings USES source)
 tlsp_layer(ops FOLDERS ops)
 tlsp_layer(syntax FOLDERS syntax USES ops source)
-tlsp_layer(project FOLDERS project USES findings syntax)
+tlsp_layer(project FOLDERS project JSON USES findings syntax)
 tlsp_layer(trace FOLDERS trace USES findings)
 tlsp_layer(catalog FOLDERS catalog USES project)
 tlsp_layer(ir FOLDERS ir MLIR USES catalog trace)
@@ -15,16 +15,9 @@ tlsp_layer(query FOLDERS query MLIR USES catalog trace PRIVATE builtin lifetime 
 tlsp_layer(jobs FOLDERS jobs USES query PRIVATE builtin)
 tlsp_layer(ide FOLDERS ide ide/completion ide/hover ide/navigation ide/preview USES query)
 
-target_link_libraries(tlsp_project PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(tlsp_jobs SYSTEM PRIVATE "${SECCOMP_INCLUDE_DIR}")
 list(GET MLIR_INCLUDE_DIRS 0 mlir_include_dir)
 target_compile_definitions(tlsp_catalog PRIVATE "TLSP_MLIR_INCLUDE_DIR=\"${mlir_include_dir}\"")
-
-target_precompile_headers(tlsp_ir PRIVATE <mlir/Dialect/Transform/IR/TransformOps.h>
-                          <mlir/IR/BuiltinOps.h>)
-foreach(layer IN ITEMS lifetime builtin rules query)
-  target_precompile_headers(tlsp_${layer} REUSE_FROM tlsp_ir)
-endforeach()
 
 # The one file that reaches into the interpreter's private state.
 set_source_files_properties(
@@ -35,6 +28,7 @@ set_source_files_properties(
 add_executable(embed-catalog ../tools/EmbedCatalog.cpp)
 target_link_libraries(embed-catalog PRIVATE tlsp_all_headers tlsp_catalog tlsp_ops tlsp_source
                                             $<TARGET_FILE:LLVMTableGen> LLVM)
+tlsp_precompile(embed-catalog Plain)
 # TableGen's parser is left by a long jump when a file is only a fragment, which leaks.
 add_custom_command(
   OUTPUT BuiltinCatalog.cpp
@@ -46,3 +40,4 @@ add_custom_command(
 add_library(tlsp_core STATIC ${layer_objects} BuiltinCatalog.cpp)
 target_link_libraries(tlsp_core PUBLIC tlsp_all_headers $<TARGET_FILE:LLVMTableGen> tlsp_mlir
                                        nlohmann_json::nlohmann_json PRIVATE "${SECCOMP_LIBRARY}")
+tlsp_precompile(tlsp_core Plain)

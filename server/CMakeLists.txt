@@ -1,11 +1,10 @@
-tlsp_layer(cli FOLDERS cli USES ide jobs rules)
-tlsp_layer(lsp FOLDERS lsp lsp/features USES ide jobs)
+tlsp_layer(cli FOLDERS cli JSON USES ide jobs rules)
+tlsp_layer(lsp FOLDERS lsp lsp/features JSON USES ide jobs)
 
 add_library(tlsp_server STATIC ${layer_objects} TransformLspMain.cpp ZeroedArenas.cpp)
 add_library(transform-lsp::main ALIAS tlsp_server)
 target_link_libraries(tlsp_server PUBLIC tlsp_core)
 foreach(target IN ITEMS tlsp_cli tlsp_lsp tlsp_server)
-  target_link_libraries(${target} PRIVATE nlohmann_json::nlohmann_json)
   target_compile_definitions(${target} PRIVATE TLSP_VERSION="${PROJECT_VERSION}")
 endforeach()
 
