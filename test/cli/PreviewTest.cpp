@@ -47,9 +47,12 @@ func.func @sum(%x: tensor<1x64xf32>, %acc: tensor<1x1xf32>) -> tensor<1x1xf32> {
   } -> tensor<1x1xf32>
   return %y : tensor<1x1xf32>
 })"));
+  // The C library fills what it allocates with the complement of this value. mlir-opt crashes
+  // unless that is zero.
+  setenv("MALLOC_PERTURB_", "255", 1);
   const std::string expected = runMlirOpt({"a.mlir", "--transform-interpreter"}).out;
+  unsetenv("MALLOC_PERTURB_");
   ASSERT_THAT(expected, HasSubstr("scf.forall"));
-  // With this, the C library fills what it allocates with other bytes than zero.
   for (const char *program : {"bin/transform-lsp", "bin/acme-lsp"})
     EXPECT_EQ(
         capture({"/usr/bin/env", "MALLOC_PERTURB_=165", builtPath(program), "--preview", "a.mlir"},

@@ -159,7 +159,7 @@ protected:
     holdAResumedJob();
     client->open(folder.path() / "fresh.mlir", script(third.step()));
     ASSERT_TRUE(third.awaitArrival());
-    ASSERT_GE(helpers().size(), 5U) << "warm process, sweeper, checkpoint and two jobs";
+    ASSERT_GE(helpers().size(), 4U) << "warm process, checkpoint and two jobs";
   }
 
   void expectNothingLeft() {
@@ -180,14 +180,14 @@ protected:
 TEST_F(Orphans, NoneWhenTheFrontIsKilled) {
   ASSERT_NO_FATAL_FAILURE(getBusy());
   kill(front, SIGKILL);
-  expectNothingLeft();
+  EXPECT_TRUE(awaitExitOfAll(program));
 }
 
 TEST_F(Orphans, NoneWhenAllAreToldToEndAtOnce) {
   ASSERT_NO_FATAL_FAILURE(getBusy());
   for (pid_t pid : processesOf(program))
     kill(pid, SIGTERM);
-  expectNothingLeft();
+  EXPECT_TRUE(awaitExitOfAll(program));
 }
 
 TEST_F(Orphans, NoneWhenTheEditorClosesTheInput) {

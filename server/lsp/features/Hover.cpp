@@ -41,9 +41,9 @@ struct Question {
 };
 
 void answerWithCatalog(const Question &question, const Catalog &catalog) {
-  std::optional<Probe> probe;
-  if (question.outline == question.document.outline())
-    probe = probeFor(question.document.names(), catalog, question.subject);
+  std::optional<Probe> probe = question.outline == question.document.outline()
+                                   ? probeFor(question.document.names(), catalog, question.subject)
+                                   : probeFor(Names(*question.outline), catalog, question.subject);
   if (!probe)
     return question.answer(catalog);
   question.session.ask(
