@@ -13,7 +13,7 @@ apt_lint=(clang-tidy-22 clang-format-22 shellcheck python3 black pyflakes3 mypy 
 apt_fuzz=(libclang-rt-22-dev python3)
 apt_package=(dpkg-dev file zlib1g-dev libzstd-dev)
 apt_package_tests=(python3 git man-db pre-commit mount util-linux)
-conda_toolchain=(mlir=22.1 llvmdev=22.1 clangxx=22.1 clang-tools=22.1 lld=22.1 ccache cmake ninja
+conda_toolchain=(mlir=22.1 llvmdev=22.1 clangxx=22.1 clang-tools=22.1 lit=22.1 lld=22.1 ccache cmake ninja
   nlohmann_json gtest gmock libseccomp shellcheck black pyflakes mypy)
 
 say() { printf 'transform-lsp: %s\n' "$*" >&2; }

@@ -37,6 +37,10 @@ endforeach()
 find_program(TLSP_MLIR_OPT mlir-opt HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
 set_source_files_properties(cli/Tool.cpp PROPERTIES COMPILE_DEFINITIONS
                                                     "TLSP_MLIR_OPT=\"${TLSP_MLIR_OPT}\"")
+find_program(TLSP_LIT NAMES lit llvm-lit HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
+set_source_files_properties(
+  cli/LitTest.cpp PROPERTIES COMPILE_DEFINITIONS
+                             "TLSP_LIT=\"${TLSP_LIT}\";TLSP_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\"")
 target_link_libraries(cli_tests PRIVATE tlsp_server)
 add_dependencies(core_tests misbehave)
 add_dependencies(cli_tests transform-lsp acme-lsp misbehave)

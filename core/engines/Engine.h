@@ -26,10 +26,16 @@ class Engine {
 public:
   virtual ~Engine() = default;
 
-  /// Why a run cannot start; empty if it can.
-  virtual std::string whyNotRunnable(const Program &program) const = 0;
+  /// Why a run cannot start; no value if it can.
+  virtual std::optional<RunSummary> whyNotRunnable(const Program &program) const = 0;
   /// Runs to the end, or to the step that is to be rendered. `checks` is null for a rendering.
   virtual RunResult run(Program &program, RunRequest request, RunChecks *checks) = 0;
+
+  /// Gets the first step of each stretch in which the payload does not verify, with the verifier's
+  /// error and notes; and null when the payload is valid again.
+  using Suspect = llvm::function_ref<void(mlir::Operation *, llvm::ArrayRef<MlirDiagnostic>)>;
+  /// Runs up to the step `before`, or to the end, and verifies the payload after each step.
+  virtual void verifyEachStep(Program &program, StepId base, StepId before, Suspect suspect) = 0;
 };
 
 } // namespace tlsp

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "core/trace/Trace.h"
+#include "core/trace/RunRequest.h"
 
 namespace tlsp {
 
 /// What an engine needs of the process that it runs in.
 class EngineHost {
 public:
-  /// The step reaches the front even if the process dies afterwards.
+  /// These reach the front even if the process dies afterwards.
   virtual void sendStep(const Step &step) = 0;
+  virtual void sendResult(const RunResult &result) = 0;
   /// Gives the process the time limit of one run from now on.
   virtual void startRunClock() = 0;
   /// Gives it the longer limit for reading and printing.

@@ -113,8 +113,7 @@ public:
   /// A matcher of `step` has tried one candidate. `rejectedBy` is null if it accepted.
   virtual void triedMatcher(const RunningStep & /*step*/, mlir::Operation * /*matcher*/,
                             mlir::Operation * /*candidate*/, mlir::Operation * /*rejectedBy*/) {}
-  /// The payload does not verify after the run, and has not since `culprit` ran.
-  virtual void brokePayload(mlir::Operation * /*culprit*/, llvm::ArrayRef<MlirDiagnostic>) {}
+
   /// Not called if the job dies.
   virtual void afterRun(const RunSummary &) {}
 };

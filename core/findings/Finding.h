@@ -43,6 +43,8 @@ struct MlirDiagnostic {
   /// Absent when the location is in no file that we read.
   std::optional<Span> span;
   std::string message;
+  /// Whether its location names no file, as `loc(unknown)` and `loc("name")` do.
+  bool unknownLocation = false;
   bool operator==(const MlirDiagnostic &) const = default;
 };
 

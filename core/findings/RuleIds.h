@@ -22,6 +22,7 @@
   RULE(MisplacedOp, "misplaced-op")                                                                \
   RULE(MissingExpected, "missing-expected")                                                        \
   RULE(MlirWarning, "mlir-warning")                                                                \
+  RULE(NotRun, "not-run")                                                                          \
   RULE(NotVectorized, "not-vectorized")                                                            \
   RULE(OldSyntax, "old-syntax")                                                                    \
   RULE(OpaqueOp, "opaque-op")                                                                      \
@@ -39,6 +40,7 @@
   RULE(TrackingFailure, "tracking-failure")                                                        \
   RULE(TransformsItself, "transforms-itself")                                                      \
   RULE(UndefinedSequence, "undefined-sequence")                                                    \
+  RULE(UnexpectedDiagnostic, "unexpected-diagnostic")                                              \
   RULE(UnknownAttribute, "unknown-attribute")                                                      \
   RULE(UnknownOp, "unknown-op")                                                                    \
   RULE(UnknownOpName, "unknown-op-name")                                                           \

@@ -17,8 +17,9 @@ static MlirDiagnostic::Kind kindOf(mlir::DiagnosticSeverity severity) {
 
 void appendDiagnostic(std::vector<MlirDiagnostic> &list, const mlir::Diagnostic &diagnostic,
                       const SourceIndex &source) {
-  list.push_back(
-      {kindOf(diagnostic.getSeverity()), source.span(diagnostic.getLocation()), diagnostic.str()});
+  list.push_back({kindOf(diagnostic.getSeverity()), source.span(diagnostic.getLocation()),
+                  diagnostic.str(),
+                  !diagnostic.getLocation()->findInstanceOf<mlir::FileLineColLoc>()});
   for (const mlir::Diagnostic &note : diagnostic.getNotes())
     appendDiagnostic(list, note, source);
 }

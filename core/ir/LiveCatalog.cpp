@@ -156,6 +156,32 @@ std::vector<PassInfo> registeredPasses(const Catalog &documented) {
   return passes;
 }
 
+bool consumesTarget(mlir::MLIRContext &context, std::string_view opName,
+                    std::string_view statement) {
+  auto name = mlir::RegisteredOperationName::lookup(opName, &context);
+  const OpInfo *documented = name ? builtinCatalog().findOp(opName) : nullptr;
+  if (!documented || documented->role != OpRole::Transform || documented->operands.empty())
+    return false;
+  // Some ops worked in place before they got their result.
+  if (!documented->results.empty() && !statement.starts_with('%') &&
+      statement.find("->") == std::string_view::npos)
+    return false;
+  // A script may hold thousands of such statements.
+  static llvm::StringMap<ValueInfo> targets;
+  auto [entry, isNew] = targets.try_emplace(opName);
+  if (isNew) {
+    OpInfo op = *documented;
+    llvm::CrashRecoveryContext::Enable();
+    askEffects(op, *name);
+    llvm::CrashRecoveryContext::Disable();
+    entry->second = op.operands.front();
+  }
+  const ValueInfo &target = entry->second;
+  return target.arity == Arity::Single && target.effect == OperandEffect::Consumes &&
+         (target.effectUnless.empty() ||
+          statement.find(target.effectUnless) == std::string_view::npos);
+}
+
 void addRegistered(Catalog &catalog, mlir::MLIRContext &context) {
   Catalog undocumented;
   for (mlir::RegisteredOperationName name : context.getRegisteredOperations())

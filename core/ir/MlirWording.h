@@ -50,6 +50,8 @@ inline constexpr Phrase kSingle = "single";
 inline constexpr Phrase kNoSuchOption = "no such option ";
 
 // What we say in MLIR's place, where a check of ours comes first.
+inline constexpr Phrase kNoEntryPoint = "could not find a nested named sequence with name: ";
+
 inline constexpr Phrase kRedefinition = "redefinition of symbol named '";
 inline constexpr Phrase kOperandCount = "incorrect number of operands for callee";
 inline constexpr Phrase kRecursion = "recursion not allowed in named sequences";

@@ -106,7 +106,7 @@ private:
   void classify() {
     for (std::size_t id = 0; id < outline.statements.size(); ++id) {
       const Statement &statement = outline.statements[id];
-      if (isScriptRoot(outline, statement)) {
+      if (isScriptRoot(outline, statement) || isForeignSequence(statement)) {
         scripts.push_back(&statement);
         replaced[statement.range] = "\"tlsp.opaque\"() {" + kScriptMark.str() + " = " +
                                     std::to_string(scripts.size() - 1) + "} : () -> ()";
@@ -125,6 +125,17 @@ private:
         llvm::any_of(rest, [&](const Statement *statement) { return isStray(*statement); });
     if (result.payloadProblem.empty() && !program.inputs.settings.allowUnregisteredDialects)
       checkAttributesAndTypes();
+  }
+
+  /// Whether it is another project's op whose body is the steps of a script.
+  bool isForeignSequence(const Statement &statement) const {
+    llvm::StringRef name = outline.name(statement);
+    if (statement.regions.empty() || !name.contains('.') || reader.isKnownOp(name))
+      return false;
+    return llvm::any_of(outline.regions[statement.regions.front()].statements, [&](StatementId id) {
+      const Statement &inner = outline.statements[id];
+      return outline.name(inner).starts_with("transform.") && !isScriptRoot(outline, inner);
+    });
   }
 
   bool isStray(const Statement &statement) const {
@@ -155,7 +166,10 @@ private:
     });
   }
 
-  void needsDialect(llvm::StringRef name, Range where) {
+  void needsDialect(llvm::StringRef name, Range where, bool ownSyntax) {
+    if (result.obstacle != Obstacle::UnknownDialect)
+      result.obstacle = ownSyntax ? Obstacle::UnknownDialect : Obstacle::UnregisteredOps;
+
     if (result.payloadProblem.empty())
       result.payloadProblem = "the payload needs the " + name.split('.').first.str() +
                               " dialect (" + lineOf(where) + "), which is not loaded";
@@ -177,7 +191,7 @@ private:
     if (dialect)
       unknownOps.push_back(&statement);
     else
-      needsDialect(name, statement.range);
+      needsDialect(name, statement.range, !generic);
   }
 
   void checkAttributesAndTypes() {
@@ -186,7 +200,8 @@ private:
       if (script != scripts.end() && id == (*script)->firstToken)
         id = (*script++)->endToken - 1;
       else if (reader.isForeign(id))
-        return needsDialect(outline.text(outline.tokens[id]).substr(1), outline.tokens[id].range);
+        return needsDialect(outline.text(outline.tokens[id]).substr(1), outline.tokens[id].range,
+                            /*ownSyntax=*/false);
     }
   }
 
@@ -204,6 +219,10 @@ private:
   /// Reports, and repairs for the parser, what the outline knows to be wrong outside the scripts.
   void reportStructure() {
     bool foreign = !result.payloadProblem.empty();
+    // The outline may misjudge the braces of an op that we lack, but no dialect leaves one open.
+    bool lacksBrace = std::ranges::count(outline.tokens, TokenKind::LBrace, &Token::kind) >
+                      std::ranges::count(outline.tokens, TokenKind::RBrace, &Token::kind);
+
     for (const Statement *statement : rest) {
       if (isStray(*statement)) {
         reader.report(Kind::Syntax, *statement, outline.tokens[statement->firstToken].range,
@@ -212,7 +231,7 @@ private:
       }
       for (RegionId id : statement->regions) {
         const Region &region = outline.regions[id];
-        if (region.closed || (foreign && !isModule(outline, *statement)))
+        if (region.closed || (foreign && !lacksBrace && !isModule(outline, *statement)))
           continue;
         reader.report(Kind::Syntax, *statement, outline.tokens[region.firstToken].range,
                       "this '{' is never closed", false);
@@ -220,8 +239,11 @@ private:
       }
     }
     // Beside dialects that we lack, an unknown op is likely from the same other toolchain.
-    if (foreign)
-      return;
+    if (foreign) {
+      if (!unknownOps.empty())
+        result.obstacle = Obstacle::UnknownDialect;
+      return reportCutShort();
+    }
     for (const Statement *statement : unknownOps) {
       std::string name(outline.name(*statement));
       reader.report(Kind::UnknownOp, *statement, outline.nameRange(*statement),
@@ -229,6 +251,19 @@ private:
       leaveOut(*statement, "the payload uses " + name + " (" + lineOf(statement->range) +
                                "), which we do not know");
     }
+  }
+
+  /// For text that MLIR's parser will not see.
+  void reportCutShort() {
+    if (rest.empty() || rest.back()->endToken != outline.tokens.size())
+      return;
+    const Statement &last = *rest.back();
+    const Token &end = outline.tokens.back();
+    if (last.openBracket != kNoId || end.kind == TokenKind::OpenString ||
+        llvm::is_contained({TokenKind::Equal, TokenKind::Colon, TokenKind::Comma, TokenKind::Arrow,
+                            TokenKind::Less},
+                           end.kind))
+      reader.report(Kind::Syntax, last, end.range, "the text ends in the middle of this op", false);
   }
 
   void leaveOut(const Statement &statement, std::string reason) {
@@ -434,13 +469,15 @@ ReadModule readBytecode(Program &program, FileId file, llvm::MemoryBufferRef byt
       "the bytecode in " + program.inputs.files[file].path() + " cannot be read: " + cause;
   // A dialect that we lack is no mistake. Bytecode has no line to point at, so the script's first
   // does.
-  if (!wording::saysAny(cause, wording::kUnknownDialect))
+  bool lacksDialect = wording::saysAny(cause, wording::kUnknownDialect);
+  if (!lacksDialect)
     program.problems.push_back(
         {.kind = Kind::Syntax,
          .span = {kMainFile, file == kMainFile ? Range{} : program.inputs.main().lineRange(0)},
          .message = problem,
          .inScript = false});
-  return {mlir::ModuleOp::create(mlir::UnknownLoc::get(&program.context)), true, problem};
+  return {mlir::ModuleOp::create(mlir::UnknownLoc::get(&program.context)), true, problem,
+          lacksDialect ? Obstacle::UnknownDialect : Obstacle::BrokenPayload};
 }
 
 } // namespace

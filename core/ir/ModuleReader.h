@@ -11,6 +11,7 @@ struct ReadModule {
   bool hasPayload = false;
   /// Why the payload is missing or unfit; empty if it is sound.
   std::string payloadProblem;
+  Obstacle obstacle = Obstacle::BrokenPayload;
 };
 
 /// Reads part of a file. The payload is parsed and verified apart from the scripts in it, so that

@@ -17,13 +17,19 @@ class Loader {
 public:
   explicit Loader(Program &program) : program(program), inputs(program.inputs) {}
 
-  void load(Range section, const std::optional<SoundPayload> &sound) {
+  void load(Range section, const std::optional<SoundPayload> &sound, std::uint32_t payloadSection) {
     ReadModule main = read(kMainFile, section, sound ? sound->omitted : std::vector<Range>());
     program.module = std::move(main.module);
     program.hasPayload = sound ? sound->hasOps : main.hasPayload;
     program.payloadProblem = main.payloadProblem;
+    program.payloadObstacle = main.obstacle;
+    if (!inputs.payload && inputs.runLine.copiesScript)
+      program.payloadModule = program.module->clone();
     if (inputs.payload && !sound) {
-      ReadModule payload = readWhole(*inputs.payload);
+      ReadModule payload = inputs.payloadSections.empty()
+                               ? readWhole(*inputs.payload)
+                               : read(*inputs.payload, inputs.payloadSections.at(payloadSection));
+      program.payloadObstacle = payload.obstacle;
       program.payloadModule = std::move(payload.module);
       program.hasPayload = payload.hasPayload;
       program.payloadProblem = std::move(payload.payloadProblem);
@@ -36,12 +42,14 @@ public:
     linkLibraries();
 
     program.scripts = findScripts(*program.module);
-    findEntries();
-    if (program.libraryModule)
-      llvm::append_range(program.scripts, findScripts(*program.libraryModule));
-    if (program.entries.empty())
-      if (mlir::Operation *entry = findNamedEntry(program.scripts))
+    if (!inputs.runLine.replacesScript)
+      findEntries();
+    if (program.libraryModule) {
+      std::vector<mlir::Operation *> linked = findScripts(*program.libraryModule);
+      if (mlir::Operation *entry = findNamedEntry(linked); entry && program.entries.empty())
         program.entries.push_back(entry);
+      llvm::append_range(program.scripts, linked);
+    }
     forgetRemovedOps();
     blockUnresolvedCalls();
   }
@@ -54,18 +62,24 @@ private:
   }
   ReadModule readWhole(FileId file) { return read(file, {0, inputs.files[file].size()}); }
 
+  /// As upstream does: one directly under the root, else the first.
   mlir::Operation *findNamedEntry(llvm::ArrayRef<mlir::Operation *> scripts) const {
-    for (mlir::Operation *script : scripts)
-      if (auto sequence = llvm::dyn_cast<transform::NamedSequenceOp>(script);
-          sequence && sequence.getSymName() == inputs.settings.entryName())
+    mlir::Operation *first = nullptr;
+    for (mlir::Operation *script : scripts) {
+      auto sequence = llvm::dyn_cast<transform::NamedSequenceOp>(script);
+      if (!sequence || sequence.getSymName() != inputs.settings.entryName())
+        continue;
+      if (!script->getParentOp()->getParentOp())
         return script;
-    return nullptr;
+      first = first ? first : script;
+    }
+    return first;
   }
 
   void findEntries() {
     if (mlir::Operation *entry = findNamedEntry(program.scripts))
       return program.entries.push_back(entry);
-    if (!inputs.settings.entryPoint.empty())
+    if (!inputs.settings.entryPoint.empty() || inputs.runLine.isFollowed)
       return;
     for (mlir::Operation *script : program.scripts)
       if (script->hasTrait<transform::PossibleTopLevelTransformOpTrait>() &&
@@ -108,7 +122,7 @@ private:
     mlir::Operation *anchor = findNamedEntry(scripts);
     if (!anchor && !scripts.empty() && !findNamedEntry(findScripts(*merged)))
       anchor = scripts.front();
-    if (!anchor) {
+    if (!anchor || inputs.runLine.replacesScript) {
       program.libraryModule = std::move(merged);
       return;
     }
@@ -160,11 +174,18 @@ bool Program::isWhole() const {
          });
 }
 
+std::size_t countUnboundArguments(const Program &program, mlir::Operation *entry) {
+  std::size_t bound = program.inputs.settings.bindings.size() + 1;
+  return std::max<std::size_t>(entry->getRegion(0).getNumArguments(), bound) - bound;
+}
+
 std::unique_ptr<Program> loadProgram(mlir::MLIRContext &context, const Inputs &inputs,
-                                     Range section, const std::optional<SoundPayload> &sound) {
+                                     Range section, const std::optional<SoundPayload> &sound,
+                                     std::uint32_t payloadSection) {
   precondition(section.end <= inputs.main().size(), "the section lies in the main file");
   auto program = std::make_unique<Program>(context, inputs);
-  Loader(*program).load(section, sound);
+  program->section = section;
+  Loader(*program).load(section, sound, payloadSection);
   return program;
 }
 

@@ -57,12 +57,15 @@ struct Program {
   mlir::MLIRContext &context;
   const Inputs &inputs;
   SourceIndex source;
+  /// The part of the main file that it was read from.
+  Range section;
+
   /// File metadata that no dialect claims, which `mlir-opt` prints back.
   mutable mlir::FallbackAsmResourceMap resources;
 
   /// The section, with its libraries linked in.
   mlir::OwningOpRef<mlir::ModuleOp> module;
-  /// A separate payload file.
+  /// A separate payload file, or a copy of the section if the script is to be no part of it.
   mlir::OwningOpRef<mlir::ModuleOp> payloadModule;
   /// The libraries, if they could not be linked into `module`.
   mlir::OwningOpRef<mlir::ModuleOp> libraryModule;
@@ -76,6 +79,8 @@ struct Program {
   bool hasPayload = false;
   /// Why the payload cannot be run on; empty if it can.
   std::string payloadProblem;
+  Obstacle payloadObstacle = Obstacle::BrokenPayload;
+
   /// Script ops that a run must stop at, with the reason. Every `OpaqueOp` is one.
   llvm::DenseMap<mlir::Operation *, std::string> blockers;
   std::vector<LoadProblem> problems;
@@ -94,8 +99,12 @@ struct Program {
   bool payloadIsSound = false;
 };
 
+/// How many arguments of a sequence, after the first, the settings do not bind.
+std::size_t countUnboundArguments(const Program &program, mlir::Operation *entry);
+
 /// Reads the section of the main file at `section`. It never fails: see `Program::problems`.
 std::unique_ptr<Program> loadProgram(mlir::MLIRContext &context, const Inputs &inputs,
-                                     Range section, const std::optional<SoundPayload> &sound = {});
+                                     Range section, const std::optional<SoundPayload> &sound = {},
+                                     std::uint32_t payloadSection = 0);
 
 } // namespace tlsp

@@ -1,6 +1,7 @@
 #include "core/ir/ScriptReader.h"
 
 #include "core/ir/Diagnostics.h"
+#include "core/ir/LiveCatalog.h"
 #include "core/ir/MlirWording.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptOps.h"
@@ -51,6 +52,8 @@ public:
       }
     }
     Attempt header = parse(statement, statement.endToken, /*withBodies=*/false);
+    if (!header.parsed.block && program.inputs.settings.isTemplate)
+      header = parseWithPlaceholderWords(statement, std::move(header));
     if (!header.parsed.block) {
       defineUndeclared(header.parsed.diagnostics, position);
       return addBroken(statement, position, reportUnparsed(statement, header));
@@ -151,10 +154,18 @@ private:
 
   std::string fullName(const Statement &statement) const {
     std::string name(outline.name(statement));
-    // Some script ops let their children leave the dialect out.
-    return name.find('.') == std::string::npos && reader.isKnownOp("transform." + name)
-               ? "transform." + name
-               : name;
+    return name.find('.') == std::string::npos && mayOmitDialect(statement) ? "transform." + name
+                                                                            : name;
+  }
+
+  /// Some script ops, `transform.sequence` among them, give their children a default dialect.
+  bool mayOmitDialect(const Statement &statement) const {
+    const Statement *parent = outline.parentOf(statement);
+    if (!parent)
+      return false;
+    auto owner = mlir::RegisteredOperationName::lookup(fullName(*parent), &program.context);
+    const auto *printing = owner ? owner->getInterface<mlir::OpAsmOpInterface>() : nullptr;
+    return !owner || (printing && printing->getDefaultDialect() == "transform");
   }
 
   bool isKnown(const Statement &statement) const { return reader.isKnownOp(fullName(statement)); }
@@ -169,8 +180,38 @@ private:
   }
 
   std::vector<Range> templateHoles(llvm::ArrayRef<TokenId> tokens) const {
-    return program.inputs.settings.isTemplate ? findTemplateHoles(outline, tokens)
-                                              : std::vector<Range>();
+    if (!program.inputs.settings.isTemplate)
+      return {};
+    std::vector<Range> holes = findTemplateHoles(outline, tokens);
+    for (TokenId id : tokens)
+      if (placeholderWords.contains(id))
+        holes.push_back(token(id).range);
+    return holes;
+  }
+
+  /// In a template, takes the words that MLIR stumbles over for placeholders: those in capitals,
+  /// and any other if the statement parses with a number in its place.
+  Attempt parseWithPlaceholderWords(const Statement &statement, Attempt failed) {
+    constexpr int kMostWords = 16;
+    std::vector<TokenId> unlikely;
+    Attempt attempt{{nullptr, failed.parsed.diagnostics}};
+    for (int count = 0; count < kMostWords && !attempt.parsed.block; ++count) {
+      std::optional<TokenId> word = findPlaceholderWord(
+          outline, statement, placeholderWords,
+          attempt.parsed.diagnostics.empty() ? std::nullopt
+                                             : tokenOf(attempt.parsed.diagnostics.front()));
+      if (!word)
+        break;
+      placeholderWords.insert(*word);
+      if (!isPlaceholderWord(shapes.text(*word)))
+        unlikely.push_back(*word);
+      attempt = parse(statement, statement.endToken, /*withBodies=*/false);
+    }
+    if (attempt.parsed.block)
+      return attempt;
+    for (TokenId id : unlikely)
+      placeholderWords.erase(id);
+    return failed;
   }
 
   /// What to put in place of parts of the statement, in text order.
@@ -472,6 +513,8 @@ private:
     std::size_t problem = program.problems.size() - 1;
     bool isError = reported && program.problems[problem].kind == Kind::Syntax;
     OpaqueOp op = addPlaceholder(statement, position);
+    if (consumesTarget(program.context, fullName(statement), outline.file.slice(statement.range)))
+      op.setConsumedOperands({0});
     block(op, isError ? "does not parse" : "cannot be read with what we know");
     if (reported)
       program.problems[problem].op = op;
@@ -481,17 +524,29 @@ private:
           program.brokenSequences.insert(shapes.text(id).substr(1));
   }
 
+  /// Empty if the name may be that of an op which we lack.
+  std::string mistakeInName(const Statement &statement) const {
+    std::string written(outline.name(statement));
+    if (written == transform::TransformDialect::kWithNamedSequenceAttrName)
+      return "this is an attribute: write `module attributes {" + written + "} {`";
+    bool lacksDialect = fullName(statement).find('.') == std::string::npos;
+    if (lacksDialect && reader.isKnownOp("transform." + written))
+      return "here the op needs its dialect: transform." + written;
+    bool isHalfTyped =
+        written.ends_with('.') || (llvm::StringRef("transform").starts_with(written));
+    return lacksDialect || isHalfTyped
+               ? "expected an op name, such as transform.yield, and found '" + written + "'"
+               : "";
+  }
+
   void addUnknown(const Statement &statement, Position position) {
-    std::string name(outline.name(statement));
+    std::string name = fullName(statement);
     if (templateHoles(outline.ownTokens(statement)).empty() && reportUnclosed(statement))
       return addBroken(statement, position, true);
-    bool isBare = name.find('.') == std::string::npos;
-    if (isBare && shapes.kind(statement.nameToken + 1) == TokenKind::Value &&
-        statement.nameToken + 1 < statement.endToken) {
-      name = "transform." + name;
-    } else if (isBare || name.ends_with('.')) {
-      reader.report(Kind::Syntax, statement, outline.nameRange(statement),
-                    "expected an op name, such as transform.yield, and found '" + name + "'", true);
+    if (program.inputs.settings.isTemplate && isPlaceholderWord(outline.name(statement)))
+      return addBroken(statement, position, false);
+    if (std::string mistake = mistakeInName(statement); !mistake.empty()) {
+      reader.report(Kind::Syntax, statement, outline.nameRange(statement), mistake, true);
       return addBroken(statement, position, true);
     }
     std::size_t problem = program.problems.size();
@@ -506,13 +561,21 @@ private:
       op.setConsumedOperands(found->second);
   }
 
+  /// Whether the statement ends a body of transform ops, as another project's `yield` does.
+  bool isOwnTerminator(const Region &region, StatementId id) const {
+    std::size_t count = region.statements.size();
+    return count > 1 && id == region.statements.back() &&
+           outline.name(outline.statements[region.statements[count - 2]]).starts_with("transform.");
+  }
+
   /// Whether a region of an op that we cannot read holds a script, not payload to match or insert.
   bool holdsScript(const Statement &owner, const Region &region) const {
     return outline.name(owner) == "transform.named_sequence" ||
            llvm::all_of(region.statements, [&](StatementId id) {
              const Statement &inner = outline.statements[id];
-             std::string name = fullName(inner);
-             return name.starts_with("transform.") || name.find('.') == std::string::npos;
+             return outline.name(inner).starts_with("transform.") ||
+                    outline.name(inner).find('.') == std::string::npos ||
+                    isOwnTerminator(region, id);
            });
   }
 
@@ -568,6 +631,7 @@ private:
   llvm::DenseSet<mlir::Value> undeclared;
   llvm::DenseSet<mlir::Value> mistyped;
   std::set<Offset> openBraces;
+  std::set<TokenId> placeholderWords;
   /// Whether a block around here starts with what may be its broken label.
   bool lostArguments = false;
 };

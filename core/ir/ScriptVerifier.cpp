@@ -1,6 +1,7 @@
 #include "core/ir/ScriptVerifier.h"
 
 #include "core/ir/Diagnostics.h"
+#include "core/ir/LiveCatalog.h"
 #include "core/ir/MlirWording.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptOps.h"
@@ -105,6 +106,9 @@ private:
     mlir::Operation *opaque =
         OpaqueOp::create(op->getLoc(), writtenName(op), operands, op->getResultTypes(),
                          keepsRegions ? op->getNumRegions() : 0);
+    if (!operands.empty() && operands.front() == op->getOperand(0) &&
+        consumesTarget(program.context, writtenName(op), source.text(source.statementSpan(op))))
+      llvm::cast<OpaqueOp>(opaque).setConsumedOperands({0});
     op->getBlock()->getOperations().insert(op->getIterator(), opaque);
     for (auto [from, to] : llvm::zip(op->getRegions(), opaque->getRegions()))
       to.takeBody(from);
@@ -386,7 +390,7 @@ std::vector<mlir::Operation *> findScripts(mlir::Operation *root) {
   root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
     if (!isScriptOp(op))
       return mlir::WalkResult::advance();
-    if (llvm::isa<mlir::ModuleOp>(op->getParentOp()))
+    if (llvm::isa<mlir::ModuleOp>(op->getParentOp()) || op->getNumOperands() == 0)
       scripts.push_back(op);
     return mlir::WalkResult::skip();
   });

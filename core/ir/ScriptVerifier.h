@@ -4,7 +4,7 @@
 
 namespace tlsp {
 
-/// The outermost script ops in `root` and in the modules nested in it.
+/// The outermost script ops in `root`, apart from those that use values of a payload op.
 std::vector<mlir::Operation *> findScripts(mlir::Operation *root);
 
 /// Verifies the scripts in `module` op by op, so that every mistake is reported once, and puts

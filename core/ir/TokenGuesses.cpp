@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Transform/IR/TransformTypes.h"
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
 #include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace tlsp {
 namespace {
@@ -77,6 +78,31 @@ GuessedSignature guessSignature(const FileReader &reader, const Statement &state
          outline.name(statement) == "transform.named_sequence"))
       signature.typedValues.push_back({value, {readType(reader, value + 2, statement.endToken)}});
   return signature;
+}
+
+bool isPlaceholderWord(llvm::StringRef word) {
+  return llvm::any_of(word, llvm::isUpper) && llvm::none_of(word, llvm::isLower);
+}
+
+std::optional<TokenId> findPlaceholderWord(const Outline &outline, const Statement &statement,
+                                           const std::set<TokenId> &taken,
+                                           std::optional<TokenId> error) {
+  TokenReader lexed(outline);
+  std::optional<TokenId> capitals;
+  std::optional<TokenId> listed;
+  for (TokenId id : llvm::reverse(outline.ownTokens(statement))) {
+    if (id <= statement.nameToken || lexed.kind(id) != TokenKind::Word || taken.contains(id))
+      continue;
+    if (id == error)
+      return id;
+    if (isPlaceholderWord(lexed.text(id)))
+      capitals = id;
+    // The parser of a list may complain at the op's name.
+    if (llvm::is_contained({TokenKind::LSquare, TokenKind::Comma}, lexed.kind(id - 1)) &&
+        llvm::is_contained({TokenKind::RSquare, TokenKind::Comma}, lexed.kind(id + 1)))
+      listed = id;
+  }
+  return capitals ? capitals : listed;
 }
 
 std::vector<Range> findTemplateHoles(const Outline &outline, llvm::ArrayRef<TokenId> tokens) {

@@ -2,6 +2,8 @@
 
 #include "core/ir/FileReader.h"
 
+#include <set>
+
 namespace tlsp {
 
 /// What the tokens of a statement say of its values, when MLIR cannot tell us.
@@ -21,5 +23,14 @@ GuessedSignature guessSignature(const FileReader &reader, const Statement &state
 
 /// Where the statement holds a template's placeholder, such as `${SIZE}`, `@SIZE@` or `{{size}}`.
 std::vector<Range> findTemplateHoles(const Outline &outline, llvm::ArrayRef<TokenId> tokens);
+
+/// Whether a word looks like `TILE` or `__SIZE_M__`, as no keyword of MLIR does.
+bool isPlaceholderWord(llvm::StringRef word);
+
+/// The word of a statement that does not parse which a template most likely replaces, apart from
+/// those `taken` already. `error` is the token that MLIR complains of.
+std::optional<TokenId> findPlaceholderWord(const Outline &outline, const Statement &statement,
+                                           const std::set<TokenId> &taken,
+                                           std::optional<TokenId> error);
 
 } // namespace tlsp

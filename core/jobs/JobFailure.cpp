@@ -113,8 +113,8 @@ JobError describeFailure(const JobStatus &status, const Inputs &inputs) {
   return error;
 }
 
-void recordFailure(const JobStatus &status, const Project &project, SectionAnalysis &section,
-                   std::vector<Finding> &findings) {
+std::optional<FailedStep> recordFailure(const JobStatus &status, const Project &project,
+                                        SectionAnalysis &section, std::vector<Finding> &findings) {
   JobError error = describeFailure(status, project.inputs);
   Finding finding{
       ruleOf(status.state), Severity::Error,
@@ -146,6 +146,9 @@ void recordFailure(const JobStatus &status, const Project &project, SectionAnaly
   section.run.stoppedAt = finding.span;
   section.matchesUpstream = false;
   findings.push_back(std::move(finding));
+  if (parent == kNoStep)
+    return std::nullopt;
+  return {{parent, section.steps.back().span}};
 }
 
 } // namespace tlsp

@@ -9,7 +9,8 @@ namespace tlsp {
 JobError describeFailure(const JobStatus &status, const Inputs &inputs);
 
 /// Adds the finding, and the steps that were running, to what the job sent before it died.
-void recordFailure(const JobStatus &status, const Project &project, SectionAnalysis &section,
-                   std::vector<Finding> &findings);
+/// Returns the step that it died in, if it was in one.
+std::optional<FailedStep> recordFailure(const JobStatus &status, const Project &project,
+                                        SectionAnalysis &section, std::vector<Finding> &findings);
 
 } // namespace tlsp

@@ -2,45 +2,32 @@
 
 #include "core/jobs/JobFailure.h"
 #include "core/jobs/JobPool.h"
+#include "core/jobs/SectionJob.h"
 #include "core/jobs/SoundPayloads.h"
-#include "core/query/Events.h"
 #include "core/source/Assert.h"
 
+#include <deque>
 #include <malloc.h>
 #include <set>
 
 namespace tlsp {
 namespace {
 
-/// Builds one section's analysis from the events of its job.
-struct EventCollector {
-  SectionAnalysis &section;
-  std::vector<std::optional<Finding>> findings = {};
-  std::optional<bool> soundPayloadHasOps = {};
+/// Adds what the same section gave with a further part of the payload.
+void merge(SectionAnalysis &shown, SectionAnalysis other) {
+  std::vector<MlirDiagnostic> said = std::move(shown.mlirDiagnostics);
+  std::ranges::move(other.mlirDiagnostics, std::back_inserter(said));
+  bool matchesUpstream = shown.matchesUpstream && other.matchesUpstream;
+  bool runnable = shown.runnable || other.runnable;
+  if (shown.run.status != RunStatus::Failed && other.run.status != RunStatus::Applied &&
+      other.run.status != shown.run.status)
+    shown = std::move(other);
+  shown.mlirDiagnostics = std::move(said);
+  shown.matchesUpstream = matchesUpstream;
+  shown.runnable = runnable;
+}
 
-  void operator()(Finding &finding) { findings.emplace_back(std::move(finding)); }
-  void operator()(Withdrawal &withdrawal) {
-    if (withdrawal.finding < findings.size())
-      findings[withdrawal.finding].reset();
-  }
-  void operator()(StaticResult &result) {
-    section.hasScript = result.hasScript;
-    section.runnable = result.runnable;
-    soundPayloadHasOps = result.soundPayloadHasOps;
-    section.handles = std::move(result.handles);
-    section.run = std::move(result.run);
-    section.mlirDiagnostics = std::move(result.mlirDiagnostics);
-    section.matchesUpstream = result.matchesUpstream;
-  }
-  void operator()(Step &step) { section.steps.push_back(std::move(step)); }
-  void operator()(RunResult &&result) {
-    section.run = std::move(result.run);
-    std::ranges::move(result.diagnostics, std::back_inserter(section.mlirDiagnostics));
-    section.matchesUpstream |= result.matchesUpstream;
-  }
-};
-
-/// The jobs of one call of `JobRunner::analyse`, one for each section.
+/// The jobs of one call of `JobRunner::analyse`: one for each section and each part of the payload.
 class PendingAnalysis {
 public:
   PendingAnalysis(SoundPayloads &payloads, Checkpoints &checkpoints,
@@ -51,82 +38,91 @@ public:
 
   void start(JobPool &pool, AnalyseOptions options) {
     auto inputs = std::make_shared<const std::string>(wire::encode(project->inputs));
-    for (const Section &section : project->outline->sections) {
-      auto index = static_cast<std::uint32_t>(jobs.size());
-      analysis.sections.push_back({.range = section.range});
-      SoundPayloads::Lookup payload =
-          options.run ? SoundPayloads::Lookup() : payloads.find(*project, section);
-      std::optional<CheckpointPlan> plan;
-      if (options.run && options.trace && options.checkpoints)
-        plan = checkpoints.plan(*project, index);
-      if (plan)
-        plan->leastMilliseconds = options.leastCheckpointMilliseconds;
-      Query query = SectionQuery{
-          {stepBase(index), section.range, options.trace}, options.run, std::move(payload.known)};
-      jobs.push_back(pool.submit(
-          {.lane = options.run ? JobPool::Lane::Run : JobPool::Lane::Static,
-           .inputs = inputs,
-           .query = wire::encode(query, plan),
-           .timeoutSeconds = project->inputs.settings.limits.timeoutSeconds,
-           .done = [this, index,
-                    key = payload.key](JobOutput output) { collect(index, key, output); },
-           .base = plan ? checkpoints.find(*project, index, stepBase(index + 1)) : nullptr,
-           .leavesCheckpoints = plan.has_value()}));
-    }
-    findings.resize(jobs.size());
+    std::size_t parts = std::max<std::size_t>(project->inputs.payloadSections.size(), 1);
+    for (std::uint32_t section = 0; section < project->outline->sections.size(); ++section)
+      for (std::uint32_t part = 0; part < parts; ++part)
+        start(pool, inputs, options, section, part);
   }
 
 private:
-  void collect(std::size_t index, std::optional<SoundPayloads::Key> key, JobOutput &output) {
-    if (output.status.state == JobStatus::State::Fault)
-      return finish(describeFailure(output.status, project->inputs));
-    SectionAnalysis &section = analysis.sections[index];
-    section.resumed = output.resumed;
-    for (Checkpoint &checkpoint : output.checkpoints)
-      checkpoints.add(*project, index, std::move(checkpoint));
-    EventCollector collector{section};
-    output.forEachMessage([&](JobMessage kind, std::string_view body) {
-      if (kind == JobMessage::Event) {
-        auto event = wire::decode<Event>(body);
-        std::visit(collector, event);
-      } else if (kind == JobMessage::Answer) {
-        collector(wire::decode<RunResult>(body));
-      }
-    });
-    if (key && collector.soundPayloadHasOps)
-      payloads.remember(*key, *collector.soundPayloadHasOps);
-    for (std::optional<Finding> &finding : collector.findings)
-      if (finding)
-        findings[index].push_back(std::move(*finding));
-    if (output.status.state != JobStatus::State::Done)
-      recordFailure(output.status, *project, section, findings[index]);
-    std::ranges::sort(section.steps, {}, &Step::id);
-    if (++finished < jobs.size())
-      return;
+  void start(JobPool &pool, std::shared_ptr<const std::string> inputs, AnalyseOptions options,
+             std::uint32_t index, std::uint32_t part) {
+    const Section &section = project->outline->sections[index];
+    bool isSplit = !project->inputs.payloadSections.empty();
+    SoundPayloads::Lookup payload =
+        options.run || isSplit ? SoundPayloads::Lookup() : payloads.find(*project, section);
+    std::optional<CheckpointPlan> plan;
+    if (options.run && options.trace && options.checkpoints && !isSplit)
+      plan = checkpoints.plan(*project, index);
+    if (plan)
+      plan->leastMilliseconds = options.leastCheckpointMilliseconds;
+    RunRequest request{.base = stepBase(index),
+                       .range = section.range,
+                       .trace = options.trace,
+                       .payloadSection = part};
+    Query query = SectionQuery{request, options.run, std::move(payload.known)};
+    auto finished = [this, number = jobs.size(), key = payload.key](std::optional<JobError> fault) {
+      return fault ? finish(std::move(*fault)) : collect(jobs[number], key);
+    };
+    jobs.emplace_back(pool, *project, request, finished)
+        .start({.lane = options.run ? JobPool::Lane::Run : JobPool::Lane::Static,
+                .inputs = std::move(inputs),
+                .query = wire::encode(query, plan),
+                .timeoutSeconds = project->inputs.settings.limits.timeoutSeconds,
+                .base = plan ? checkpoints.find(*project, index, stepBase(index + 1)) : nullptr,
+                .leavesCheckpoints = plan.has_value()});
+  }
 
+  void collect(SectionJob &job, std::optional<SoundPayloads::Key> key) {
+    for (Checkpoint &checkpoint : job.checkpoints)
+      checkpoints.add(*project, sectionOfStep(job.request.base), std::move(checkpoint));
+    if (key && job.soundPayloadHasOps)
+      payloads.remember(*key, *job.soundPayloadHasOps);
+    if (++finishedJobs == jobs.size())
+      finish(combine());
+  }
+
+  Analysis combine() {
+    Analysis analysis;
     // Every section reads the same libraries and payload, and finds the same mistakes in them.
     std::set<std::tuple<Span, std::string, std::string>> seen;
-    for (std::vector<Finding> &ofSection : findings)
-      for (Finding &finding : ofSection)
+    for (SectionJob &job : jobs) {
+      for (Finding &finding : job.findings)
         if (seen.emplace(finding.span, finding.rule, finding.message).second)
-          analysis.findings.push_back(std::move(finding));
-    finish(std::move(analysis));
+          analysis.findings.push_back(withPayloadSection(std::move(finding), job));
+      if (job.request.payloadSection == 0)
+        analysis.sections.push_back(std::move(job.section));
+      else
+        merge(analysis.sections.back(), std::move(job.section));
+    }
+    return analysis;
+  }
+
+  /// Says which part of a split payload the run failed on.
+  Finding withPayloadSection(Finding finding, const SectionJob &job) const {
+    const Inputs &inputs = project->inputs;
+    if (inputs.payload && !inputs.payloadSections.empty() && finding.severity == Severity::Error &&
+        job.section.run.status == RunStatus::Failed) {
+      Offset start = inputs.payloadSections[job.request.payloadSection].begin;
+      finding.related.push_back(
+          {{*inputs.payload, {start, start}}, "the run is on this section of the payload"});
+    }
+    return finding;
   }
 
   void finish(JobResult<Analysis> result) {
+    auto callback = std::exchange(done, nullptr);
     jobs.clear();
     // The callback may drop the task that owns this.
-    std::exchange(done, nullptr)(std::move(result));
+    callback(std::move(result));
   }
 
   SoundPayloads &payloads;
   Checkpoints &checkpoints;
   std::shared_ptr<const Project> project;
   std::function<void(JobResult<Analysis>)> done;
-  std::vector<Task> jobs;
-  std::size_t finished = 0;
-  Analysis analysis;
-  std::vector<std::vector<Finding>> findings;
+  std::deque<SectionJob> jobs;
+  std::size_t finishedJobs = 0;
 };
 
 } // namespace
@@ -187,7 +183,8 @@ Task JobRunner::render(std::shared_ptr<const Project> project, RenderRequest que
   };
   SectionQuery asked{{.base = stepBase(query.section),
                       .range = project->outline->sections[query.section].range,
-                      .render = query}};
+                      .render = query,
+                      .payloadSection = query.payloadSection}};
   return askEncoded(std::move(project), asked, original || originals.empty() ? fitting : nullptr,
                     [complete, done = std::move(done)](JobResult<std::string> result) {
                       if (auto *error = std::get_if<JobError>(&result))

@@ -33,6 +33,12 @@ Fix ignoreRuleFix(const Outline &outline, const Finding &finding) {
       {commentAbove(file, line, std::string(kSettingsCommentMark) + " ignore=" + finding.rule)}};
 }
 
+Fix addSettingsFix(const SourceFile &file, const std::string &settings) {
+  return {"Run the script with " + settings,
+          false,
+          {commentAbove(file, 0, std::string(kSettingsCommentMark) + " " + settings)}};
+}
+
 std::optional<Fix> expectDiagnosticFix(const Outline &outline, const Finding &finding) {
   if (finding.upstream.empty())
     return std::nullopt;

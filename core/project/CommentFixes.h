@@ -9,6 +9,9 @@ namespace tlsp {
 /// file the finding lies in.
 Fix ignoreRuleFix(const Outline &outline, const Finding &finding);
 
+/// Adds a comment with these settings at the top of the file.
+Fix addSettingsFix(const SourceFile &file, const std::string &settings);
+
 /// Adds the `expected-*` comments that make `mlir-opt --verify-diagnostics` accept the finding.
 /// There is none when MLIR is not known to report it, or reports it in another file.
 std::optional<Fix> expectDiagnosticFix(const Outline &outline, const Finding &finding);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/findings/Finding.h"
+#include "core/project/Settings.h"
 
 #include <map>
 
@@ -13,6 +13,8 @@ struct Overrides {
   /// Files or folders.
   std::vector<std::string> libraries = {};
   std::string entryPoint = {};
+  std::vector<Binding> bindings = {};
+
   /// Whether to run the script even if its RUN lines do not, or cannot be reproduced.
   bool alwaysRun = false;
   std::optional<double> timeoutSeconds = {};

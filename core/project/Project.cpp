@@ -1,11 +1,13 @@
 #include "core/project/Project.h"
 
+#include "core/findings/RuleIds.h"
 #include "core/project/Files.h"
 #include "core/project/Placeholders.h"
 #include "core/project/ProjectFile.h"
 #include "core/project/RunLines.h"
 #include "core/project/SequenceNames.h"
 #include "core/project/SettingsComments.h"
+#include "core/project/Splitting.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -31,6 +33,8 @@ SettingsLayer layerOf(const Overrides &overrides) {
   }
   if (const std::string &name = overrides.entryPoint; !name.empty())
     layer.entryPoint = name.substr(name.starts_with('@') ? 1 : 0);
+  if (!overrides.bindings.empty())
+    layer.bindings = overrides.bindings;
   if (overrides.alwaysRun)
     layer.run = true;
   layer.timeoutSeconds = overrides.timeoutSeconds;
@@ -50,10 +54,13 @@ public:
   Project open(const Overrides &overrides) && {
     SettingsLayer layer = mergeLayers(overrides);
     copyValues(layer);
+    report(checkSplitMarkers(outline));
+
     if (layer.payload)
       addPayload(*layer.payload);
     for (const NamedPath &library : layer.libraries.value_or(std::vector<NamedPath>{}))
       addLibrary(library);
+    checkTopLevelOps();
     settings().tablegenFiles = existing(layer.tablegenFiles, /*folders=*/false);
     settings().tablegenIncludes = existing(layer.tablegenIncludes, /*folders=*/true);
     if (!mainPath.empty())
@@ -100,9 +107,15 @@ private:
     std::string message =
         "cannot read the " + role + " " + named.path + ": " + std::get<ReadError>(result).reason;
     report({badSettings(named.at, message, named.ifMissing)});
-    settings().noRunReason = message;
+    forbidRun(Obstacle::MissingFile, std::move(message));
     project.verifiesDiagnostics = false;
     return std::nullopt;
+  }
+
+  void forbidRun(Obstacle obstacle, std::string reason) {
+    settings().obstacle = obstacle;
+    settings().noRunReason = std::move(reason);
+    project.inputs.runLine.isFollowed = false;
   }
 
   SettingsLayer readNearestProjectFile() {
@@ -138,22 +151,29 @@ private:
     // Whoever names a payload wants a run, whatever the RUN line does.
     bool namesPayload = merged.payload || stated.payload;
     project.verifiesDiagnostics = runLines.verifiesDiagnostics && !stated.shapesRun();
+    project.onlyExpected = runLines.onlyExpected && !stated.shapesRun();
+    project.runDemand = comments.runDemand;
+    project.inputs.runLine = runLines.facts;
+    project.inputs.runLine.isFollowed &= !stated.shapesRun();
+    project.inputs.runLine.replacesScript &= !stated.libraries;
+    if (runLines.layer.payload && !stated.payload)
+      payloadMarker = runLines.splitMarker;
     merged.overrideWith(runLines.layer);
     merged.overrideWith(stated);
 
     std::optional<Range> placeholder = findPlaceholder(outline, {0, outline.file.size()});
     settings().isTemplate = merged.isTemplate.value_or(placeholder.has_value());
-    std::string &reason = settings().noRunReason;
     if (merged.run == false)
-      reason = "the settings turn running off";
+      forbidRun(Obstacle::TurnedOff, "the settings turn running off");
     else if (merged.run == true)
       return merged;
     else if (settings().isTemplate)
-      reason = "the file is a template" +
-               (placeholder ? ": it holds " + std::string(outline.file.slice(*placeholder)) : "");
+      forbidRun(
+          Obstacle::Template,
+          "the file is a template" +
+              (placeholder ? ": it holds " + std::string(outline.file.slice(*placeholder)) : ""));
     else if (!runLines.noRunReason.empty() && !namesPayload)
-      reason =
-          runLines.noRunReason + "; to run the script anyway, add `// transform-lsp: run=true`";
+      forbidRun(Obstacle::RunLine, runLines.noRunReason);
     return merged;
   }
 
@@ -171,14 +191,32 @@ private:
     to.limits.memoryMegabytes = layer.memoryMegabytes.value_or(to.limits.memoryMegabytes);
   }
 
+  /// Unlike `mlir-opt`, `mlir-transform-opt` puts no module around its input.
+  void checkTopLevelOps() {
+    const RunLineFacts &line = project.inputs.runLine;
+    if (!line.isFollowed || !line.copiesScript || project.inputs.payload)
+      return;
+    std::size_t count = 0;
+    for (StatementId id : outline.sections.front().statements)
+      if (const Statement &op = outline.statements[id];
+          op.kind == Statement::Kind::Op && ++count == 2)
+        report(
+            {{rule::kSyntaxError,
+              Severity::Error,
+              {kMainFile, outline.nameRange(op)},
+              "mlir-transform-opt on the RUN line takes one top-level op; put all in one module"}});
+  }
+
   bool isLoaded(const std::string &path) const { return loaded.contains(resolvedPath(path)); }
 
   void addPayload(const NamedPath &payload) {
     // `%s` in a file without a path resolves to nothing.
     if (payload.path.empty() || isLoaded(payload.path))
       return;
-    if (std::optional<SourceFile> file = require(payload, "payload"))
+    if (std::optional<SourceFile> file = require(payload, "payload")) {
       project.inputs.payload = add(*file);
+      project.inputs.payloadSections = splitPayload(*file, payloadMarker);
+    }
   }
 
   void addLibrary(const NamedPath &library) {
@@ -263,6 +301,9 @@ private:
   const std::string &mainPath;
   const Overlay &overlay;
   std::optional<SourceFile> projectFile;
+  /// Set if the RUN line names the payload.
+  std::optional<std::string> payloadMarker;
+
   std::set<std::string> loaded;
   Project project;
 };

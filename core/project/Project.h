@@ -31,6 +31,10 @@ struct Project {
   /// Whether the settings are those of a RUN line that checks the `expected-*` comments, and
   /// nothing else on that line could produce a diagnostic.
   bool verifiesDiagnostics = false;
+  /// `--verify-diagnostics=only-expected`: other diagnostics do not fail the test.
+  bool onlyExpected = false;
+  /// The `run=true` or `payload=` of a comment.
+  std::optional<Range> runDemand = {};
 
   /// Whether creating, changing or deleting this absolute path calls for opening it again.
   bool dependsOn(const std::string &path) const;

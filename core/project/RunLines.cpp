@@ -1,7 +1,8 @@
 #include "core/project/RunLines.h"
 
 #include "core/project/Files.h"
-#include "core/project/LitScript.h"
+#include "core/syntax/LitScript.h"
+#include "core/syntax/OptCommand.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -36,49 +37,9 @@ std::vector<StringRef> splitOutside(StringRef text, char separator) {
   return parts;
 }
 
+bool isTrue(StringRef flag) { return flag != "0" && !flag.equals_insensitive("false"); }
+
 StringRef unwrap(StringRef value) { return value.trim("\"'{} "); }
-
-/// `mlir-opt` for `/usr/bin/mlir-opt-22` and for lit's `%mlir_opt`.
-std::string programName(StringRef word) {
-  word = word.substr(word.rfind('/') + 1).trim("%${}");
-  if (StringRef bare = word.rtrim("0123456789"); bare.consume_back("-"))
-    word = bare;
-  return word.equals_insensitive("mlir_opt") ? "mlir-opt" : word.str();
-}
-
-/// Options of the driver that leave the payload as it is; all other flags are passes.
-bool isDriverOption(StringRef name) {
-  constexpr std::array kPrefixes{"mlir-",
-                                 "verify-",
-                                 "debug",
-                                 "emit-bytecode",
-                                 "elide-resource",
-                                 "remark",
-                                 "load-",
-                                 "log-",
-                                 "dump-",
-                                 "output-split",
-                                 "color",
-                                 "stats",
-                                 "profile-actions",
-                                 "disable-expensive-checks",
-                                 "no-implicit-module"};
-  return llvm::any_of(kPrefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
-}
-
-/// Options whose value may be the next word.
-bool takesValue(StringRef name) {
-  constexpr std::array kNames{"o",
-                              "pass-pipeline",
-                              "p",
-                              "transform",
-                              "transform-library",
-                              "transform-entry-point",
-                              "load-dialect-plugin",
-                              "load-pass-plugin",
-                              "debug-only"};
-  return llvm::is_contained(kNames, name);
-}
 
 /// Passes that commonly follow the interpreter and emit no diagnostic.
 bool isQuietPass(StringRef name) {
@@ -95,14 +56,14 @@ public:
   void read(const ShellPipeline &pipeline) {
     for (const ShellCommand &command : pipeline)
       if (!interprets)
-        readCommand(command);
+        readCommand(OptCommand(command));
     if (interprets && !input)
       giveUp("runs the interpreter on the output of another command");
     else if (!interprets)
       giveUp("does not run the transform interpreter");
 
     result.verifiesDiagnostics = verifies && !mayDiagnoseMore && !foreign &&
-                                 (splits || outline.sections.size() == 1) &&
+
                                  (interprets ? result.noRunReason.empty() : passes.empty());
     if (!interprets)
       return;
@@ -111,6 +72,7 @@ public:
     if (result.noRunReason.empty()) {
       result.layer.payload = input;
       result.layer.passesBefore = passes;
+      result.facts.isFollowed = true;
     }
   }
 
@@ -131,70 +93,64 @@ private:
       result.noRunReason = ("the RUN line " + why).str();
   }
 
-  void readCommand(const ShellCommand &command) {
-    llvm::ArrayRef<ShellWord> words = command;
-    for (; words.size() > 1; words = words.drop_front()) {
-      StringRef first = words.front().text;
-      if (first == "not")
-        giveUp("expects its command to fail");
-      else if (first != "env" && first != "--crash" && !first.contains('='))
-        break;
-    }
-    std::string program = programName(words.front().text);
-    words = words.drop_front();
-    if (StringRef(program).contains_insensitive("filecheck"))
-      return;
+  void giveUpAsForeign(const llvm::Twine &why) {
+    result.facts.isForeign = true;
+    giveUp(why);
+  }
 
-    bool isTransformOpt = program == "mlir-transform-opt";
-    if (program != "mlir-opt" && program != "cat" && !isTransformOpt &&
-        !llvm::is_contained(drivers, program)) {
+  void readCommand(const OptCommand &command) {
+    if (command.isFileCheck())
+      return;
+    if (command.mustFail)
+      giveUp("expects its command to fail");
+    bool isTransformOpt = command.program == "mlir-transform-opt";
+    if (command.program != "mlir-opt" && command.program != "cat" && !isTransformOpt &&
+        !llvm::is_contained(drivers, command.program)) {
       foreign = true;
-      giveUp("uses " + program + ", which transform-lsp cannot reproduce");
+      giveUpAsForeign("uses " + command.program + ", which transform-lsp cannot reproduce");
     }
-    for (; !words.empty(); words = words.drop_front()) {
-      word = &words.front();
-      StringRef text = word->text;
-      if (!text.starts_with('-')) {
-        readInput(text);
-        continue;
-      }
-      auto [name, value] = text.ltrim('-').split('=');
-      if (!text.contains('=') && takesValue(name) && words.size() > 1) {
-        words = words.drop_front();
-        word = &words.front();
-        value = word->text;
-      }
-      if (!name.empty() && name != "o")
-        readOption(name, value);
-    }
+    for (const ShellWord *named : command.inputs)
+      readInput(*named);
+    for (const OptCommand::Option &option : command.options)
+      readOption(option);
+    if (result.splitMarker.empty())
+      result.splitMarker = command.splitMarker();
+    result.facts.copiesScript = isTransformOpt;
     interprets |= isTransformOpt;
   }
 
-  void readInput(StringRef text) {
+  void readInput(const ShellWord &named) {
+    word = &named;
     // The arguments of other programs are not all paths.
-    if (foreign && !text.starts_with('%'))
+    if (foreign && !named.text.starts_with('%'))
       return;
-    if (std::optional<NamedPath> path = resolve(text); path && !input)
+    if (std::optional<NamedPath> path = resolve(named.text); path && !input)
       input = path;
   }
 
-  void readOption(StringRef name, StringRef value) {
-    if (name == "verify-diagnostics")
+  void readOption(const OptCommand::Option &option) {
+    auto [name, value, valueWord] = option;
+    word = valueWord;
+    if (name == "verify-diagnostics") {
       verifies = true;
-    else if (name == "split-input-file")
-      splits = value.empty();
-    else if (name == "allow-unregistered-dialect")
-      result.layer.allowUnregisteredDialects = true;
-    else if (name == "transform" || name == "transform-library")
+      result.onlyExpected = value == "only-expected";
+    } else if (name == "allow-unregistered-dialect") {
+      result.layer.allowUnregisteredDialects = isTrue(value);
+    } else if (name == "transform" || name == "transform-library") {
       addLibraries(value);
-    else if (name == "transform-entry-point")
+      result.facts.replacesScript |=
+          name == "transform" && !libraries.empty() && libraries.back().path != self;
+    } else if (name == "transform-entry-point") {
       result.layer.entryPoint = value.str();
-    else if (name == "irdl-file")
-      giveUp("defines dialects with --irdl-file");
-    else if (name == "pass-pipeline" || name == "p")
+    } else if (name == "disable-expensive-checks") {
+      result.facts.expensiveChecks = !isTrue(value);
+    } else if (name == "irdl-file") {
+      giveUpAsForeign("defines dialects with --irdl-file");
+    } else if (name == "pass-pipeline" || name == "p") {
       readPassPipeline(value);
-    else if (!isDriverOption(name))
+    } else if (!option.configuresDriver()) {
       readPass(name, value, value.empty() ? name.str() : (name + "{" + value + "}").str());
+    }
   }
 
   void readPassPipeline(StringRef pipeline) {
@@ -223,7 +179,7 @@ private:
       interprets = name == "transform-interpreter";
     } else {
       if (name.starts_with("test-"))
-        giveUp("uses " + name + ", which only MLIR's own tests have");
+        giveUpAsForeign("uses " + name + ", which only MLIR's own tests have");
       passes.push_back(std::move(spelled));
     }
   }
@@ -233,6 +189,8 @@ private:
       result.layer.entryPoint = value.str();
     } else if (name == "debug-payload-root-tag") {
       result.layer.rootTag = value.str();
+    } else if (name == "disable-expensive-checks") {
+      result.facts.expensiveChecks = !isTrue(value);
     } else if (name == "transform-library-paths") {
       addLibraries(value);
     } else if (name == "debug-bind-trailing-args") {
@@ -257,13 +215,13 @@ private:
     if (text.empty())
       return std::nullopt;
     Span at{kMainFile, word->rangeOf(text)};
-    if (text == "%s" || text == "%/s") {
+    if (text == "%s") {
       namesSelf = true;
       return NamedPath{self, at};
     }
     StringRef rest = text;
     std::string start;
-    if (rest.consume_front("%S") || rest.consume_front("%p") || rest.consume_front("%/S"))
+    if (rest.consume_front("%S") || rest.consume_front("%p"))
       start = ".";
     else if (rest.consume_front("%s"))
       start = self;
@@ -290,7 +248,7 @@ private:
   bool namesSelf = false;
   bool foreign = false;
   bool verifies = false;
-  bool splits = false;
+
   bool mayDiagnoseMore = false;
 };
 
@@ -313,7 +271,8 @@ RunLineSettings readRunLines(const Outline &outline, const std::vector<std::stri
   }
   if (bestRank == 0)
     best = {.noRunReason =
-                best.noRunReason.empty() ? "the RUN line runs another file" : best.noRunReason};
+                best.noRunReason.empty() ? "the RUN line runs another file" : best.noRunReason,
+            .facts = {.isForeign = best.facts.isForeign}};
   best.links = std::move(links);
   return best;
 }

@@ -10,8 +10,12 @@ struct RunLineSettings {
   SettingsLayer layer;
   /// Empty if it is reproduced, or if there is no RUN line.
   std::string noRunReason;
-  /// See `Project::verifiesDiagnostics`.
+  RunLineFacts facts = {};
+  /// Where it splits its input; empty if it does not.
+  std::string splitMarker = {};
+  /// See `Project`.
   bool verifiesDiagnostics = false;
+  bool onlyExpected = false;
   /// From all RUN lines.
   std::vector<PathLink> links;
 };

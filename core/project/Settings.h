@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/findings/Finding.h"
+#include "core/findings/Obstacle.h"
 
 #include <map>
 #include <optional>
@@ -45,6 +46,8 @@ struct Settings {
   bool allowUnregisteredDialects = false;
   /// Why the script cannot be run as its author runs it; empty if it can.
   std::string noRunReason;
+  Obstacle obstacle = Obstacle::None;
+
   /// Whether the text is a template, so that a statement holding a placeholder is no error.
   bool isTemplate = false;
 

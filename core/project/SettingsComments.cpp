@@ -97,6 +97,9 @@ private:
 
   void set(StringRef key, StringRef value) {
     SettingsLayer &layer = result.layer;
+    if (key == "payload" || (key == "run" && value == "true"))
+      result.runDemand = {spanOf(key).range.begin, spanOf(value).range.end};
+
     if (key == "payload")
       layer.payload = pathOf(value);
     else if (key == "library")

@@ -16,6 +16,9 @@ struct IgnoredRule {
 /// What the `// transform-lsp: key=value ...` comments of one file say.
 struct SettingsComments {
   SettingsLayer layer;
+  /// See `Project::runDemand`.
+  std::optional<Range> runDemand;
+
   std::vector<IgnoredRule> ignored;
   std::vector<PathLink> links;
   std::vector<Finding> findings;

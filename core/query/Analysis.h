@@ -19,8 +19,13 @@ struct SectionAnalysis {
   std::vector<MlirDiagnostic> mlirDiagnostics;
   /// Whether `mlirDiagnostics` is all that `mlir-opt` would have said.
   bool matchesUpstream = false;
+  /// Whether `mlir-opt` would not get as far as the interpreter.
+  bool isRejected = false;
   /// Whether the run started from a checkpoint of an earlier one.
   bool resumed = false;
+  /// The part of a split payload that `run` and `steps` are of: the first on which the script
+  /// failed, else the first on which it did not run, else the first.
+  std::uint32_t payloadSection = 0;
 };
 
 /// All that is known of one version of one file.

@@ -24,12 +24,14 @@ public:
   /// It reaches the front even if the job dies afterwards.
   virtual void send(const Event &event) = 0;
   void sendStep(const Step &step) final { send(step); }
+  void sendResult(const RunResult &result) final { send(result); }
 
 protected:
   ~JobContext() = default;
 };
 
 RunResult answer(JobContext &job, const SectionQuery &query);
+bool answer(JobContext &job, const BlameQuery &query);
 Catalog answer(JobContext &job, const CatalogQuery &query);
 ProbeAnswer answer(JobContext &job, const ProbeQuery &query);
 Conversion answer(JobContext &job, const BytecodeQuery &query);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/query/Analysis.h"
+#include "core/trace/RunRequest.h"
 
 #include <variant>
 
@@ -25,6 +26,6 @@ struct StaticResult {
   bool matchesUpstream = false;
 };
 
-using Event = std::variant<Finding, Withdrawal, StaticResult, Step>;
+using Event = std::variant<Finding, Withdrawal, StaticResult, Step, RunResult>;
 
 } // namespace tlsp

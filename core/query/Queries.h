@@ -22,6 +22,17 @@ struct SectionQuery {
   std::optional<SoundPayload> soundPayload = {};
 };
 
+/// Runs a section again to find the step since which its payload does not verify. That step is
+/// sent as a finding, and withdrawn if a later one repairs the payload.
+struct BlameQuery {
+  /// Whether a finding stands.
+  using Answer = bool;
+
+  RunRequest request;
+  /// The step to stop at; kNoStep for the end.
+  StepId before = kNoStep;
+};
+
 /// All that is known of ops, types and passes: upstream's, the plugins' and the project's own.
 struct CatalogQuery {
   using Answer = Catalog;
@@ -42,6 +53,6 @@ struct BytecodeQuery {
   bool toText = false;
 };
 
-using Query = std::variant<SectionQuery, CatalogQuery, ProbeQuery, BytecodeQuery>;
+using Query = std::variant<SectionQuery, BlameQuery, CatalogQuery, ProbeQuery, BytecodeQuery>;
 
 } // namespace tlsp

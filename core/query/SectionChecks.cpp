@@ -24,14 +24,14 @@ void SectionChecks::explainProblems(StaticResult &result) {
 StaticResult SectionChecks::analyseStatically() {
   llvm::SaveAndRestore phase(Activity::current().phase, Activity::Phase::Analysing);
   lifetimes = analyseLifetimes(program);
-  StaticResult result{.hasScript = !program.scripts.empty(), .runnable = obstacle.empty()};
+  StaticResult result{.hasScript = !program.scripts.empty(), .runnable = !obstacle};
   explainProblems(result);
   for (const Rule *rule : allRules())
     if (rule->checkScript)
       rule->checkScript(log);
   certainErrors = log.certainErrors();
 
-  result.run.reason = result.runnable ? "the script was not run" : obstacle;
+  result.run = obstacle.value_or(RunSummary{.reason = "only the static analysis was asked for"});
   if (!program.entries.empty())
     result.run.entry = program.source.nameSpan(program.entries.front());
   if (program.payloadIsSound)

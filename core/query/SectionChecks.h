@@ -10,7 +10,8 @@ namespace tlsp {
 class SectionChecks final : public RunChecks {
 public:
   /// `obstacle` is why the section cannot be run; empty if it can.
-  SectionChecks(JobContext &job, const Program &program, std::string obstacle, bool withHandles)
+  SectionChecks(JobContext &job, const Program &program, std::optional<RunSummary> obstacle,
+                bool withHandles)
       : log(job, program, lifetimes), job(job), program(program), obstacle(std::move(obstacle)),
         withHandles(withHandles) {}
 
@@ -29,7 +30,7 @@ private:
 
   JobContext &job;
   const Program &program;
-  std::string obstacle;
+  std::optional<RunSummary> obstacle;
   bool withHandles;
   llvm::DenseSet<mlir::Operation *> certainErrors;
   std::vector<std::unique_ptr<StepObserver>> watchers;

@@ -15,7 +15,9 @@ bool RuleContext::targetsOtherToolchain() {
   };
   if (!otherToolchain)
     otherToolchain =
-        !program.inputs.settings.noRunReason.empty() || llvm::any_of(program.problems, isForeign);
+        program.inputs.settings.isTemplate ||
+        (program.inputs.runLine.isForeign && program.inputs.settings.obstacle != Obstacle::None) ||
+        llvm::any_of(program.problems, isForeign);
   return *otherToolchain;
 }
 

@@ -39,6 +39,11 @@ public:
   /// Whether the file is visibly written for another build of MLIR, which may have ops, passes and
   /// spellings that ours lacks.
   bool targetsOtherToolchain();
+  /// The same, or the script is not run as we would run it, so what a run would meet is not
+  /// certain.
+  bool mayBeRunOtherwise() {
+    return program.inputs.settings.obstacle != Obstacle::None || targetsOtherToolchain();
+  }
 
 protected:
   std::set<std::string> said;

@@ -136,7 +136,7 @@ std::optional<Region> EarlierOutline::copyContents(RegionId opened, TokenId blam
   auto ownerIndent = [](const Outline &of, const Region &region) {
     return of.tokens[of.statements[region.owner].firstToken].indent;
   };
-  if (ownerIndent(earlier, *old) != ownerIndent(outline, now))
+  if (ownerIndent(earlier, *old) != ownerIndent(outline, now) || old->inScript != now.inScript)
     return std::nullopt;
 
   auto oldId = static_cast<RegionId>(old - earlier.regions.begin());

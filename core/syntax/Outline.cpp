@@ -1,6 +1,7 @@
 #include "core/syntax/Outline.h"
 
 #include "core/source/Assert.h"
+#include "core/syntax/Sections.h"
 #include "core/syntax/StatementFinder.h"
 
 #include <algorithm>
@@ -8,53 +9,20 @@
 namespace tlsp {
 namespace {
 
-bool isRuler(const SourceFile &file, Range comment) {
-  std::string_view text = file.slice(comment);
-  if (!text.starts_with("// -----") || text.find_first_not_of("- \t", 3) != std::string_view::npos)
-    return false;
-  std::size_t before = comment.begin == 0 ? std::string::npos
-                                          : file.text().find_last_not_of(" \t", comment.begin - 1);
-  return before == std::string::npos || file.text()[before] == '\n' || file.text()[before] == '\r';
-}
-
-std::vector<Section> splitSections(const Outline &outline, const std::vector<Range> &rulers,
-                                   Range part) {
-  std::vector<Section> sections{{part, {}}};
-  auto ruler = rulers.begin();
-  Offset covered = part.begin;
-  auto splitBefore = [&](Offset offset) {
-    for (; ruler != rulers.end() && ruler->begin < offset; ++ruler) {
-      if (ruler->begin < covered)
-        continue;
-      sections.back().range.end = ruler->begin;
-      sections.push_back({{ruler->end, part.end}, {}});
-    }
-  };
-  for (StatementId id = 0; id < outline.statements.size(); ++id) {
-    const Statement &statement = outline.statements[id];
-    if (statement.parent != kNoId)
-      continue;
-    splitBefore(statement.range.begin);
-    sections.back().statements.push_back(id);
-    covered = statement.range.end;
-  }
-  splitBefore(part.end);
-  return sections;
-}
-
-void findStructure(Outline &outline, Range part, EarlierOutline *earlier) {
-  std::vector<Range> rulers;
-  for (Range comment : outline.comments)
-    if (isRuler(outline.file, comment))
-      rulers.push_back(comment);
+void findStructure(Outline &outline, Range part, const std::vector<Range> &rulers,
+                   EarlierOutline *earlier) {
   findStatements(outline, rulers, earlier);
   outline.sections = splitSections(outline, rulers, part);
 }
 
 } // namespace
 
-Outline::Outline(SourceFile source)
-    : Outline(std::move(source), {0, std::numeric_limits<Offset>::max()}) {}
+Outline::Outline(SourceFile source) : file(std::move(source)) {
+  LexedText lexed = lex(file.text(), {0, file.size()});
+  tokens = std::move(lexed.tokens);
+  comments = std::move(lexed.comments);
+  findStructure(*this, {0, file.size()}, findRulers(*this), nullptr);
+}
 
 Outline::Outline(SourceFile source, Range part, std::span<const Range> omitted)
     : file(std::move(source)) {
@@ -69,7 +37,7 @@ Outline::Outline(SourceFile source, Range part, std::span<const Range> omitted)
     tokens.insert(tokens.end(), lexed.tokens.begin(), lexed.tokens.end());
     comments.insert(comments.end(), lexed.comments.begin(), lexed.comments.end());
   }
-  findStructure(*this, part, nullptr);
+  findStructure(*this, part, {}, nullptr);
 }
 
 Outline::Outline(SourceFile source, const Outline &earlier, Unchanged unchanged)
@@ -77,7 +45,7 @@ Outline::Outline(SourceFile source, const Outline &earlier, Unchanged unchanged)
   precondition(unchanged.head + unchanged.tail <= std::min(file.size(), earlier.file.size()),
                "the unchanged ends do not overlap");
   EarlierOutline reused(earlier, unchanged, *this);
-  findStructure(*this, {0, file.size()}, &reused);
+  findStructure(*this, {0, file.size()}, findRulers(*this), &reused);
 }
 
 std::string_view Outline::name(const Statement &statement) const {

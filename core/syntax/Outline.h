@@ -54,11 +54,13 @@ struct Region {
   /// How deep brackets nest in it, its own counted, and the first token at that depth.
   std::uint32_t depth = 0;
   TokenId deepestToken = 0;
+  /// Whether it lies in a transform op, where ops may be written without their dialect.
+  bool inScript = false;
 
   bool operator==(const Region &) const = default;
 };
 
-/// The text between `// -----` rulers that lie outside all brackets.
+/// The text between two rulers; see Sections.h.
 struct Section {
   Range range;
   std::vector<StatementId> statements;
@@ -79,7 +81,8 @@ class Outline {
 public:
   /// Outlines the whole file.
   explicit Outline(SourceFile source);
-  /// Outlines one part of it, as if the `omitted` ranges, which are in order, were blank.
+  /// Outlines one part of it as one section, as if the `omitted` ranges, which are in order, were
+  /// blank.
   Outline(SourceFile source, Range part, std::span<const Range> omitted = {});
   /// The same as outlining the whole file, but faster for having the outline of an earlier text.
   Outline(SourceFile source, const Outline &earlier, Unchanged unchanged);
@@ -90,6 +93,9 @@ public:
   std::vector<Statement> statements;
   std::vector<Region> regions;
   std::vector<Section> sections;
+  /// Where `--split-input-file` on the RUN line cuts the file.
+  std::vector<Range> splitMarkers;
+
   /// How deep brackets of any kind nest, and the first token at that depth.
   std::uint32_t depth = 0;
   TokenId deepestToken = 0;

@@ -11,10 +11,15 @@ bool isModule(const Outline &outline, const Statement &statement) {
 }
 
 bool isScriptRoot(const Outline &outline, const Statement &statement) {
-  const Statement *parent = outline.parentOf(statement);
   std::string_view name = outline.name(statement);
-  if (!name.starts_with("transform.") || (parent && !isModule(outline, *parent)))
+  if (!name.starts_with("transform."))
     return false;
+  const Statement *parent = outline.parentOf(statement);
+  if (parent && !isModule(outline, *parent) && statement.regions.empty())
+    return false;
+  for (; parent; parent = outline.parentOf(*parent))
+    if (outline.name(*parent).starts_with("transform."))
+      return false;
   // One that shares values with its neighbours has to be parsed with them.
   return name == "transform.named_sequence" ||
          std::ranges::none_of(outline.ownTokens(statement), [&](TokenId id) {

@@ -48,6 +48,7 @@ private:
     StatementId statement = kNoId;
     std::vector<TokenId> brackets;
     bool sawColon = false;
+
     /// That of the first op to start a line.
     std::optional<unsigned> bodyIndent;
     std::size_t deepest = 0;
@@ -57,6 +58,7 @@ private:
   const Token &token() const { return outline.tokens[at]; }
   Level &level() { return levels.back(); }
   Statement &statement() { return outline.statements[level().statement]; }
+  bool inScript() { return level().region != kNoId && outline.regions[level().region].inScript; }
   unsigned indentOf(StatementId id) const {
     return outline.tokens[outline.statements[id].firstToken].indent;
   }
@@ -177,14 +179,15 @@ private:
 
   bool looksFinished() {
     std::string_view name = outline.name(statement());
-    if (!name.starts_with("transform."))
+    bool isBare = inScript() && name.find('.') == std::string_view::npos;
+    if (!name.starts_with("transform.") && !isBare)
       return statement().nameToken == kNoId;
     // These go on after their type.
     std::string_view word = shapes.text(at);
     if (word == "attributes" || word == "failures" || word == "to" || word == "with" ||
         word == "loc" || word == "into")
       return false;
-    return level().sawColon || name == "transform.yield" ||
+    return isBare || level().sawColon || name == "transform.yield" ||
            (shapes.kind(at - 1) == TokenKind::RBrace && !statement().regions.empty());
   }
 
@@ -244,6 +247,8 @@ private:
     auto id = static_cast<RegionId>(outline.regions.size());
     outline.regions.push_back({{}, at, at, false, level().statement, {}});
     statement().regions.push_back(id);
+    outline.regions.back().inScript =
+        inScript() || outline.name(statement()).starts_with("transform.");
     levels.emplace_back().region = id;
     deepen();
     std::optional<Region> known =
@@ -298,6 +303,18 @@ private:
     return false;
   }
 
+  bool opensRegion() {
+    const Statement &current = statement();
+    const std::vector<TokenId> &open = level().brackets;
+    if (current.kind != Statement::Kind::Op)
+      return false;
+    if (shapes.kind(current.nameToken) != TokenKind::String)
+      return shapes.opensRegion(at, outline.name(current), !open.empty());
+    // The generic form lists its regions in parentheses; any other braces hold attributes.
+    return open.size() == 1 && shapes.kind(open.front()) == TokenKind::LParen &&
+           shapes.kind(open.front() + 1) == TokenKind::LBrace;
+  }
+
   void take() {
     TokenKind kind = token().kind;
     if (kind == TokenKind::RBrace && closesRegion())
@@ -305,8 +322,7 @@ private:
     if (startsStatement())
       beginStatement();
     bool nested = !level().brackets.empty();
-    if (kind == TokenKind::LBrace && statement().kind == Statement::Kind::Op &&
-        shapes.opensRegion(at, outline.name(statement()), nested)) {
+    if (kind == TokenKind::LBrace && opensRegion()) {
       openRegion();
     } else if (kind == TokenKind::LBrace || kind == TokenKind::LParen ||
                kind == TokenKind::LSquare) {

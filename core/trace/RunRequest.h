@@ -36,6 +36,10 @@ struct RenderRequest {
   bool withOriginal = false;
   /// Whether to run on an empty payload too, as `mlir-opt` does.
   bool evenWithoutPayload = false;
+  /// Whether to verify the payload after `step`. After the whole script it always is.
+  bool verify = false;
+  /// An index into `Inputs::payloadSections`.
+  std::uint32_t payloadSection = 0;
 
   bool operator==(const RenderRequest &) const = default;
 };
@@ -48,6 +52,14 @@ struct RunRequest {
   /// Whether to record the steps.
   bool trace = false;
   std::optional<RenderRequest> render = {};
+  /// An index into `Inputs::payloadSections`.
+  std::uint32_t payloadSection = 0;
+};
+
+/// A step that failed while it worked on the payload.
+struct FailedStep {
+  StepId id = kNoStep;
+  Span statement;
 };
 
 /// What an engine answers. The steps are not here: it sends each as it ends.
@@ -56,6 +68,9 @@ struct RunResult {
   /// All that MLIR said, in order, and whether that is all that `mlir-opt` would have said.
   std::vector<MlirDiagnostic> diagnostics = {};
   bool matchesUpstream = false;
+  std::optional<FailedStep> failedStep = {};
+  /// The verifier's error on the payload as the run left it, with its notes; empty if it is valid.
+  std::vector<MlirDiagnostic> invalidPayload = {};
 
   // The rest is filled for a `RenderRequest`.
   StepId step = kNoStep;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/findings/Obstacle.h"
 #include "core/trace/InvalidatedHandle.h"
 
 #include <array>
@@ -182,6 +183,11 @@ struct RunSummary {
   std::uint64_t microseconds = 0;
   /// The payload by op name as the run found it; filled only with a trace.
   std::vector<NameCount> payloadBefore = {};
+  /// Set with the status `Unavailable`, unless no run was asked for.
+  Obstacle obstacle = Obstacle::None;
+  /// The settings that remove it, as a comment gives them; empty if it takes more than that.
+  std::string remedy = {};
+
   bool operator==(const RunSummary &) const = default;
 };
 

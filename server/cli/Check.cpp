@@ -32,7 +32,7 @@ public:
     else if (options.format == Format::Sarif)
       session.out.write(asSarif(report));
     else
-      session.out.write(summaryOf(report, options, session.out));
+      session.out.write(summaryOfRuns(report, options) + summaryOf(report, options, session.out));
 
     if (!complaints.empty())
       return kCannotProceed;
@@ -49,8 +49,7 @@ private:
     /// Runs when all files before it are reported, so that the output does not depend on timing.
     std::function<void()> whenItsTurn;
   };
-  using Analysed =
-      std::function<void(const std::shared_ptr<const Project> &, std::vector<Finding>)>;
+  using Analysed = std::function<void(const std::shared_ptr<const Project> &, const Analysis &)>;
 
   void complain(const std::string &message) {
     Progress::clear();
@@ -145,15 +144,18 @@ private:
             if (const auto *error = std::get_if<JobError>(&result))
               toolFault = error->message;
             else
-              then(project, finalFindings(*project, std::get<Analysis>(result)));
+              then(project, std::get<Analysis>(result));
           });
         });
   }
 
   void startChecking(const std::string &path, Work &work) {
-    analyse(Session::read(path).source, work,
-            [this, &work](const auto &project, const auto &findings) {
-              finish(work, [this, project, findings] { print(report.add(*project, findings)); });
+    analyse(session.readScript(path), work,
+            [this, &work](const auto &project, const Analysis &analysis) {
+              finish(work, [this, project, analysis] {
+                report.addRuns(*project, analysis);
+                print(report.add(*project, finalFindings(*project, analysis)));
+              });
             });
   }
 
@@ -170,23 +172,28 @@ private:
 
   void startFixing(const std::string &path, Work &work) {
     DecodedFile original = Session::read(path);
+    if (isBytecode(original.source.text()))
+      throw Failure(path + " is MLIR bytecode, which --fix cannot rewrite");
+
     fixRound(original.source, original,
              std::make_shared<Fixer>(original.source, options.unsafeFixes), work);
   }
 
   void fixRound(SourceFile text, const DecodedFile &original, const std::shared_ptr<Fixer> &fixer,
                 Work &work) {
-    analyse(std::move(text), work, [this, original, fixer, &work](const auto &, auto findings) {
-      if (std::optional<SourceFile> next = fixer->advance(std::move(findings))) {
-        fixRound(*next, original, fixer, work);
-        return;
-      }
-      // Through a link, the same file may have been fixed already.
-      if (fixer->appliedCount() > 0 &&
-          Session::read(original.source.path()).source.text() != fixer->text().text())
-        replaceFile(original, fixer->text().text());
-      finish(work, [this, fixer] { printFixed(*fixer); });
-    });
+    analyse(std::move(text), work,
+            [this, original, fixer, &work](const auto &project, const Analysis &analysis) {
+              if (std::optional<SourceFile> next =
+                      fixer->advance(finalFindings(*project, analysis))) {
+                fixRound(*next, original, fixer, work);
+                return;
+              }
+              // Through a link, the same file may have been fixed already.
+              if (fixer->appliedCount() > 0 &&
+                  Session::read(original.source.path()).source.text() != fixer->text().text())
+                replaceFile(original, fixer->text().text());
+              finish(work, [this, fixer] { printFixed(*fixer); });
+            });
   }
 
   void printFixed(const Fixer &fixer) const {

@@ -13,6 +13,16 @@ Json rangeJson(const Place &place) {
   return {{"start", point(place.start())}, {"end", point(place.end())}};
 }
 
+Json runsJson(const FileReport &file) {
+  Json runs = Json::array();
+  for (const RunReport &run : file.runs)
+    runs.push_back({{"range", rangeJson(run.section)},
+                    {"status", nameOf(run.summary.status)},
+                    {"reason", run.summary.reason},
+                    {"engine", "built-in"}});
+  return runs;
+}
+
 static Json findingJson(const Reported &reported) {
   const Finding &finding = reported.finding;
   Json related = Json::array();
@@ -38,7 +48,8 @@ std::string asJson(const Report &report) {
     Json diagnostics = Json::array();
     for (const Reported &reported : file->findings)
       diagnostics.push_back(findingJson(reported));
-    files.push_back({{"path", file->path}, {"diagnostics", std::move(diagnostics)}});
+    files.push_back(
+        {{"path", file->path}, {"diagnostics", std::move(diagnostics)}, {"runs", runsJson(*file)}});
   }
   return dump({{"version", 1}, {"files", std::move(files)}});
 }

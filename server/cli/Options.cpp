@@ -1,5 +1,6 @@
 #include "server/cli/Options.h"
 
+#include "core/findings/RuleIds.h"
 #include "core/project/SettingsLayer.h"
 #include "core/source/Spelling.h"
 
@@ -92,6 +93,13 @@ constexpr auto kOptions = std::to_array<OptionSpec>({
      [](Options &to, Value value) { to.overrides.libraries.push_back(value.text.str()); }},
     {"--entry-point", "NAME", kOnFiles, "start at this sequence (default __transform_main)",
      [](Options &to, Value value) { to.overrides.entryPoint = value.text; }},
+    {"--bind", "WHAT", kOnFiles, "bind a further argument of the entry point; repeatable",
+     [](Options &to, Value value) {
+       std::optional<Binding> binding = parseBinding(value.text);
+       if (!binding)
+         value.reject("op.name, ^op.name or #1;2");
+       to.overrides.bindings.push_back(std::move(*binding));
+     }},
     {"--timeout", "SECONDS", kOnFiles, "limit the time of one run (default 10)",
      [](Options &to, Value value) { to.overrides.timeoutSeconds = value.seconds(); }},
     {"--memory", "MB", kOnFiles, "limit the memory of one run (default 4096)",
@@ -109,6 +117,8 @@ constexpr auto kOptions = std::to_array<OptionSpec>({
      }},
     {"--static", "", kCheck, "--check: do not run the scripts",
      [](Options &to, Value) { to.staticOnly = true; }},
+    {"--require-run", "", kCheck, "--check: a script that does not run to its end is an error",
+     [](Options &to, Value) { to.overrides.severities[rule::kNotRun] = Severity::Error; }},
     {"--fix", "", kCheck, "--check: apply the fixes that keep the meaning",
      [](Options &to, Value) { to.fix = true; }},
     {"--unsafe-fixes", "", kCheck, "--fix: also apply those that may change it",
@@ -179,6 +189,8 @@ void checkCombination(const Options &options, llvm::ArrayRef<const OptionSpec *>
   }
   if (options.command == Command::Trace && options.format > Format::Json)
     throw Failure("--trace prints text or json");
+  if (options.staticOnly && options.overrides.severities.contains(rule::kNotRun))
+    throw Failure("give --static or --require-run, not both");
   if (options.unsafeFixes && !options.fix)
     throw Failure("--unsafe-fixes goes with --fix");
   if (options.fix && llvm::is_contained(options.operands, "-"))

@@ -16,13 +16,15 @@ public:
   ExitStatus run() { return options.line ? previewLine(*options.line) : previewAll(); }
 
 private:
-  RenderRequest queryFor(std::uint32_t section, StepId step) const {
+  RenderRequest queryFor(std::uint32_t section, StepId step, std::uint32_t payloadSection) const {
     return {.section = section,
 
             .step = step,
             .style = options.diff ? RenderStyle::Editor : RenderStyle::MlirOpt,
             .withBefore = options.diff,
-            .evenWithoutPayload = true};
+            .evenWithoutPayload = true,
+            .verify = true,
+            .payloadSection = payloadSection};
   }
 
   std::string placeOf(Offset offset) const {
@@ -62,6 +64,10 @@ private:
       printDiff(rendering, label);
     else
       session.out.write(rendering.after.text);
+    if (!rendering.invalidPayload.empty())
+      session.err.complain("the payload after " + label +
+                           " does not verify: " + rendering.invalidPayload.front().message);
+
     return std::nullopt;
   }
 
@@ -72,18 +78,28 @@ private:
     return kInputErrors;
   }
 
-  ExitStatus succeed() const { return session.printProblems(*project, {}) ? kInputErrors : kClean; }
+  /// An error elsewhere in the script takes nothing from what was printed. One in the settings may.
+  ExitStatus succeed(Analysis analysis) const {
+    std::erase_if(analysis.findings,
+                  [](const Finding &finding) { return finding.severity == Severity::Error; });
+    analysis.sections.clear();
+    return session.printProblems(*project, analysis) ? kInputErrors : kClean;
+  }
 
   ExitStatus previewAll() {
     // A heading above the first ruler is no section to speak of.
     std::vector<RenderRequest> queries;
+    const std::vector<Range> &parts = project->inputs.payloadSections;
     for (std::uint32_t index = 0; index < outline.sections.size(); ++index)
-      if (!outline.sections[index].statements.empty())
-        queries.push_back(queryFor(index, kNoStep));
+      for (std::uint32_t part = 0; part == 0 || part < parts.size(); ++part)
+        if (!outline.sections[index].statements.empty())
+          queries.push_back(queryFor(index, kNoStep, part));
     if (queries.empty())
-      queries.push_back(queryFor(0, kNoStep));
+      queries.push_back(queryFor(0, kNoStep, 0));
 
-    std::vector<JobResult<RunResult>> results = session.render(project, queries);
+    std::vector<JobResult<RunResult>> results;
+    Analysis analysis = session.analyse(project, {.trace = false},
+                                        [&] { results = session.render(project, queries); });
     std::vector<std::string> reasons;
     for (std::size_t index = 0; index < queries.size(); ++index) {
       if (index > 0 && !options.diff)
@@ -94,7 +110,7 @@ private:
       if (std::optional<std::string> reason = print(results[index], label))
         reasons.push_back("no preview of " + label + ": " + *reason);
     }
-    return reasons.empty() ? succeed() : fail(session.analyse(project, {.trace = false}), reasons);
+    return reasons.empty() ? succeed(analysis) : fail(analysis, reasons);
   }
 
   ExitStatus previewLine(std::uint32_t line) {
@@ -117,9 +133,11 @@ private:
       return fail(analysis, {lead + shortOpName(step->opName) + " did not succeed" +
                              (step->message.empty() ? "" : ": " + step->message)});
 
-    auto results = session.render(project, {queryFor(target.section, target.step)});
+    auto results = session.render(
+        project,
+        {queryFor(target.section, target.step, analysis.sections[target.section].payloadSection)});
     std::optional<std::string> reason = print(results.front(), label);
-    return reason ? fail(analysis, {lead + *reason}) : succeed();
+    return reason ? fail(analysis, {lead + *reason}) : succeed(analysis);
   }
 
   const Options &options;

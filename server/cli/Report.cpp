@@ -1,6 +1,7 @@
 #include "server/cli/Report.h"
 
 #include "core/project/Files.h"
+#include "core/query/RunFindings.h"
 
 namespace tlsp::cli {
 
@@ -40,6 +41,16 @@ std::vector<Reported> Report::add(const Project &project, std::vector<Finding> f
     fileAt(reported.place.source.path()).findings.push_back(reported);
   }
   return added;
+}
+
+void Report::addRuns(const Project &project, const Analysis &analysis) {
+  const SourceFile &source = project.inputs.main();
+  FileReport &file = fileAt(source.path());
+  for (const SectionAnalysis &section : analysis.sections)
+    if (section.hasScript)
+      file.runs.push_back({{file.path, source, section.range},
+                           {file.path, source, placeOfRun(project, section).range},
+                           section.run});
 }
 
 std::vector<const FileReport *> Report::files() const {

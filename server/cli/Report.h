@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/project/Project.h"
+#include "core/query/Analysis.h"
 #include "server/cli/Console.h"
 
 #include <set>
@@ -26,10 +27,19 @@ struct Reported {
   std::vector<Place> related;
 };
 
+/// What became of the script in one section.
+struct RunReport {
+  Place section;
+  /// See `placeOfRun`.
+  Place place;
+  RunSummary summary;
+};
+
 struct FileReport {
   std::string path;
   bool checked = false;
   std::vector<Reported> findings;
+  std::vector<RunReport> runs = {};
 };
 
 /// The findings of several files, each under the file that it lies in, and only once.
@@ -40,6 +50,7 @@ public:
 
   /// Returns those that no earlier file had.
   std::vector<Reported> add(const Project &project, std::vector<Finding> findings);
+  void addRuns(const Project &project, const Analysis &analysis);
 
   /// The files that were checked, then the libraries, payloads and project files with findings.
   std::vector<const FileReport *> files() const;
@@ -55,6 +66,8 @@ private:
 
 /// With source excerpts.
 std::string asText(const Reported &reported, const Console &console);
+/// Counts the scripts by what became of them, and says why those that did not run did not.
+std::string summaryOfRuns(const Report &report, const Options &options);
 /// Mentions the fixes that `options` did not ask for.
 std::string summaryOf(const Report &report, const Options &options, const Console &console);
 /// A workflow command that GitHub Actions shows as an annotation.

@@ -34,29 +34,48 @@ Session::Session(const Options &options)
 }
 
 DecodedFile Session::read(const std::string &path) {
-  DecodedFile file = path == "-" ? orThrow(readStream(STDIN_FILENO, path), "standard input")
-                                 : orThrow(readSourceFile(path), path);
-  if (isBytecode(file.source.text()))
-    throw Failure(path + " is MLIR bytecode; a script must be text, but --payload takes bytecode");
-  return file;
+  return path == "-" ? orThrow(readStream(STDIN_FILENO, path), "standard input")
+                     : orThrow(readSourceFile(path), path);
+}
+
+SourceFile Session::readScript(const std::string &path) {
+  SourceFile file = read(path).source;
+  if (!isBytecode(file.text()))
+    return file;
+  std::optional<JobResult<Conversion>> result;
+  Task task =
+      jobs.ask(openWith(SourceFile(), {}), BytecodeQuery{path, file.text(), /*toText=*/true},
+               [&](JobResult<Conversion> answer) { result = std::move(answer); });
+  loop.runUntil([&] { return result.has_value(); });
+  const auto *converted = result ? std::get_if<Conversion>(&*result) : nullptr;
+  if (converted && converted->error.empty())
+    return {path, converted->output};
+  throw Failure("cannot read the bytecode in " + path + ": " +
+                (converted ? converted->error
+                 : result  ? std::get<JobError>(*result).message
+                           : "the job gave no answer"));
 }
 
 std::shared_ptr<const Project> Session::open(SourceFile file) const {
   return openWith(std::move(file), options.overrides);
 }
 
-std::shared_ptr<const Project> Session::openToRun() const {
+std::shared_ptr<const Project> Session::openToRun() {
   Overrides overrides = options.overrides;
   overrides.alwaysRun = true;
-  return openWith(read(options.operands.front()).source, overrides);
+  return openWith(readScript(options.operands.front()), overrides);
 }
 
-Analysis Session::analyse(std::shared_ptr<const Project> project, AnalyseOptions how) {
-  Progress progress(loop, err,
-                    [path = project->inputs.main().path()] { return "Running " + path; });
+Analysis Session::analyse(std::shared_ptr<const Project> project, AnalyseOptions how,
+                          const std::function<void()> &meanwhile) {
+  std::string path = project->inputs.main().path();
+
   std::optional<JobResult<Analysis>> result;
   Task task = jobs.analyse(std::move(project), how,
                            [&](JobResult<Analysis> answer) { result = std::move(answer); });
+  if (meanwhile)
+    meanwhile();
+  Progress progress(loop, err, [&] { return "Running " + path; });
   loop.runUntil([&] { return result.has_value(); });
   if (!result)
     throw Failure("the analysis ended without an answer");

@@ -12,14 +12,17 @@ public:
   /// Throws `Failure` if a payload or library of the options cannot be read.
   explicit Session(const Options &options);
 
-  /// Reads a script; `-` is standard input. Throws `Failure`.
+  /// Reads a file; `-` is standard input. Throws `Failure`.
   static DecodedFile read(const std::string &path);
+  /// The same, with bytecode turned into text.
+  SourceFile readScript(const std::string &path);
   std::shared_ptr<const Project> open(SourceFile file) const;
   /// Opens the one operand, to be run whatever its RUN lines do.
-  std::shared_ptr<const Project> openToRun() const;
+  std::shared_ptr<const Project> openToRun();
 
-  /// Waits for the analysis. Throws `Failure`.
-  Analysis analyse(std::shared_ptr<const Project> project, AnalyseOptions how);
+  /// Waits for the analysis, and calls `meanwhile` once that has started. Throws `Failure`.
+  Analysis analyse(std::shared_ptr<const Project> project, AnalyseOptions how,
+                   const std::function<void()> &meanwhile = {});
   /// Waits for all the answers. Throws `Failure` if the tool is at fault.
   std::vector<JobResult<RunResult>> render(const std::shared_ptr<const Project> &project,
                                            const std::vector<RenderRequest> &queries);

@@ -41,7 +41,8 @@ TEST_F(Check, ACleanFileGetsASummary) {
   folder.write("a.mlir", script(kTile));
   Outcome outcome = run({"--check", "a.mlir"});
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_EQ(outcome.out, "Checked 1 file: 0 errors, 0 warnings.\n");
+  EXPECT_EQ(outcome.out, "1 script: 1 ran, 0 stopped early, 0 not run.\n"
+                         "Checked 1 file: 0 errors, 0 warnings.\n");
   EXPECT_EQ(outcome.err, "");
 }
 
@@ -170,7 +171,7 @@ TEST_F(Check, GithubAnnotationsEscapeTheUsersText) {
   Outcome outcome = run({"--check", "--format=github", "a,b:c.mlir"});
   EXPECT_THAT(outcome.out, StartsWith("::error file=a%2Cb%3Ac.mlir,line=5,endLine=5,col=24,"
                                       "endColumn=26,title=use-after-consume::%25mm "));
-  EXPECT_THAT(outcome.out.substr(outcome.out.find('\n')), StartsWith("\nChecked 1 file"));
+  EXPECT_THAT(outcome.out.substr(outcome.out.find('\n')), StartsWith("\n1 script: 1 ran"));
 }
 
 TEST_F(Check, AClosedPipeEndsItQuietly) {
@@ -188,7 +189,7 @@ TEST_F(Check, AClosedPipeEndsItQuietly) {
 TEST_F(Check, AClosedInputIsEmpty) {
   int out = open(folder.write("out", "").c_str(), O_WRONLY | O_CLOEXEC);
   EXPECT_EQ(waitFor(start({"--check", "-"}, -1, out, out)), 0);
-  EXPECT_EQ(contents("out"), "Checked 1 file: 0 errors, 0 warnings.\n");
+  EXPECT_EQ(contents("out"), "No script was found.\nChecked 1 file: 0 errors, 0 warnings.\n");
   close(out);
 }
 

@@ -63,7 +63,7 @@ TEST_F(Fixing, AnUnsafeFixNeedsConsent) {
   Outcome outcome = run({"--fix", "--unsafe-fixes", "a.mlir"});
   EXPECT_EQ(contents("a.mlir"), "// transform-lsp: timeout=5\n");
   EXPECT_EQ(outcome.err, "Fixed 1 finding in a.mlir.\n");
-  EXPECT_EQ(outcome.out, "Checked 1 file: 0 errors, 0 warnings.\n");
+  EXPECT_EQ(outcome.out, "No script was found.\nChecked 1 file: 0 errors, 0 warnings.\n");
 }
 
 TEST_F(Fixing, SaysWhenAFixWouldBreakTheFile) {

@@ -29,6 +29,7 @@ std::vector<Mistake> mistakes() {
   const std::string yield = "{\n transform.yield\n }";
   return {
       {{kUndeclaredValue}, script("transform.print %none : !op")},
+      {{kNoEntryPoint}, "func.func private @f()"},
       {{kUndefinedAlias}, "func.func private @f(!none)"},
       {{kUndefinedBlock}, "func.func @f() { cf.br ^none }"},
       {{kEmptyFunctionBody}, "func.func @f() {}"},

@@ -52,8 +52,9 @@ TEST(Outline, TellsAttributesFromRegions) {
 }
 
 TEST(Outline, SplitsAtRulersOutsideBrackets) {
-  EXPECT_EQ(shape("a.a\n// -----\nmodule {\n// -----\n  b.b %x\n}\n// -------\n"),
+  EXPECT_EQ(shape("a.a\n// -----\nmodule {\n// -----\n  b.b %x\n}\n// ----- // empty\n"),
             "a.a | module{b.b} | ");
+  EXPECT_EQ(shape("a.a\n// ------\nb.b"), "a.a b.b");
   EXPECT_EQ(shape("a.a // -----\n// ----- title\nb.b"), "a.a b.b");
 }
 

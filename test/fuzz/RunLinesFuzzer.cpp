@@ -1,7 +1,7 @@
 // Any RUN lines split into commands whose words, and the settings taken from them, lie in the text.
 
-#include "core/project/LitScript.h"
 #include "core/project/RunLines.h"
+#include "core/syntax/LitScript.h"
 #include "test/fuzz/Layers.h"
 
 namespace tlsp::fuzz {

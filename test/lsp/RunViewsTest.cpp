@@ -224,6 +224,18 @@ TEST_F(RunViews, EachQuickFixRemovesTheError) {
   EXPECT_THAT(actionsAt(uri, "%fn", Json::array({"quickfix"})), IsEmpty());
 }
 
+TEST_F(RunViews, AQuickFixRunsAScriptThatItsRunLineHoldsBack) {
+  std::string uri = openAndWait("// RUN: acme-opt %s --transform-interpreter\n" + script(kMatches));
+  EXPECT_THAT(hover(uri, "%mm"), HasSubstr("run=true"));
+  Json actions = actionsAt(uri, "%mm", Json::array({"quickfix"}));
+  ASSERT_EQ(actions.size(), 1U);
+  client.edit(uri, 0, client.text(uri).size(),
+              client.applied(uri, actions[0]["edit"]["changes"][uri]));
+  client.waitUntilIdle(uri);
+  EXPECT_THAT(hover(uri, "%mm"), HasSubstr("tensor<64x64xf32>"));
+  EXPECT_THAT(actionsAt(uri, "%mm", Json::array({"quickfix"})), IsEmpty());
+}
+
 TEST_F(RunViews, TheLensGivesTheOutcomeOnTheEntryPoint) {
   start({{"initializationOptions", {{"previewCommand", "editor.preview"}}}});
   std::string uri = openOnly(script(kMatches + kTile));

@@ -115,6 +115,11 @@ const std::map<std::string, std::function<void(Target)>> kDeeds{
     {"crash", crashUnhandled},
     {"print", print},
     {"print-latin1", [](Target) { llvm::outs() << "caf\xE9\n"; }},
+    {"spin",
+     [](Target) {
+       for (volatile bool spins = true; spins;) {
+       }
+     }},
     {"wait", waitAt},
     {"take-time", takeTime},
 };

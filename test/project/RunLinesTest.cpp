@@ -153,7 +153,7 @@ TEST_F(RunLines, DiagnosticsAreVerifiedOnlyAsTheLineDoes) {
   std::string line = "mlir-opt %s -verify-diagnostics -transform-interpreter";
   EXPECT_TRUE(run(line + " -canonicalize").verifiesDiagnostics);
   EXPECT_TRUE(run(line + " -split-input-file\n// -----").verifiesDiagnostics);
-  EXPECT_FALSE(run(line + "\n// -----").verifiesDiagnostics);
+  EXPECT_TRUE(run(line + "\n// -----").verifiesDiagnostics) << "that line splits nothing";
   EXPECT_FALSE(run(line + " -convert-scf-to-cf").verifiesDiagnostics);
   EXPECT_FALSE(run(line + "\n// transform-lsp: entry-point=other").verifiesDiagnostics);
   EXPECT_FALSE(run("mlir-opt %s -transform-interpreter").verifiesDiagnostics);

@@ -32,8 +32,9 @@ std::vector<std::string> rulesWithExamples(bool wanted = true) {
 
 TEST(Registry, OnlyRulesThatNoSmallFileShowsLackAnExample) {
   EXPECT_THAT(rulesWithExamples(false),
-              testing::UnorderedElementsAre(rule::kLinkError, rule::kCrash, rule::kTimeout,
-                                            rule::kLimitExceeded, rule::kSandboxDenied));
+              testing::UnorderedElementsAre(rule::kLinkError, rule::kNotRun, rule::kCrash,
+                                            rule::kTimeout, rule::kLimitExceeded,
+                                            rule::kSandboxDenied));
 }
 
 class Examples : public testing::TestWithParam<std::string> {};

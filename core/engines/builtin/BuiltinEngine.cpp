@@ -1,9 +1,9 @@
 #include "core/engines/builtin/BuiltinEngine.h"
 
-#include "core/engines/builtin/Blame.h"
 #include "core/engines/builtin/Checkpointer.h"
 #include "core/engines/builtin/Preparation.h"
 #include "core/engines/builtin/Renderer.h"
+#include "core/engines/builtin/StepVerifier.h"
 #include "core/source/Assert.h"
 #include "core/trace/OpCounts.h"
 
@@ -18,7 +18,7 @@ static std::vector<NameCount> countPayload(const PayloadTable &table) {
   return counts.sorted();
 }
 
-std::string BuiltinEngine::whyNotRunnable(const Program &program) const {
+std::optional<RunSummary> BuiltinEngine::whyNotRunnable(const Program &program) const {
   return findObstacle(program, /*evenWithoutPayload=*/false);
 }
 
@@ -46,8 +46,8 @@ RunResult BuiltinEngine::run(Program &program, RunRequest request, RunChecks *ch
       renderer.emplace(program, run, *request.render);
     return renderer || checks->scriptEdited(oldText, isNew);
   });
-  if (!run.refusal.empty())
-    return {.run = {.reason = run.refusal, .entry = program.source.nameSpan(program.entries[0])}};
+  if (run.refusal)
+    return *run.refusal;
   if (request.render) {
     renderer.emplace(program, run, *request.render);
   } else {
@@ -63,11 +63,26 @@ RunResult BuiltinEngine::run(Program &program, RunRequest request, RunChecks *ch
     return renderer->finish(std::move(result.run), std::move(printed));
 
   result.run.payloadBefore = std::move(before);
-  if (result.run.status == RunStatus::Applied)
-    blameInvalidPayload(program, request.range, run.options.observers, result);
   for (StepObserver *observer : run.options.observers)
     observer->afterRun(result.run);
+  if (result.run.status == RunStatus::Applied || result.failedStep) {
+    // The verifier may crash on what a step has left.
+    host.sendResult(result);
+    result.invalidPayload = verifyPayload(program);
+  }
   return result;
+}
+
+void BuiltinEngine::verifyEachStep(Program &program, StepId base, StepId before, Suspect suspect) {
+  // The steps before one that hangs may have taken most of the time limit.
+  if (before != kNoStep)
+    host.startRunClock();
+  StepVerifier verifier(program, before, suspect);
+  Run run(program);
+  run.options.base = base;
+  run.options.observers = {&verifier};
+  if (!run.refusal)
+    run.execute();
 }
 
 } // namespace tlsp

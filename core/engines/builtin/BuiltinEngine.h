@@ -10,8 +10,9 @@ class BuiltinEngine final : public Engine {
 public:
   explicit BuiltinEngine(CheckpointHost &host) : host(host) {}
 
-  std::string whyNotRunnable(const Program &program) const override;
+  std::optional<RunSummary> whyNotRunnable(const Program &program) const override;
   RunResult run(Program &program, RunRequest request, RunChecks *checks) override;
+  void verifyEachStep(Program &program, StepId base, StepId before, Suspect suspect) override;
 
 private:
   CheckpointHost &host;

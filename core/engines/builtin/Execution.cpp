@@ -109,6 +109,9 @@ static void noteFailure(RunState &run, Frame &frame, Status &status, Failure &fa
   std::string &message = frame.draft.step.message;
   message =
       failure.diagnostics.empty() ? "MLIR gives no reason" : failure.diagnostics.front().message;
+  if (failure.effect == FailureEffect::Fatal && run.result.run.status == RunStatus::Applied &&
+      !failure.repeated && mayChangePayloadItself(frame.op))
+    run.result.failedStep = {frame.id, run.source.statementSpan(frame.op)};
   if (failure.effect == FailureEffect::Fatal)
     run.endWith(RunStatus::Failed, frame.op,
                 displayName(frame.op) + " failed on " + run.source.lineOf(frame.op) + ": " +
@@ -164,7 +167,8 @@ static Status conclude(RunState &run, Frame &frame, transform::TransformState &s
 Status execute(RunState &run, Frame &frame, transform::TransformState &state,
                PendingApply &pending) {
   Failure failure;
-  failure.repeated = findRepeatedPayload(run.source, frame, frame.consumed);
+  if (run.program.inputs.runLine.expensiveChecks)
+    failure.repeated = findRepeatedPayload(run.source, frame, frame.consumed);
   if (failure.repeated)
     return conclude(run, frame, state, refuseRepeated(frame.op, *failure.repeated), failure,
                     nullptr);

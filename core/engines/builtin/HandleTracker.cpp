@@ -70,7 +70,8 @@ void HandleTracker::check(mlir::OpOperand &operand, const State &state, Verdict 
   const Dead &entry = found->second;
   bool unsafe = entry.knownToInterpreter || entry.dangling;
   bool intact = !unsafe && identify(mappedPayload(state, operand.get())) == entry.held;
-  verdict.stale.emplace_back(&operand, entry.invalidation).invalidation.certain = !intact;
+  verdict.stale.emplace_back(&operand, entry.invalidation).invalidation.certain =
+      expensiveChecks ? !intact : unsafe;
   verdict.stops |= unsafe;
 }
 
@@ -111,8 +112,9 @@ void HandleTracker::invalidate(const RunningStep &step, const State &state, mlir
   Dead &fresh = entry->second;
   fresh.invalidation = describe();
   fresh.invalidation.calls = callsFrom(handle, step);
-  fresh.knownToInterpreter = inScope;
-  if (!inScope)
+  fresh.knownToInterpreter =
+      inScope && (expensiveChecks || fresh.invalidation.cause == Cause::Consumed);
+  if (!fresh.knownToInterpreter)
     fresh.held = identify(mappedPayload(state, handle));
   invalidated.emplace_back(handle, fresh.invalidation);
 }

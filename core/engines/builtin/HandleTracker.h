@@ -20,8 +20,8 @@ class HandleTracker {
 public:
   using State = mlir::transform::TransformState;
 
-  HandleTracker(const SourceIndex &source, const PayloadTable &table)
-      : source(source), table(table) {}
+  HandleTracker(const SourceIndex &source, const PayloadTable &table, bool expensiveChecks)
+      : source(source), table(table), expensiveChecks(expensiveChecks) {}
 
   /// A result or an argument gets its payload, anew if its block runs again.
   void define(mlir::Value handle, const Payload &payload);
@@ -69,6 +69,9 @@ private:
 
   const SourceIndex &source;
   const PayloadTable &table;
+  /// Whether the author's interpreter has them on. If not, it knows only of the consumed handle.
+  bool expensiveChecks;
+
   llvm::DenseMap<mlir::Value, Dead> dead;
   /// For the values that handles were given: their owners, noted while both were alive.
   llvm::DenseMap<mlir::Value, mlir::Operation *> owners;

@@ -62,58 +62,35 @@ mlir::LogicalResult addPasses(llvm::StringRef pipeline, mlir::PassManager &passe
   return mlir::parsePassPipeline(pipeline, passes, llvm::nulls());
 }
 
-llvm::Error runPassesBefore(const Program &program) {
+RunSummary notRun(Obstacle obstacle, std::string reason) {
+  return {.reason = std::move(reason), .obstacle = obstacle};
+}
+
+std::optional<RunResult> runPassesBefore(const Program &program) {
   for (const std::string &pipeline : program.inputs.settings.passesBefore) {
     DiagnosticCapture capture(program.context, program.source);
     mlir::PassManager passes(&program.context, mlir::ModuleOp::getOperationName(),
                              mlir::PassManager::Nesting::Implicit);
     if (mlir::failed(addPasses(pipeline, passes)))
-      return llvm::createStringError("the RUN line has a pass that we lack: " + pipeline);
+      return {{notRun(
+          Obstacle::UnknownPass,
+          pipeline +
+              " is to run before the script, and is no pass or has an option that we lack")}};
     ScriptsSetAside aside(program.payload());
     if (mlir::failed(passes.run(program.payload()))) {
       std::vector<MlirDiagnostic> said = capture.take();
-      return llvm::createStringError(pipeline + ", which runs before the script, failed" +
-                                     (said.empty() ? "" : ": " + said.front().message));
+      return {{notRun(Obstacle::Preparation, pipeline + ", which runs before the script, failed" +
+                                                 (said.empty() ? "" : ": " + said.front().message)),
+               said}};
     }
   }
-  return llvm::Error::success();
+  return std::nullopt;
 }
 
-} // namespace
-
-std::string findObstacle(const Program &program, bool evenWithoutPayload) {
-  const Settings &settings = program.inputs.settings;
-  if (program.scripts.empty())
-    return "there is no script";
-  if (!program.payloadProblem.empty())
-    return program.payloadProblem;
-  if (program.entries.empty()) {
-    std::string name = settings.entryName();
-    return program.brokenSequences.contains(name) ? "the entry point @" + name + " has an error"
-                                                  : "there is no entry point @" + name;
-  }
-  if (!settings.noRunReason.empty())
-    return settings.noRunReason;
-  if (!program.hasPayload && !evenWithoutPayload)
-    return "there is no payload";
-  for (mlir::Operation *entry : program.entries) {
-    if (entry->getRegion(0).empty())
-      return "the entry point has no body";
-    if (std::size_t arguments = entry->getRegion(0).getNumArguments();
-        arguments > settings.bindings.size() + 1)
-      return "the entry point has " +
-             countOf(arguments - settings.bindings.size() - 1, "argument") + " that nothing binds";
-  }
-  return "";
-}
-
-llvm::Expected<mlir::Operation *> preparePayload(const Program &program) {
-  Activity::current().phase = Activity::Phase::Preparing;
-  if (llvm::Error error = runPassesBefore(program))
-    return error;
+mlir::Operation *findRoot(const Program &program, std::optional<RunResult> &refusal) {
   const std::string &tag = program.inputs.settings.rootTag;
   if (tag.empty())
-    return program.payload().getOperation();
+    return program.payload();
   llvm::SmallVector<mlir::Operation *> tagged;
   program.payload()->walk([&](mlir::Operation *op) {
     if (auto found = op->getAttrOfType<mlir::StringAttr>(
@@ -121,11 +98,49 @@ llvm::Expected<mlir::Operation *> preparePayload(const Program &program) {
         found && found.getValue() == tag)
       tagged.push_back(op);
   });
-  if (tagged.size() != 1)
-    return llvm::createStringError("the root tag '" + tag + "' is on " +
-                                   countOf(tagged.size(), "op") +
-                                   " of the payload, and must be on one");
-  return tagged.front();
+  if (tagged.size() == 1)
+    return tagged.front();
+  refusal = {notRun(Obstacle::Preparation, "the root tag '" + tag + "' is on " +
+                                               countOf(tagged.size(), "op") +
+                                               " of the payload, and must be on one")};
+  return nullptr;
+}
+
+} // namespace
+
+std::optional<RunSummary> findObstacle(const Program &program, bool evenWithoutPayload) {
+  const Settings &settings = program.inputs.settings;
+  if (program.scripts.empty())
+    return notRun(Obstacle::NoScript, "there is no script");
+  if (!program.payloadProblem.empty())
+    return notRun(program.payloadObstacle, program.payloadProblem);
+  if (std::string name = settings.entryName(); program.entries.empty())
+    return program.brokenSequences.contains(name)
+               ? notRun(Obstacle::BrokenEntryPoint, "the entry point @" + name + " has an error")
+               : notRun(Obstacle::NoEntryPoint, "there is no entry point @" + name);
+  if (settings.obstacle != Obstacle::None)
+    return notRun(settings.obstacle, settings.noRunReason);
+  if (program.entries.front()->getRegion(0).empty())
+    return notRun(Obstacle::BrokenEntryPoint, "the entry point has no body");
+  // The line's own tool starts the interpreter whatever it is given.
+  if (program.inputs.runLine.isFollowed)
+    return std::nullopt;
+  if (!program.hasPayload && !evenWithoutPayload)
+    return notRun(Obstacle::NoPayload, "there is no payload");
+  for (mlir::Operation *entry : program.entries)
+    if (std::size_t unbound = countUnboundArguments(program, entry))
+      return notRun(Obstacle::UnboundArguments,
+                    "the entry point has " + countOf(unbound, "argument") + " that nothing binds");
+  return std::nullopt;
+}
+
+mlir::Operation *preparePayload(const Program &program, std::optional<RunResult> &refusal) {
+  Activity::current().phase = Activity::Phase::Preparing;
+  refusal = runPassesBefore(program);
+  mlir::Operation *root = refusal ? nullptr : findRoot(program, refusal);
+  if (refusal)
+    refusal->run.entry = program.source.nameSpan(program.entries.front());
+  return root;
 }
 
 mlir::RaggedArray<mlir::transform::MappedValue> bindTrailingArguments(const Program &program,

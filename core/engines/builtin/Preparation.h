@@ -1,17 +1,18 @@
 #pragma once
 
 #include "core/ir/Program.h"
+#include "core/trace/RunRequest.h"
 
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
-#include "llvm/Support/Error.h"
 
 namespace tlsp {
 
-/// Why a run cannot start; empty if it can.
-std::string findObstacle(const Program &program, bool evenWithoutPayload);
+/// Why a run cannot start; no value if it can.
+std::optional<RunSummary> findObstacle(const Program &program, bool evenWithoutPayload);
 
-/// Runs the passes that come before the script, and finds the op to run the script on.
-llvm::Expected<mlir::Operation *> preparePayload(const Program &program);
+/// Runs the passes that come before the script, and finds the op to run the script on. If it
+/// cannot, it returns null and fills in `refusal`.
+mlir::Operation *preparePayload(const Program &program, std::optional<RunResult> &refusal);
 
 /// What the settings bind the entry point's arguments after the first to.
 mlir::RaggedArray<mlir::transform::MappedValue> bindTrailingArguments(const Program &program,

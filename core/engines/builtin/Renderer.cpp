@@ -20,13 +20,13 @@ static const LoadProblem *findMistake(const Program &program, mlir::Operation *o
 
 std::optional<RunSummary> refuseToRender(const Program &program, const RenderRequest &request) {
   const LoadProblem *mistake = findMistake(program);
-  std::string reason = findObstacle(program, request.evenWithoutPayload);
+  std::optional<RunSummary> obstacle = findObstacle(program, request.evenWithoutPayload);
   bool asMlirOpt = request.style == RenderStyle::MlirOpt && request.step == kNoStep;
-  if (mistake && (asMlirOpt || !reason.empty()))
+  if (mistake && (asMlirOpt || obstacle))
     return {{.status = RunStatus::Failed,
              .reason = program.source.describeLine(mistake->span, {}) + ": " + mistake->message,
              .stoppedAt = mistake->span}};
-  return reason.empty() ? std::nullopt : std::optional(RunSummary{.reason = std::move(reason)});
+  return obstacle;
 }
 
 Renderer::Renderer(const Program &program, Run &run, const RenderRequest &request)
@@ -57,6 +57,8 @@ void Renderer::afterStep(const RunningStep &step, const StepResult &result) {
   failure = result.failure;
   rendering.after =
       started && request.withBefore && !result.changedPayload ? rendering.before : print();
+  if (request.verify)
+    rendering.invalidPayload = verifyPayload(program);
 }
 
 RunResult Renderer::finish(RunSummary summary, std::string output) {

@@ -124,17 +124,11 @@ private:
   Frame *top = nullptr;
 };
 
-mlir::Operation *rootOrNull(llvm::Expected<mlir::Operation *> root, std::string &refusal) {
-  if (!root)
-    refusal = llvm::toString(root.takeError());
-  return refusal.empty() ? *root : nullptr;
-}
-
 } // namespace
 
 Run::Run(const Program &program)
-    : program(program), root(rootOrNull(preparePayload(program), refusal)),
-      table(program.payload()), printer(program, table) {}
+    : program(program), root(preparePayload(program, refusal)), table(program.payload()),
+      printer(program, table) {}
 
 RunResult Run::execute() {
   precondition(root && !program.entries.empty(), "the script has a root and an entry point");

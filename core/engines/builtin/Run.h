@@ -39,8 +39,8 @@ public:
   /// It does not verify the payload, or call `StepObserver::afterRun`.
   RunResult execute();
 
-  /// Why it cannot be executed; empty if it can.
-  std::string refusal;
+  /// Set if it cannot be executed.
+  std::optional<RunResult> refusal;
 
   const Program &program;
   /// The op that the script is applied to.

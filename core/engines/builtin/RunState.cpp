@@ -30,6 +30,8 @@ void RunState::endWith(RunStatus status, mlir::Operation *op, std::string reason
   result.run.status = status;
   result.run.reason = std::move(reason);
   result.run.stoppedAt = source.nameSpan(op);
+  if (status == RunStatus::Unavailable)
+    result.run.obstacle = Obstacle::Statement;
 }
 
 bool RunState::halt(Frame &frame, RunStatus status, mlir::Operation *op,

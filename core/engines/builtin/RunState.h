@@ -38,8 +38,8 @@ struct Frame : RunningStep {
 struct RunState {
   RunState(const Program &program, Run &run)
       : program(program), source(program.source), table(run.table), options(run.options),
-        handles(source, table), trace(source, table, options.onStep),
-        capture(program.context, source) {}
+        handles(source, table, program.inputs.runLine.expensiveChecks),
+        trace(source, table, options.onStep), capture(program.context, source) {}
 
   /// What MLIR has said since the last call. It goes into the result too.
   std::vector<MlirDiagnostic> takeDiagnostics();

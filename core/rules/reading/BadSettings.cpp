@@ -7,7 +7,7 @@ namespace tlsp {
 extern const Rule kBadSettingsRule{
     .id = rule::kBadSettings,
     .severity = Severity::Warning,
-    .summary = "A setting is unknown, has a wrong value, or names a file that is missing.",
+    .summary = "A setting is unknown or wrong, or asks for a run that cannot happen.",
     .explanation = "This covers `// transform-lsp:` comments and `.transform-lsp.json`. The faulty "
                    "setting is left out and the others apply.",
     .broken = TLSP_EXAMPLE(R"(

@@ -1,4 +1,5 @@
 #include "core/ir/MlirWording.h"
+#include "core/rules/reading/NewerSyntax.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/StatementText.h"
 #include "core/rules/support/Wording.h"
@@ -75,6 +76,7 @@ static bool explainInvalidOp(RuleContext &context, const LoadProblem &problem) {
   }
   if (problem.op)
     explainHandleType(context.source, problem, finding);
+  hintAtNewerMlir(context, problem, finding);
   context.report(problem.op, std::move(finding));
   return true;
 }

@@ -3,7 +3,7 @@
 
 namespace tlsp {
 
-// Found by core/project, which reads the comments.
+// Found by core/query/ExpectationCheck.cpp.
 extern const Rule kMissingExpectedRule{
     .id = rule::kMissingExpected,
     .summary = "An `expected-*` comment names a diagnostic that MLIR did not give.",

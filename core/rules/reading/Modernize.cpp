@@ -32,9 +32,10 @@ public:
   std::optional<Modernization> changedSyntax() const {
     for (auto recognise : {&Modernizer::sizesWithoutKeyword, &Modernizer::sizesAsAttributes,
                            &Modernizer::vectorizeWithResult, &Modernizer::fewerResults,
-                           &Modernizer::clausesWithCommas, &Modernizer::optionsInOneString,
-                           &Modernizer::renamedOpInType, &Modernizer::reshapeWithoutShape,
-                           &Modernizer::toTensorWithOneType, &Modernizer::withoutTypes})
+                           &Modernizer::splitWithTwoResults, &Modernizer::clausesWithCommas,
+                           &Modernizer::optionsInOneString, &Modernizer::renamedOpInType,
+                           &Modernizer::reshapeWithoutShape, &Modernizer::toTensorWithOneType,
+                           &Modernizer::withoutTypes})
       if (std::optional<Modernization> change = (this->*recognise)())
         return change;
     return std::nullopt;
@@ -323,6 +324,9 @@ private:
     } else if (is("fuse_into_containing_op")) {
       names = {"%fused", "%container"};
       message = "fuse_into_containing_op now returns the containing op too";
+    } else if (is("loop.peel")) {
+      names = {"%peeled", "%remainder"};
+      message = "loop.peel now returns the remainder loop too";
     }
     std::optional<StatementText::List> types = text.resultTypes();
     if (!types || types->items.empty() || types->items.size() >= names.size() ||
@@ -339,6 +343,20 @@ private:
     if (!text.results().empty())
       edits.push_back(insert(text.results().back().range.end, moreNames));
     return change(message, edits, false);
+  }
+
+  std::optional<Modernization> splitWithTwoResults() const {
+    if (!is("split") || text.resultCount() != 2 || !hasTypes() || text.resultTypes())
+      return std::nullopt;
+    std::string type = handleType();
+    std::string parts = freshValueName(program.source.file(problem.span.file), "%parts");
+    Range names{text.results().front().range.begin, text.results().back().range.end};
+    return change("split now returns one handle to both parts, which split_handle takes apart",
+                  Edits{{names, parts},
+                        insert(text.whole().end, concat(text.newLine(), text.slice(names),
+                                                        " = transform.split_handle ", parts, " : (",
+                                                        type, ") -> (", type, ", ", type, ")"))},
+                  false);
   }
 
   /// `by num_threads = [...], tile_sizes = [...]`. Its results were reordered at another time, and

@@ -13,6 +13,15 @@ static std::string familyOf(llvm::StringRef name) {
   return name.contains('.') ? concat("transform.", name.split('.').first) : "transform";
 }
 
+/// Whether we have ops whose names differ from this one only after the last dot.
+static bool isUpstreamFamily(mlir::MLIRContext &context, llvm::StringRef name) {
+  llvm::StringRef family = name.rsplit('.').first;
+  return family.contains('.') &&
+         llvm::any_of(context.getRegisteredOperations(), [&](mlir::RegisteredOperationName op) {
+           return op.getStringRef().rsplit('.').first == family;
+         });
+}
+
 static bool explainOpaqueOp(RuleContext &context, const LoadProblem &problem) {
   bool isOp = problem.kind == LoadProblem::Kind::UnknownOp;
   if (!isOp && problem.kind != LoadProblem::Kind::UnknownDialect)
@@ -23,21 +32,19 @@ static bool explainOpaqueOp(RuleContext &context, const LoadProblem &problem) {
       !context.firstTime(concat(rule::kOpaqueOp, family)))
     return true;
 
-  // The message names only the family, so that the sections of a file can share one finding.
-  std::string message;
+  std::string message = name + " is not known here";
   if (!problem.inScript)
-    message = concat("this ", family,
-                     " op is not known here, so the script is analysed without "
-                     "the payload; to run on it, load its dialect with --load-dialect-plugin");
+    message += ", so the script is analysed without the payload; to run on it, load its dialect "
+               "with --load-dialect-plugin";
   else if (isOp)
-    message = concat("this ", family,
-                     " op is not known here: such ops are assumed to consume "
-                     "nothing, and a run stops at them; to teach the tool, name your .td files or "
-                     "state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin");
+    message += concat(
+        isUpstreamFamily(context.program.context, name) ? ", and may be from a newer MLIR" : "",
+        ": such ops are assumed to consume nothing, and a run stops at them; to "
+        "teach the tool, name your .td files or state the ops' effects in "
+        ".transform-lsp.json, or use --load-dialect-plugin");
   else
-    message = concat("this ", family,
-                     " type or attribute is not known here, so a run stops at the "
-                     "ops that use it; to teach the tool, use --load-dialect-plugin");
+    message += ", so a run stops at the ops that use it; to teach the tool, use "
+               "--load-dialect-plugin";
   Finding finding{rule::kOpaqueOp, Severity::Info, problem.span, std::move(message)};
   finding.upstream = problem.upstream;
   context.report(problem.op, std::move(finding));
@@ -51,7 +58,7 @@ extern const Rule kOpaqueOpRule{
     .explanation =
         "An unknown transform op still defines and uses handles, but it is assumed to consume "
         "nothing, and a run stops at it. With unknown payload the script is analysed alone. This "
-        "is said once for each dialect.\n\n"
+        "is said of the first such op of each dialect.\n\n"
         "To get the ops' effects checked, name your project's `.td` files in "
         "`.transform-lsp.json`, or state there which operands each op consumes. To run them too, "
         "use `--load-dialect-plugin`, or build the tool with your own `main`.",

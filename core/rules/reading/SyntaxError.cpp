@@ -1,4 +1,5 @@
 #include "core/ir/MlirWording.h"
+#include "core/rules/reading/NewerSyntax.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/StatementText.h"
 #include "core/rules/support/Wording.h"
@@ -60,6 +61,7 @@ static bool explainSyntaxError(RuleContext &context, const LoadProblem &problem)
     StatementText text(context.source, problem);
     finding.span = text.span(text.size() - 1);
   }
+  hintAtNewerMlir(context, problem, finding);
   context.report(problem.op, std::move(finding));
   return true;
 }

@@ -91,7 +91,7 @@ bool explainUndefinedSequence(RuleContext &context, const LoadProblem &problem) 
     return false;
   std::string symbol = concat("@", llvm::StringRef(problem.subject).ltrim('@'));
   // Without libraries we cannot know that the author's driver does not supply it.
-  bool certain = !context.program.inputs.libraries.empty() && !context.targetsOtherToolchain();
+  bool certain = !context.program.inputs.libraries.empty() && !context.mayBeRunOtherwise();
   Finding finding{rule::kUndefinedSequence, certain ? Severity::Error : Severity::Warning,
                   problem.span, symbol + " is not defined"};
   finding.upstream = problem.upstream;

@@ -17,6 +17,14 @@ bool isSearch(mlir::Operation *op) {
          writtenName(op) == "transform.pdl_match";
 }
 
+/// Hoisting out of whatever loops there are is an idiom, and a payload need not have any.
+bool onlyTidiesLoops(mlir::Operation *search) {
+  return !search->use_empty() && llvm::all_of(search->getUsers(), [](mlir::Operation *user) {
+    return isTransformOp(user, "apply_licm") ||
+           isTransformOp(user, "loop.hoist_loop_invariant_subsets");
+  });
+}
+
 /// The ops that a search looked at, without those of the script.
 OpCounts candidatesOf(const RunningStep &step) {
   OpCounts counts;
@@ -49,7 +57,7 @@ public:
     if (!result.results[0].empty())
       entry->second.reset();
     else if (isNew && !context.hasFinding(step.op) &&
-             llvm::none_of(step.op->getUsers(), inspectsEmptiness))
+             llvm::none_of(step.op->getUsers(), inspectsEmptiness) && !onlyTidiesLoops(step.op))
       entry->second = describe(step);
     // A step of the entry point runs once, so there is no need to wait.
     if (entry->second && step.parent && !step.parent->parent) {
@@ -113,7 +121,7 @@ extern const Rule kEmptyHandleRule{
         "Most steps do nothing on an empty handle, and succeed. The message lists the ops that are "
         "there instead. Only the first empty handle of a chain is reported. A match that runs "
         "several times is reported only if it never finds anything, and one whose result is "
-        "counted or tested for being empty is left alone.",
+        "counted, tested for being empty or only hoisted from is left alone.",
     .broken = TLSP_EXAMPLE(R"(
     %ops = transform.structured.match ops{["linalg.generic"]} in %fn
       : (!transform.any_op) -> !transform.any_op)"),

@@ -1,4 +1,6 @@
+#include "core/ir/MlirWording.h"
 #include "core/rules/support/Example.h"
+#include "core/rules/support/Scripts.h"
 #include "core/rules/support/Wording.h"
 #include "core/source/Spelling.h"
 
@@ -10,6 +12,36 @@ static bool isNearly(llvm::StringRef name, llvm::StringRef wanted) {
   NearestName nearest(wanted.trim('_').lower());
   nearest.consider(name.trim('_').lower());
   return nearest.best().has_value();
+}
+
+/// `first` is the first sequence of the section, or null; `names` are those of all.
+static void reportFailingRunLine(RuleContext &context, mlir::Operation *first,
+                                 llvm::ArrayRef<std::string> names) {
+  const Program &program = context.program;
+  std::string wanted = program.inputs.settings.entryName();
+  bool isInPayload = program.payload()
+                         ->walk([&](transform::NamedSequenceOp sequence) {
+                           return sequence.getSymName() == wanted ? mlir::WalkResult::interrupt()
+                                                                  : mlir::WalkResult::advance();
+                         })
+                         .wasInterrupted();
+  // `mlir-opt` stops at an earlier error.
+  bool hasError = false;
+  forEachScriptOp(program, [&](mlir::Operation *op) { hasError |= context.hasError(op); });
+  if (hasError || !program.isWhole() || (isInPayload && !program.inputs.runLine.replacesScript))
+    return;
+  Span start{kMainFile,
+             program.inputs.main().lineRange(program.inputs.main().lineOf(program.section.begin))};
+  if (!first && !program.scripts.empty() &&
+      context.source.nameSpan(program.scripts.front()).file == kMainFile)
+    first = program.scripts.front();
+  Finding finding{rule::kEntryPoint, Severity::Error,
+                  first ? context.source.nameSpan(first) : start,
+                  concat("the RUN line starts at @", wanted, ", but this section has ",
+                         names.empty() ? "no such sequence" : "only " + listOf(names))};
+  finding.upstream = {{MlirDiagnostic::Kind::Error, context.source.span(program.payload().getLoc()),
+                       concat(wording::kNoEntryPoint, wanted)}};
+  context.report(nullptr, std::move(finding));
 }
 
 static void checkEntryPoint(RuleContext &context) {
@@ -49,6 +81,8 @@ static void checkEntryPoint(RuleContext &context) {
     if (context.source.text(symbol) == name)
       finding.fixes.push_back({"Rename to @" + wanted, false, {{symbol.range, "@" + wanted}}});
     context.report(nullptr, std::move(finding));
+  } else if (program.inputs.runLine.isFollowed) {
+    reportFailingRunLine(context, first, names);
   } else if (first && !asked.empty() && program.hasPayload) {
     context.report(nullptr, {rule::kEntryPoint, Severity::Error, context.source.nameSpan(first),
                              concat("the settings ask for the entry point @", wanted,
@@ -61,8 +95,9 @@ extern const Rule kEntryPointRule{
     .summary = "The entry point is missing, and it looks like a mistake.",
     .explanation =
         "A run starts at `@__transform_main`, or at the sequence that the settings name. "
-        "This is reported when a sequence has nearly that name, or when the settings "
-        "name one that is not there. Any other file of named sequences is a library.",
+        "This is reported when a sequence has nearly that name, or when the settings or the RUN "
+        "line "
+        "ask for one that is not there. Any other file of named sequences is a library.",
     .broken = TLSP_MODULE_EXAMPLE(R"(
   transform.named_sequence @transform_main(%root: !transform.any_op {transform.readonly}) {
     transform.yield
@@ -71,6 +106,7 @@ extern const Rule kEntryPointRule{
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     transform.yield
   })"),
+    .turn = Turn::Last,
     .checkScript = checkEntryPoint,
 };
 

@@ -38,8 +38,8 @@ static Prediction describe(const RuleContext &context, mlir::Operation *op) {
 
 static void checkTransformsItself(RuleContext &context) {
   const Program &program = context.program;
-  if (!program.hasPayload || program.inputs.payload || !program.inputs.settings.rootTag.empty() ||
-      context.targetsOtherToolchain())
+  if (!program.hasPayload || program.inputs.payload || program.inputs.runLine.copiesScript ||
+      !program.inputs.settings.rootTag.empty() || context.mayBeRunOtherwise())
     return;
   for (mlir::Operation *entry : program.entries) {
     if (entry->getNumRegions() == 0 || entry->getRegion(0).getNumArguments() == 0)

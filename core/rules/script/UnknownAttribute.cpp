@@ -65,7 +65,7 @@ static void checkAttribute(RuleContext &context, mlir::Operation *op, llvm::Stri
   } else if (!known.empty()) {
     finding.message += "; it has " + listOf(known, 8);
   }
-  if (context.targetsOtherToolchain())
+  if (context.mayBeRunOtherwise())
     finding.severity = Severity::Info;
   context.report(op, std::move(finding));
 }

@@ -50,7 +50,7 @@ public:
       return;
     std::optional<RenamedOp> renamed = findRenamedOp(name);
     std::optional<std::string> meant = bare ? withDialect(mlir, name) : nearestOpName(mlir, name);
-    if (!bare && (renamed || !meant) && context.targetsOtherToolchain())
+    if (!bare && (renamed || !meant) && context.mayBeRunOtherwise())
       return;
 
     std::string quoted = concat('"', name, '"');

@@ -119,7 +119,7 @@ std::optional<Finding> judgeUnknownPass(RuleContext &context, mlir::Operation *o
 
 /// Whether the author's own toolchain may well have the pass or option.
 bool mayExistElsewhere(RuleContext &context, const Finding &finding) {
-  return finding.fixes.empty() && context.targetsOtherToolchain();
+  return finding.fixes.empty() && context.mayBeRunOtherwise();
 }
 
 void checkUnknownPass(RuleContext &context) {
@@ -129,7 +129,7 @@ void checkUnknownPass(RuleContext &context) {
       return;
     if (mayExistElsewhere(context, *finding))
       finding->severity = Severity::Info;
-    else if (finding->fixes.empty() || context.targetsOtherToolchain())
+    else if (finding->fixes.empty() || context.mayBeRunOtherwise())
       finding->severity = Severity::Warning;
     else
       finding->severity = severityIfReached(context.program, op);

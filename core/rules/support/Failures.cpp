@@ -89,8 +89,7 @@ std::unique_ptr<StepObserver> watchFor(RuleContext &context, Predictor predict) 
 }
 
 void guessFrom(RuleContext &context, mlir::Operation *op, Prediction prediction) {
-  bool fails =
-      prediction.effect != Prediction::Effect::Misleads && !context.targetsOtherToolchain();
+  bool fails = prediction.effect != Prediction::Effect::Misleads && !context.mayBeRunOtherwise();
   prediction.finding.severity = fails ? severityIfReached(context.program, op) : Severity::Warning;
   context.guess(op, std::move(prediction.finding));
 }

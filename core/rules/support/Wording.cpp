@@ -63,7 +63,9 @@ Finding findingOf(const char *rule, Severity severity, const LoadProblem &proble
 }
 
 Finding rejectionOf(RuleContext &context, const char *rule, const LoadProblem &problem) {
-  if (problem.inScript || !context.targetsOtherToolchain())
+  // No toolchain reads brackets that do not pair up, which we find without MLIR.
+  bool isCertain = problem.upstream.empty() && !context.program.inputs.settings.isTemplate;
+  if (problem.inScript || isCertain || !context.targetsOtherToolchain())
     return findingOf(rule, Severity::Error, problem);
   Finding finding = findingOf(rule, Severity::Info, problem);
   finding.message =

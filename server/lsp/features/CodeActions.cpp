@@ -53,17 +53,30 @@ void addFixes(Json &actions, const Session &session, const Document &document, R
       actions.push_back(std::move(comment));
 }
 
+/// A script that is not run has no finding to hang this fix on, unless `not-run` is turned on.
+void addRemedy(Json &actions, const Session &session, const Document &document,
+               const std::string &settings) {
+  Fix fix = addSettingsFix(document.source(), settings);
+  if (std::ranges::none_of(actions, [&](const Json &other) { return other["title"] == fix.title; }))
+    actions.push_back({{"title", fix.title},
+                       {"kind", kQuickFix},
+                       {"edit", workspaceEdit(session, document, fix)}});
+}
+
 Json actionsFor(const Session &session, const Json &params, const Document &document, Range range) {
   Json actions = Json::array();
-  if (isAskedFor(params, kQuickFix))
-    addFixes(actions, session, document, range);
 
   const Outline &outline = *document.outline();
   const Statement *statement = outline.statementAt(range.begin);
   const std::vector<SectionAnalysis> &sections = document.latest().analysis().sections;
   std::size_t section = outline.sectionAt(range.begin);
-  if (!isAskedFor(params, kPreviewKind) || !statement || !isInScript(outline, *statement) ||
-      section >= sections.size() || !sections[section].runnable)
+  bool inScript = statement && isInScript(outline, *statement) && section < sections.size();
+  if (isAskedFor(params, kQuickFix)) {
+    addFixes(actions, session, document, range);
+    if (inScript && !sections[section].run.remedy.empty())
+      addRemedy(actions, session, document, sections[section].run.remedy);
+  }
+  if (!isAskedFor(params, kPreviewKind) || !inScript || !sections[section].runnable)
     return actions;
   const std::string title = "Show the payload after this step";
   if (std::optional<Json> command = previewCommand(session, document, range.begin, title))

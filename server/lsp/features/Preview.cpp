@@ -65,7 +65,7 @@ public:
       const Analysis &known = document.latest().analysis();
       PreviewTarget target = targetOf(session, *document.outline(), known, wanted);
       if (!refusal(known, target, wanted))
-        guess(document, queryFor(target, wanted));
+        guess(document, queryFor(known, target, wanted));
     }
     session.scheduler.whenSettled(request, document,
                                   [this, request, uri = document.uri, wanted = std::move(wanted),
@@ -83,16 +83,20 @@ public:
   }
 
 private:
-  static RenderRequest queryFor(PreviewTarget target, const PreviewRequest &wanted) {
+  static RenderRequest queryFor(const Analysis &analysis, PreviewTarget target,
+                                const PreviewRequest &wanted) {
     return {.section = target.section,
             .step = target.step,
             .style = RenderStyle::Editor,
-            .withOriginal = wanted.original};
+            .withOriginal = wanted.original,
+            .payloadSection = analysis.sections[target.section].payloadSection};
   }
 
   void guess(const Document &document, const RenderRequest &query) {
     last.reset();
-    if (query.section < document.outline()->sections.size())
+    if (query.section < document.outline()->sections.size() &&
+        (query.payloadSection == 0 ||
+         query.payloadSection < document.project()->inputs.payloadSections.size()))
       renderings.guess(document.project(), query);
   }
 
@@ -110,7 +114,7 @@ private:
 
     const SectionAnalysis &section = analysis.sections[target.section];
     const Step *step = findStep(analysis, target.step);
-    RenderRequest query = queryFor(target, wanted);
+    RenderRequest query = queryFor(analysis, target, wanted);
 
     // Running it again would only crash or hang again, so show how far the run got.
     const Step *widest = step || section.steps.empty() ? step : &section.steps.front();

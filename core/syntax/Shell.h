@@ -1,15 +1,20 @@
 #pragma once
 
-#include "core/syntax/Outline.h"
+#include "core/source/Range.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace tlsp {
 
-/// One word of a shell command, without its quotes.
+/// One word of a shell command, without its quotes; or a whole line.
 struct ShellWord {
   std::string text;
   /// Where each byte of `text` lies in the file.
   std::vector<Offset> offsets;
 
+  void append(const ShellWord &from, std::size_t begin, std::size_t end);
   /// `part` is a non-empty view into `text`.
   Range rangeOf(std::string_view part) const;
 };
@@ -20,8 +25,6 @@ using ShellCommand = std::vector<ShellWord>;
 /// Commands joined by `|`; none of them is empty.
 using ShellPipeline = std::vector<ShellCommand>;
 
-/// The pipelines of a file's `// RUN:` lines, with continued lines joined and the names of
-/// `DEFINE:` lines expanded. Nothing is executed.
-std::vector<ShellPipeline> readLitScript(const Outline &outline);
+void appendPipelines(std::vector<ShellPipeline> &pipelines, const ShellWord &line);
 
 } // namespace tlsp
