@@ -63,8 +63,10 @@ bool TokenShapes::opensRegion(TokenId brace, std::string_view owner, bool nested
   if (kind(first + 1) == TokenKind::Equal || kind(first + 1) == TokenKind::Comma)
     return kind(first) == TokenKind::Value && !nested && tokens[first].firstOnLine;
   bool alone = kind(first + 1) == TokenKind::RBrace;
-  if (!nested && before != TokenKind::RBrace &&
-      (owner == "module" || owner == "builtin.module" || knownOp(owner).bodyFirst))
+  // In generic form, a module's attributes follow the `)` of its regions.
+  bool isModuleBody =
+      (owner == "module" || owner == "builtin.module") && before != TokenKind::RParen;
+  if (!nested && before != TokenKind::RBrace && (isModuleBody || knownOp(owner).bodyFirst))
     return true;
   bool regionPlace = !nested || before == TokenKind::LParen || before == TokenKind::Comma;
   if (kind(first) == TokenKind::RBrace)
