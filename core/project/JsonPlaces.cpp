@@ -2,10 +2,31 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 namespace tlsp {
+
+std::string blankJsonComments(std::string text) {
+  bool inString = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    std::string_view rest = std::string_view(text).substr(at);
+    if (rest.front() == '"') {
+      inString = !inString;
+    } else if (inString) {
+      at += rest.front() == '\\' ? 1 : 0;
+    } else if (rest.starts_with("//")) {
+      std::fill_n(&text[at], std::min(rest.find_first_of("\r\n"), rest.size()), ' ');
+    } else if (rest.starts_with("/*")) {
+      std::size_t close = rest.find("*/", 2);
+      if (close == std::string_view::npos)
+        break;
+      std::fill_n(&text[at], close + 2, ' ');
+    }
+  }
+  return text;
+}
 
 std::map<std::string, JsonPlace> findJsonPlaces(std::string_view text) {
   using Event = nlohmann::json::parse_event_t;

@@ -14,6 +14,10 @@ struct JsonPlace {
   Range value;
 };
 
+/// The text with blanks for its `//` and `/* */` comments, so that all else keeps its offset.
+/// A comment that is never closed stays.
+std::string blankJsonComments(std::string text);
+
 /// The places in valid JSON text, by paths such as `/overrides/0/files`, down to a fixed depth.
 /// The JSON library keeps no positions.
 std::map<std::string, JsonPlace> findJsonPlaces(std::string_view text);

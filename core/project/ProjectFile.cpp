@@ -47,16 +47,17 @@ public:
         script(std::filesystem::path(scriptPath).lexically_relative(folder)) {}
 
   ProjectFileSettings read() && {
+    const std::string text = blankJsonComments(file.text());
     json root;
     try {
-      root = json::parse(file.text());
+      root = json::parse(text);
     } catch (const json::parse_error &error) {
-      return refuse(std::min<std::size_t>(error.byte, file.size() + 1) - 1);
+      return refuse(text, std::min<std::size_t>(error.byte, file.size() + 1) - 1);
     } catch (const json::out_of_range &) {
       return {{},
               {badSettings({kProjectFileId, {}}, kNotJson + std::string("a number is too large"))}};
     }
-    places = findJsonPlaces(file.text());
+    places = findJsonPlaces(text);
     Node top{root, "", "the project file"};
     if (!expect(top, root.is_object(), "an object") || !hasKnownVersion(top))
       return std::move(result);
@@ -76,12 +77,13 @@ private:
   Span keySpan(const Node &node) { return {kProjectFileId, places[node.path].key}; }
 
   /// `at` is the last byte that the parser read.
-  ProjectFileSettings refuse(Offset at) const {
-    llvm::StringRef text = file.text();
+  ProjectFileSettings refuse(llvm::StringRef text, Offset at) const {
     std::string cause = at == text.size() ? "it ends too early" : "it cannot go on like this";
     if (at < text.size() && llvm::StringRef("]}").contains(text[at]) &&
         text.take_front(at).rtrim().ends_with(","))
       cause = "no comma may come before a closing bracket";
+    else if (text.substr(at).starts_with("/*"))
+      cause = "this comment is not closed";
     Offset end = std::min(at + 1, file.size());
     return {{}, {badSettings({kProjectFileId, {end > 0 ? end - 1 : 0, end}}, kNotJson + cause)}};
   }

@@ -67,12 +67,13 @@ test("Select Payload and Select Entry Point write the settings comment", async (
     .toBe('// transform-lsp: entry-point=schedule payload="my models/layer.mlir"');
 });
 
-test("the settings file is checked against its schema", async ({ code }) => {
+test("the settings file may hold comments, and is checked against its schema", async ({ code }) => {
   const editor = await code.open(
     "settings/.transform-lsp.json",
-    '{ "version": 1, "timeout": "long" }',
+    '{ /* first */ "version": 1, "timeout": "long" }',
   );
   await expect(editor.locator(".squiggly-warning").first()).toBeVisible();
+  await expect(editor.locator(".squiggly-error")).toHaveCount(0);
   await code.page.keyboard.press("F8");
   await expect(editor.locator(".marker-widget")).toContainText('Expected "number"');
 });
