@@ -20,6 +20,11 @@ std::optional<Severity> parseSeverity(std::string_view name) {
   return static_cast<Severity>(found - kSeverityNames.begin());
 }
 
+bool Origin::operator==(const Origin &other) const {
+  return file.path() == other.file.path() && start == other.start && end == other.end &&
+         range == other.range;
+}
+
 std::string applyEdits(std::string_view text, std::vector<TextEdit> edits) {
   std::ranges::stable_sort(edits, {}, &TextEdit::range);
   std::string result;

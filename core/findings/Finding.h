@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/source/Range.h"
+#include "core/source/SourceFile.h"
 
 #include <optional>
 #include <string>
@@ -15,9 +15,23 @@ enum class Severity : std::uint8_t { Error, Warning, Info, Hint };
 std::string_view severityName(Severity severity);
 std::optional<Severity> parseSeverity(std::string_view name);
 
+/// A place in the program that generated an op, as the op's `loc(...)` gives it.
+struct Origin {
+  /// Its path is absolute if the file was found, and else as written. Its text may be missing.
+  SourceFile file;
+  /// What the location says, counted from 0 and in bytes.
+  LineColumn start;
+  LineColumn end;
+  /// The text that is meant; absent if its line cannot be shown.
+  std::optional<Range> range = {};
+  bool operator==(const Origin &other) const;
+};
+
 struct Related {
   Span span;
   std::string message;
+  /// If present, this is the place to show, and `span` lies in the op that names it.
+  std::optional<Origin> origin = {};
   bool operator==(const Related &) const = default;
 };
 

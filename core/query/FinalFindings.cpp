@@ -2,6 +2,7 @@
 
 #include "core/findings/RuleIds.h"
 #include "core/project/Expectations.h"
+#include "core/project/Origins.h"
 #include "core/project/Policy.h"
 #include "core/project/SettingsComments.h"
 #include "core/source/Spelling.h"
@@ -204,6 +205,7 @@ std::vector<Finding> finalFindings(const Project &project, const Analysis &analy
   }
   std::ranges::stable_sort(findings, {}, orderOf);
   applyLimit(findings);
+  addOrigins(project, findings);
   return findings;
 }
 

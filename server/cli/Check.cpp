@@ -30,7 +30,7 @@ public:
     if (options.format == Format::Json)
       session.out.write(asJson(report));
     else if (options.format == Format::Sarif)
-      session.out.write(asSarif(report));
+      session.out.write(asSarif(report, complaints));
     else
       session.out.write(summaryOf(report, options, session.out));
 
@@ -60,6 +60,8 @@ private:
 
   /// Hidden folders and links to folders are left out.
   void walk(const fs::path &folder, std::vector<std::string> &found) {
+    // Entered afterwards, so that a deep tree needs one descriptor.
+    std::vector<fs::path> subfolders;
     std::error_code error;
     for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
          entry.increment(error)) {
@@ -69,10 +71,12 @@ private:
       if (!entry->is_directory(ignored) && entry->path().extension() == ".mlir")
         found.push_back(entry->path());
       else if (entry->is_directory(ignored) && !entry->is_symlink(ignored))
-        walk(entry->path(), found);
+        subfolders.push_back(entry->path());
     }
     if (error)
       complain("cannot read " + folder.string() + ": " + error.message());
+    for (const fs::path &subfolder : subfolders)
+      walk(subfolder, found);
   }
 
   void findFiles() {

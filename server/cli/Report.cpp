@@ -2,11 +2,38 @@
 
 #include "core/project/Files.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 namespace tlsp::cli {
 
 LineColumn Place::at(Offset offset) const {
   LineColumn position = source.position(offset, ColumnUnit::CodePoint);
   return {position.line + 1, position.column + 1};
+}
+
+/// The numbers that `mlir-opt` gives, but with columns in characters if the line is known.
+static LineColumn pointOf(const Place &place, LineColumn point) {
+  return place.origin->range ? place.at(place.source.offset(point, ColumnUnit::Byte))
+                             : LineColumn{point.line + 1, point.column + 1};
+}
+
+LineColumn Place::start() const { return origin ? pointOf(*this, origin->start) : at(range.begin); }
+LineColumn Place::end() const { return origin ? pointOf(*this, origin->end) : at(range.end); }
+
+static Place placeOfOrigin(const Origin &origin) {
+  return {displayPath(origin.file.path()), origin.range ? origin.file : SourceFile(),
+          origin.range.value_or(Range{}), origin};
+}
+
+const Place *Reported::generator() const {
+  auto rank = [](const Place &other) {
+    return std::pair(other.origin->range.has_value(), !other.path.starts_with('/'));
+  };
+  const Place *best = nullptr;
+  for (auto [note, other] : llvm::zip(finding.related, related))
+    if (note.origin && note.span == finding.span && (!best || rank(other) > rank(*best)))
+      best = &other;
+  return best;
 }
 
 Report::Report(const std::vector<std::string> &paths) {
@@ -36,7 +63,8 @@ std::vector<Reported> Report::add(const Project &project, std::vector<Finding> f
       continue;
     Reported &reported = added.emplace_back(Reported{std::move(finding), std::move(place), {}});
     for (const Related &related : reported.finding.related)
-      reported.related.push_back(placeOf(related.span));
+      reported.related.push_back(related.origin ? placeOfOrigin(*related.origin)
+                                                : placeOf(related.span));
     fileAt(reported.place.source.path()).findings.push_back(reported);
   }
   return added;

@@ -12,11 +12,13 @@ struct Place {
   std::string path;
   SourceFile source;
   Range range;
+  /// If the place is one that a `loc(...)` names.
+  std::optional<Origin> origin = {};
 
   /// Both count from 1, the column in Unicode characters.
   LineColumn at(Offset offset) const;
-  LineColumn start() const { return at(range.begin); }
-  LineColumn end() const { return at(range.end); }
+  LineColumn start() const;
+  LineColumn end() const;
 };
 
 struct Reported {
@@ -24,7 +26,14 @@ struct Reported {
   Place place;
   /// One for each of `finding.related`.
   std::vector<Place> related;
+
+  /// Where the finding's op was generated, or null. Of several places, the first one that can be
+  /// shown and lies in the working folder is the most likely to be the user's own.
+  const Place *generator() const;
 };
+
+/// The note on a finding's own place, where the finding is shown at its generator.
+inline constexpr const char *kGeneratedOp = "the generated op";
 
 struct FileReport {
   std::string path;
@@ -57,9 +66,10 @@ private:
 std::string asText(const Reported &reported, const Console &console);
 /// Mentions the fixes that `options` did not ask for.
 std::string summaryOf(const Report &report, const Options &options, const Console &console);
-/// A workflow command that GitHub Actions shows as an annotation.
+/// A workflow command that GitHub Actions shows as an annotation, and one more at the generator.
 std::string asGithubAnnotation(const Reported &reported);
 std::string asJson(const Report &report);
-std::string asSarif(const Report &report);
+/// `complaints` say what could not be checked or fixed.
+std::string asSarif(const Report &report, const std::set<std::string> &complaints);
 
 } // namespace tlsp::cli

@@ -3,6 +3,7 @@
 #include "server/cli/Json.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 #include <array>
 
@@ -14,17 +15,50 @@ const char *levelOf(Severity severity) {
   return kLevels[static_cast<std::size_t>(severity)];
 }
 
-/// In SARIF's plain text, braces mark placeholders and square brackets mark links.
-Json messageOf(std::string_view text) {
-  std::string escaped;
-  for (char c : text) {
-    if (c == '{' || c == '}')
-      escaped += c;
-    else if (c == '[' || c == ']')
-      escaped += '\\';
-    escaped += c;
+/// SARIF 3.11.5: braces mark placeholders, in plain text and in Markdown.
+std::string withDoubledBraces(std::string_view text) {
+  std::string doubled;
+  for (char c : text)
+    doubled.append(c == '{' || c == '}' ? 2 : 1, c);
+  return doubled;
+}
+
+/// SARIF 3.11.6: `[text](target)` is a link, and other square brackets need no escape.
+Json messageOf(llvm::StringRef text) {
+  std::vector<bool> wouldLink(text.size());
+  std::vector<std::size_t> open;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    wouldLink[at] = text.substr(at).starts_with("](");
+    if (text[at] == '[') {
+      open.push_back(at);
+    } else if (text[at] == ']' && !open.empty()) {
+      wouldLink[open.back()] = wouldLink[at];
+      open.pop_back();
+    }
   }
-  return {{"text", escaped}};
+  std::string escaped;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (wouldLink[at] || text[at] == '\\')
+      escaped += '\\';
+    escaped += text[at];
+  }
+  return {{"text", withDoubledBraces(escaped)}};
+}
+
+Json descriptorOf(const Rule &rule) {
+  // A link to a page beside docs/rules.md leads nowhere from a log.
+  static const llvm::Regex kPageLink(R"(\[([^]]*)\]\(([^):]*\.md[^)]*)\))");
+  std::string help = llvm::StringRef(rule.explanation).trim().str();
+  while (kPageLink.match(help))
+    help = kPageLink.sub(R"(\1, in transform-lsp's docs/\2)", help);
+  Json helpMessage = messageOf(help);
+  helpMessage["markdown"] = withDoubledBraces(help);
+  return {{"id", rule.id},
+          {"shortDescription", messageOf(rule.summary)},
+          {"fullDescription",
+           messageOf(std::string(rule.summary) + " " + help.substr(0, help.find("\n\n")))},
+          {"help", std::move(helpMessage)},
+          {"defaultConfiguration", {{"level", levelOf(rule.severity)}}}};
 }
 
 Json artifactOf(const std::string &given) {
@@ -66,16 +100,30 @@ Json fixOf(const Fix &fix, const Place &place) {
 
 Json resultOf(const Reported &reported) {
   const Finding &finding = reported.finding;
+  // Viewers annotate the first location alone, so it moves only to a line that they can show.
+  const Place *generator = reported.generator();
+  auto isOutside = [](const Place &place) {
+    return displayPath(absolutePath(place.path)).starts_with('/');
+  };
+  bool moves = generator && generator->origin->range &&
+               (!isOutside(*generator) || isOutside(reported.place));
   Json result{{"ruleId", finding.rule},
               {"level", levelOf(finding.severity)},
               {"message", messageOf(finding.message)},
-              {"locations", Json::array({sarifLocation(reported.place)})}};
-  for (auto [index, note, place] : llvm::enumerate(finding.related, reported.related)) {
+              {"locations", Json::array({sarifLocation(moves ? *generator : reported.place)})}};
+  auto relate = [&](const Place &place, const std::string &message) {
+    Json &related = result["relatedLocations"];
     Json location = sarifLocation(place);
-    location["id"] = index;
-    location["message"] = messageOf(note.message);
-    result["relatedLocations"].push_back(std::move(location));
+    location["id"] = related.size();
+    location["message"] = messageOf(message);
+    related.push_back(std::move(location));
+  };
+  if (moves) {
+    result["analysisTarget"] = artifactOf(reported.place.path);
+    relate(reported.place, kGeneratedOp);
   }
+  for (auto [note, place] : llvm::zip(finding.related, reported.related))
+    relate(place, note.message);
   for (const Fix &fix : finding.fixes)
     result["fixes"].push_back(fixOf(fix, reported.place));
   return result;
@@ -83,20 +131,24 @@ Json resultOf(const Reported &reported) {
 
 } // namespace
 
-std::string asSarif(const Report &report) {
+std::string asSarif(const Report &report, const std::set<std::string> &complaints) {
   Json rules = Json::array();
   for (const Rule *rule : allRules())
-    rules.push_back({{"id", rule->id},
-                     {"shortDescription", messageOf(rule->summary)},
-                     {"help", {{"text", rule->explanation}, {"markdown", rule->explanation}}},
-                     {"defaultConfiguration", {{"level", levelOf(rule->severity)}}}});
+    rules.push_back(descriptorOf(*rule));
   Json results = Json::array();
   for (const FileReport *file : report.files())
     for (const Reported &reported : file->findings)
       results.push_back(resultOf(reported));
 
+  // Findings are the tool doing its work, so only what it could not do counts against it.
+  Json invocation{{"executionSuccessful", complaints.empty()}};
+  for (const std::string &complaint : complaints)
+    invocation["toolExecutionNotifications"].push_back(
+        {{"level", "error"}, {"message", messageOf(complaint)}});
+
   Json driver{{"name", "transform-lsp"}, {"version", TLSP_VERSION}, {"rules", std::move(rules)}};
   Json run{{"tool", {{"driver", std::move(driver)}}},
+           {"invocations", Json::array({std::move(invocation)})},
            {"columnKind", "unicodeCodePoints"},
            {"results", std::move(results)}};
   return dump({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},

@@ -87,6 +87,21 @@ std::string escapeForGithub(std::string_view text, bool isProperty) {
   return result;
 }
 
+std::string annotation(const Finding &finding, const Place &place, const std::string &message) {
+  constexpr std::array kCommands{"::error", "::warning", "::notice", "::notice"};
+  LineColumn start = place.start();
+  LineColumn end = place.end();
+  std::string text = kCommands[static_cast<std::size_t>(finding.severity)];
+  text += " file=" + escapeForGithub(displayPath(absolutePath(place.path)), true) +
+          ",line=" + std::to_string(start.line) + ",endLine=" + std::to_string(end.line);
+  // GitHub takes columns on a single line only, and its end column is inclusive.
+  if (start.line == end.line)
+    text += ",col=" + std::to_string(start.column) +
+            ",endColumn=" + std::to_string(std::max(start.column, end.column - 1));
+  return text + ",title=" + escapeForGithub(finding.rule, true) +
+         "::" + escapeForGithub(message, false) + "\n";
+}
+
 } // namespace
 
 std::string asText(const Reported &reported, const Console &console) {
@@ -137,23 +152,16 @@ std::string summaryOf(const Report &report, const Options &options, const Consol
 }
 
 std::string asGithubAnnotation(const Reported &reported) {
-  constexpr std::array kCommands{"::error", "::warning", "::notice", "::notice"};
   const Finding &finding = reported.finding;
-  LineColumn start = reported.place.start();
-  LineColumn end = reported.place.end();
-  std::string text = kCommands[static_cast<std::size_t>(finding.severity)];
-  text += " file=" + escapeForGithub(displayPath(absolutePath(reported.place.path)), true) +
-          ",line=" + std::to_string(start.line) + ",endLine=" + std::to_string(end.line);
-  // GitHub takes columns on a single line only, and its end column is inclusive.
-  if (start.line == end.line)
-    text += ",col=" + std::to_string(start.column) +
-            ",endColumn=" + std::to_string(std::max(start.column, end.column - 1));
-
-  std::string message = finding.message;
+  std::string notes;
   for (auto [related, place] : llvm::zip(finding.related, reported.related))
-    message += "\n" + locationOf(place) + related.message;
-  return text + ",title=" + escapeForGithub(finding.rule, true) +
-         "::" + escapeForGithub(message, false) + "\n";
+    notes += "\n" + locationOf(place) + related.message;
+  std::string text = annotation(finding, reported.place, finding.message + notes);
+  // GitHub shows an annotation only in a file of the repository, which a generated one seldom is.
+  if (const Place *generator = reported.generator())
+    text += annotation(finding, *generator,
+                       finding.message + "\n" + locationOf(reported.place) + kGeneratedOp + notes);
+  return text;
 }
 
 } // namespace tlsp::cli

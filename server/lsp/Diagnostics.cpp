@@ -1,5 +1,6 @@
 #include "server/lsp/Diagnostics.h"
 
+#include "core/project/Files.h"
 #include "core/project/Surroundings.h"
 #include "core/query/FinalFindings.h"
 #include "core/syntax/ScriptLayout.h"
@@ -40,6 +41,15 @@ std::vector<Finding> findingsAboveEdit(std::vector<Finding> findings, const Proj
     });
   }
   return findings;
+}
+
+/// A file that was not found is taken to lie beside the one that names it.
+Json originLocation(const Converter &convert, const Origin &origin, const SourceFile &from) {
+  if (origin.range)
+    return convert.location(origin.file, *origin.range, "");
+  auto point = [](LineColumn at) { return Json{{"line", at.line}, {"character", at.column}}; };
+  return {{"uri", uriOfPath(absolutePath(origin.file.path(), folderOf(from.path())))},
+          {"range", {{"start", point(origin.start)}, {"end", point(origin.end)}}}};
 }
 
 } // namespace
@@ -130,15 +140,21 @@ Json Diagnostics::encode(const PlacedFinding &placed) const {
                      {"source", "transform-lsp"},
                      {"message", finding.message}};
   for (const Related &related : finding.related) {
+    const std::optional<Origin> &origin = related.origin;
     const SourceFile &file = placed.project->inputs.files.at(related.span.file);
-    if (withRelated)
+    if (withRelated) {
       diagnostic["relatedInformation"].push_back(
-          {{"location", convert.location(file, related.span.range, placed.owner)},
+          {{"location", origin ? originLocation(convert, *origin, file)
+                               : convert.location(file, related.span.range, placed.owner)},
            {"message", related.message}});
-    else
-      diagnostic["message"].get_ref<std::string &>() +=
-          "\n" + (related.span.file == finding.span.file ? "line " : file.path() + ":") +
-          std::to_string(file.lineOf(related.span.range.begin) + 1) + ": " + related.message;
+      continue;
+    }
+    std::string where = origin                                   ? origin->file.path() + ":"
+                        : related.span.file == finding.span.file ? "line "
+                                                                 : file.path() + ":";
+    std::uint32_t line = origin ? origin->start.line : file.lineOf(related.span.range.begin);
+    diagnostic["message"].get_ref<std::string &>() +=
+        "\n" + where + std::to_string(line + 1) + ": " + related.message;
   }
   if (finding.unnecessary)
     diagnostic["tags"] = Json::array({kUnnecessaryTag});

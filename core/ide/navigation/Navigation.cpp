@@ -1,11 +1,6 @@
 #include "core/ide/navigation/Navigation.h"
 
-#include "core/syntax/TokenReader.h"
-
-#include "llvm/ADT/StringRef.h"
-
 #include <algorithm>
-#include <set>
 
 namespace tlsp {
 namespace {
@@ -76,11 +71,6 @@ std::vector<Occurrence> findAcrossFiles(const LinkedFiles &linked, const Mention
   return found;
 }
 
-std::uint32_t fromZero(llvm::StringRef digits) {
-  std::uint32_t number = 0;
-  return digits.getAsInteger(10, number) || number == 0 ? 0 : number - 1;
-}
-
 } // namespace
 
 const Definition *findSequence(const IndexedFile &file, std::string_view name) {
@@ -138,38 +128,13 @@ std::vector<Occurrence> findOccurrences(const LinkedFiles &linked, const Mention
   return found;
 }
 
-std::vector<Origin> findOrigins(const IndexedFile &file, Offset offset) {
+std::vector<WrittenPlace> findOrigins(const IndexedFile &file, Offset offset) {
   const Outline &outline = file.outline();
   const Statement *statement = outline.statementAt(offset);
   if (!statement || statement->kind != Statement::Kind::Op ||
       !outline.nameRange(*statement).touches(offset))
     return {};
-  TokenReader lexed(outline);
-  // The op's own location is the last, and lies in no brackets.
-  std::vector<std::pair<TokenId, TokenId>> pending;
-  std::vector<TokenId> open;
-  for (TokenId id : outline.ownTokens(*statement)) {
-    if (open.empty() && lexed.text(id) == "loc")
-      pending.assign({{id, statement->endToken}});
-    lexed.trackBrackets(open, id);
-  }
-  std::vector<Origin> origins;
-  std::set<const Definition *> followed;
-  for (std::size_t next = 0; next < pending.size(); ++next) {
-    for (auto [id, end] = pending[next]; id < end; ++id) {
-      std::optional<Mention> alias = file.names.mention(id);
-      if (alias && alias->kind == NameKind::Alias && followed.insert(alias->definition).second)
-        pending.emplace_back(alias->definition->token + 1,
-                             outline.statements[alias->definition->statement].endToken);
-      if (lexed.kind(id) == TokenKind::String && lexed.kind(id + 1) == TokenKind::Colon &&
-          lexed.kind(id + 2) == TokenKind::Number)
-        origins.push_back(
-            {std::string(file.names.bareName(id)),
-             {fromZero(lexed.text(id + 2)),
-              lexed.kind(id + 3) == TokenKind::Colon ? fromZero(lexed.text(id + 4)) : 0}});
-    }
-  }
-  return origins;
+  return WrittenLocations(outline).at(offset);
 }
 
 } // namespace tlsp

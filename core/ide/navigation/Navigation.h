@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ide/navigation/FileIndex.h"
+#include "core/project/WrittenLocations.h"
 
 namespace tlsp {
 
@@ -37,14 +38,7 @@ std::optional<Occurrence> findDefinition(const LinkedFiles &linked, const Mentio
 std::vector<Occurrence> findOccurrences(const LinkedFiles &linked, const Mention &mention,
                                         bool wholeGroup = false);
 
-/// A place that `loc("model.py":3:4)` names.
-struct Origin {
-  std::string path;
-  /// From 0.
-  LineColumn position;
-};
-
 /// The places in the trailing location of the op whose name is at `offset`, aliases followed.
-std::vector<Origin> findOrigins(const IndexedFile &file, Offset offset);
+std::vector<WrittenPlace> findOrigins(const IndexedFile &file, Offset offset);
 
 } // namespace tlsp

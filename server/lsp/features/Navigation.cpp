@@ -1,4 +1,4 @@
-#include "core/project/Files.h"
+#include "core/project/Origins.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/Searching.h"
 
@@ -14,13 +14,12 @@ Json locationOf(const Session &session, const Occurrence &place, const Document 
 /// The places in files that exist which an op's `loc(...)` names.
 Json originsOf(const IndexedFile &file, Offset offset) {
   Json locations = Json::array();
-  for (const Origin &origin : findOrigins(file, offset)) {
-    const std::string &from = file.source().path();
-    std::string path = absolutePath(origin.path, from.empty() ? "" : folderOf(from));
-    Json position = {{"line", origin.position.line}, {"character", origin.position.column}};
-    if (std::error_code error; std::filesystem::is_regular_file(path, error))
+  for (const WrittenPlace &place : findOrigins(file, offset)) {
+    LineColumn start = countedFromZero(place.start);
+    Json position = {{"line", start.line}, {"character", start.column}};
+    if (std::optional<std::string> path = findOriginFile(place.path, file.source().path()))
       locations.push_back(
-          {{"uri", uriOfPath(path)}, {"range", {{"start", position}, {"end", position}}}});
+          {{"uri", uriOfPath(*path)}, {"range", {{"start", position}, {"end", position}}}});
   }
   return locations;
 }
