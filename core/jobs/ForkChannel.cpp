@@ -1,5 +1,7 @@
 #include "core/jobs/ForkChannel.h"
 
+#include "core/jobs/FileDescriptor.h"
+
 #include <cerrno>
 #include <cstring>
 #include <sys/socket.h>
@@ -37,6 +39,13 @@ std::vector<int> receive(int socket, Envelope &envelope) {
   return fds;
 }
 
+/// Without `pwrite`, which a checkpoint's sandbox lacks.
+void reportRefusal(int memory, int error) {
+  JobStatus status{.state = JobStatus::State::Refused, .code = error};
+  if (lseek(memory, 0, SEEK_SET) == 0)
+    writeAll(memory, {reinterpret_cast<const char *>(&status), sizeof status});
+}
+
 } // namespace
 
 bool requestFork(int control, const JobChannels &channels, bool toRender) {
@@ -63,10 +72,13 @@ JobChannels serveForks(int control,
       _exit(0);
     JobChannels channels{fds[0], fds[1], fds[2], {fds.begin() + kFixedDescriptors, fds.end()}};
     prepare(channels, envelope.byte != 0);
-    if (fork() == 0) {
+    pid_t child = fork();
+    if (child == 0) {
       close(control);
       return channels;
     }
+    if (child < 0)
+      reportRefusal(channels.memory, errno);
     for (int fd : fds)
       close(fd);
   }

@@ -7,7 +7,8 @@
 /// How the front asks a base, which is the warm process or a checkpoint, for a job.
 namespace tlsp {
 
-/// Sends copies of the descriptors. Returns false if the base is gone.
+/// Sends copies of the descriptors. Returns false, and sets `errno`, if the base is gone or the
+/// system refuses.
 bool requestFork(int control, const JobChannels &channels, bool toRender = false);
 
 /// Forks for each request, and returns only in those children. Exits when the front hangs up.

@@ -6,11 +6,34 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 namespace tlsp {
 
 using State = JobStatus::State;
+
+/// Names the limit, if the error is one that the end of another job can mend.
+static std::optional<std::string> describeShortage(int error) {
+  auto limitOn = [](int resource) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    return limit.rlim_cur == RLIM_INFINITY ? "unlimited" : std::to_string(limit.rlim_cur);
+  };
+  switch (error) {
+  case EMFILE:
+  case ETOOMANYREFS:
+    return "the limit on open files is too low (ulimit -n is " + limitOn(RLIMIT_NOFILE) + ")";
+  case EAGAIN:
+    return "the limit on processes is reached (ulimit -u is " + limitOn(RLIMIT_NPROC) +
+           "; a container may have a limit of its own)";
+  case ENFILE:
+  case ENOMEM:
+    return std::strerror(error);
+  default:
+    return std::nullopt;
+  }
+}
 
 void JobOutput::forEachMessage(
     const std::function<void(JobMessage, std::string_view)> &callback) const {
@@ -39,11 +62,8 @@ public:
     if (!std::exchange(holdsSlot, true))
       ++queue().running;
     received.clear();
-    if (!launch()) {
-      std::string cause = std::string("cannot start a job: ") + std::strerror(errno);
-      deadline = pool.loop.after({}, [this, cause] { finish(faultOf(cause)); });
-      return;
-    }
+    if (int error = launch())
+      return waitOrFail(error);
     reading = pool.loop.whenReadable(results.get(), [this] { read(); });
     // The job limits its own processor time. This ends one that blocks instead.
     constexpr double kSlackSeconds = 180;
@@ -81,15 +101,28 @@ private:
     return fcntl(ours.get(), F_SETFL, O_NONBLOCK) == 0;
   }
 
-  bool launch() {
+  void waitOrFail(int error) {
+    release();
+    sockets.clear();
+    std::optional<std::string> shortage = describeShortage(error);
+    if (shortage && pool.makeRoom()) {
+      queue().waiting.push_front(weak_from_this());
+      return;
+    }
+    std::string cause = "cannot start a job: " + shortage.value_or(std::strerror(error));
+    deadline = pool.loop.after({}, [this, cause] { finish(faultOf(cause)); });
+  }
+
+  /// Returns 0, or the error of a system call.
+  int launch() {
     memory = FileDescriptor(memfd_create("job", MFD_CLOEXEC));
     FileDescriptor theirResults;
     FileDescriptor theirLifeline;
     // A status of all zeros is that of a job which has not started.
-    if (!memory || lseek(memory.get(), sizeof(JobStatus), SEEK_SET) < 0 ||
-        !writeAll(memory.get(), *request.inputs) || !writeAll(memory.get(), request.query) ||
-        !openStream(results, theirResults) || !openPipe(theirLifeline, lifeline))
-      return false;
+    if (!memory || !openStream(results, theirResults) || !openPipe(theirLifeline, lifeline) ||
+        lseek(memory.get(), sizeof(JobStatus), SEEK_SET) < 0 ||
+        !writeAll(memory.get(), *request.inputs) || !writeAll(memory.get(), request.query))
+      return errno;
     JobChannels channels{memory.get(), theirResults.get(), theirLifeline.get(), {}};
     std::vector<FileDescriptor> theirSockets;
     sockets.clear();
@@ -106,11 +139,10 @@ private:
     if (request.base &&
         !requestFork(request.base->control.get(), channels, request.lane == Lane::Render))
       std::exchange(request.base, nullptr)->control = FileDescriptor();
-    if (request.base)
-      lifelineToGrant = std::move(theirLifeline);
-    else
-      pool.warm.fork(channels);
-    return true;
+    if (!request.base)
+      return pool.warm.fork(channels);
+    lifelineToGrant = std::move(theirLifeline);
+    return 0;
   }
 
   JobStatus readStatus() const {
@@ -131,6 +163,10 @@ private:
       return;
 
     JobStatus status = readStatus();
+    if (status.state == State::Refused)
+      return waitOrFail(status.code);
+    ++pool.room;
+    pool.refusalsAlone = 0;
     if (request.base && (status.state == State::NotStarted || status.state == State::Resuming)) {
       request.base = nullptr;
       return start();
@@ -209,12 +245,34 @@ void JobPool::scheduleStarts() {
 void JobPool::startWaiting() {
   starting = nullptr;
   for (Queue &queue : queues) {
-    while (!queue.waiting.empty() && queue.running < parallelism) {
-      if (std::shared_ptr<Job> job = queue.waiting.front().lock())
-        job->start();
+    while (!queue.waiting.empty() && queue.running < parallelism && runningInAll() < room) {
+      std::shared_ptr<Job> job = queue.waiting.front().lock();
       queue.waiting.pop_front();
+      if (job)
+        job->start();
     }
   }
+}
+
+unsigned JobPool::runningInAll() const {
+  unsigned count = 0;
+  for (const Queue &queue : queues)
+    count += queue.running;
+  return count;
+}
+
+bool JobPool::makeRoom() {
+  room = runningInAll();
+  if (room > 0)
+    return true;
+  // A job counts against the limit on processes for a moment after it has answered.
+  constexpr std::chrono::milliseconds kPause{10};
+  constexpr unsigned kMostRefusals = 200;
+  retrying = loop.after(kPause, [this] {
+    room = std::max<std::uint64_t>(room, 1);
+    scheduleStarts();
+  });
+  return ++refusalsAlone < kMostRefusals;
 }
 
 } // namespace tlsp

@@ -5,6 +5,7 @@
 #include "core/jobs/WarmProcess.h"
 
 #include <deque>
+#include <limits>
 
 namespace tlsp {
 
@@ -21,7 +22,8 @@ struct JobOutput {
   void forEachMessage(const std::function<void(JobMessage, std::string_view)> &callback) const;
 };
 
-/// Starts jobs, a few at a time, and collects what they send.
+/// Starts jobs, a few at a time, and collects what they send. When the system is short of
+/// descriptors or processes, it runs fewer at once.
 class JobPool {
 public:
   /// Each has its own queue, so that no request waits behind a run that it does not need.
@@ -52,12 +54,20 @@ private:
   };
   void scheduleStarts();
   void startWaiting();
+  unsigned runningInAll() const;
+  /// After the system has refused a job. Returns false if waiting has not helped.
+  bool makeRoom();
 
   EventLoop &loop;
   WarmProcess warm;
   unsigned parallelism;
   std::array<Queue, 3> queues;
   Task starting;
+  /// How many jobs the system seems to allow. Each one that ends raises it, to try for more.
+  std::uint64_t room = std::numeric_limits<unsigned>::max();
+  /// How often in a row a job was refused while no other ran.
+  unsigned refusalsAlone = 0;
+  Task retrying;
 };
 
 } // namespace tlsp

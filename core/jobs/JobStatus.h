@@ -24,6 +24,8 @@ struct JobStatus {
     Denied,
     /// The job could not set itself up; `detail` says why.
     Fault,
+    /// The system gave it no process; `code` is the error of `fork`.
+    Refused,
   };
 
   State state = State::NotStarted;

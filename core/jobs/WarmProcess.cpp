@@ -8,7 +8,6 @@
 #include "llvm/Support/raw_ostream.h"
 
 #include <csignal>
-#include <cstring>
 #include <fcntl.h>
 #include <map>
 #include <sys/prctl.h>
@@ -70,12 +69,10 @@ WarmProcess::WarmProcess(Toolchain toolchain) : toolchain(std::move(toolchain)) 
 
 WarmProcess::~WarmProcess() { stop(); }
 
-void WarmProcess::start() {
+int WarmProcess::start() {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    lastComplaint = std::string("cannot open a channel to a new process: ") + std::strerror(errno);
-    return;
-  }
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return errno;
   control = FileDescriptor(ends[0]);
   FileDescriptor theirs(ends[1]);
   // What is buffered now would come out again as a job's output.
@@ -84,11 +81,12 @@ void WarmProcess::start() {
   pid_t front = getpid();
   pid = ::fork();
   if (pid < 0)
-    lastComplaint = std::string("cannot start a process: ") + std::strerror(errno);
+    return errno;
   if (pid == 0) {
     leaveFront(front, theirs.get());
     loadAndServe(toolchain);
   }
+  return 0;
 }
 
 void WarmProcess::stop() {
@@ -100,13 +98,18 @@ void WarmProcess::stop() {
   }
 }
 
-void WarmProcess::fork(const JobChannels &channels) {
+int WarmProcess::fork(const JobChannels &channels) {
   if (requestFork(control.get(), channels))
-    return;
+    return 0;
+  // Descriptors that are on their way count against the limit too, for all of a user's processes.
+  if (errno == ETOOMANYREFS)
+    return errno;
   complaint();
   stop();
-  start();
-  requestFork(control.get(), channels);
+  int error = start();
+  if (error == 0)
+    requestFork(control.get(), channels);
+  return error;
 }
 
 const std::string &WarmProcess::complaint() {

@@ -18,13 +18,14 @@ public:
   WarmProcess &operator=(const WarmProcess &) = delete;
 
   /// Asks for a job with copies of these descriptors, in a new warm process if the last one died.
-  /// If no job can start, the copies are closed.
-  void fork(const JobChannels &channels);
+  /// If no job can start, the copies are closed. Returns 0, or the error of a system call.
+  int fork(const JobChannels &channels);
   /// Why the last one gave up, such as a plugin that does not load; empty if it gave no reason.
   const std::string &complaint();
 
 private:
-  void start();
+  /// Returns 0, or the error of a system call.
+  int start();
   void stop();
 
   Toolchain toolchain;
