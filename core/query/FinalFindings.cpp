@@ -1,6 +1,7 @@
 #include "core/query/FinalFindings.h"
 
 #include "core/findings/RuleIds.h"
+#include "core/project/Origins.h"
 #include "core/project/Policy.h"
 #include "core/project/SettingsComments.h"
 #include "core/query/ExpectationCheck.h"
@@ -112,6 +113,7 @@ std::vector<Finding> finalFindings(const Project &project, const Analysis &analy
   }
   std::ranges::stable_sort(findings, {}, orderOf);
   applyLimit(findings);
+  addOrigins(project, findings);
   return findings;
 }
 
