@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/project/DriverCommand.h"
 #include "core/project/Settings.h"
 #include "core/source/SourceFile.h"
 
@@ -32,6 +33,9 @@ struct Inputs {
   RunLineFacts runLine = {};
   /// The script is run on each. Empty unless `payload` is split.
   std::vector<Range> payloadSections = {};
+  /// Set if the user has named a driver, which then reads and runs the files in our place.
+  std::optional<DriverCommand> driver = {};
+
 
   const SourceFile &main() const { return files[kMainFile]; }
 };

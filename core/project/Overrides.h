@@ -15,6 +15,9 @@ struct Overrides {
   std::string entryPoint = {};
   std::vector<Binding> bindings = {};
 
+    /// A `*-opt`, by its path or its name on `PATH`. Nothing in a document can set these two.
+  std::string driver = {};
+  std::string driverArguments = {};
   /// Whether to run the script even if its RUN lines do not, or cannot be reproduced.
   bool alwaysRun = false;
   std::optional<double> timeoutSeconds = {};

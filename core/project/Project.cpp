@@ -1,5 +1,6 @@
 #include "core/project/Project.h"
 
+#include "core/project/Driver.h"
 #include "core/findings/RuleIds.h"
 #include "core/project/Files.h"
 #include "core/project/Placeholders.h"
@@ -65,6 +66,8 @@ public:
     settings().tablegenIncludes = existing(layer.tablegenIncludes, /*folders=*/true);
     if (!mainPath.empty())
       addNeighbours();
+        if (!overrides.driver.empty())
+ project.inputs.driver = makeDriverCommand(overrides, project.inputs);
     placeProjectFileFindings();
     return std::move(project);
   }

@@ -100,6 +100,8 @@ constexpr auto kOptions = std::to_array<OptionSpec>({
          value.reject("op.name, ^op.name or #1;2");
        to.overrides.bindings.push_back(std::move(*binding));
      }},
+        {"--driver", "PROGRAM", kServe | kOnFiles, "read and run scripts with this *-opt",
+     [](Options &to, Value value) { to.overrides.driver = value.text; }},
     {"--timeout", "SECONDS", kOnFiles, "limit the time of one run (default 10)",
      [](Options &to, Value value) { to.overrides.timeoutSeconds = value.seconds(); }},
     {"--memory", "MB", kOnFiles, "limit the memory of one run (default 4096)",
