@@ -9,10 +9,11 @@ tlsp_layer(ir FOLDERS ir MLIR USES catalog trace)
 tlsp_layer(lifetime FOLDERS lifetime MLIR USES ir)
 tlsp_layer(engines FOLDERS engines USES ir)
 tlsp_layer(builtin FOLDERS engines/builtin MLIR USES engines)
+tlsp_layer(driver FOLDERS engines/driver MLIR USES engines)
 tlsp_layer(rules MLIR USES findings PRIVATE engines lifetime
            FOLDERS rules rules/support rules/reading rules/lifetime rules/script rules/run rules/result)
-tlsp_layer(query FOLDERS query MLIR USES catalog trace PRIVATE builtin lifetime rules)
-tlsp_layer(jobs FOLDERS jobs USES query PRIVATE builtin)
+tlsp_layer(query FOLDERS query MLIR USES catalog trace PRIVATE builtin driver lifetime rules)
+tlsp_layer(jobs FOLDERS jobs USES query PRIVATE builtin driver)
 tlsp_layer(ide FOLDERS ide ide/completion ide/hover ide/navigation ide/preview USES query)
 
 target_include_directories(tlsp_jobs SYSTEM PRIVATE "${SECCOMP_INCLUDE_DIR}")

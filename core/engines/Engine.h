@@ -11,6 +11,8 @@ class RunChecks {
 public:
   /// Whether a script op has a certain error already; the run stops at it.
   virtual bool stopsRun(mlir::Operation *op) const = 0;
+  /// For a failure that no observer can word. It is dropped if its statement has an error already.
+  virtual void report(Finding finding) = 0;
   /// Called once, when the run starts.
   virtual std::vector<StepObserver *> watchRun() = 0;
   /// The engine has replaced the statements at `oldText` by the ops for which `isNew` holds, none
@@ -30,12 +32,6 @@ public:
   virtual std::optional<RunSummary> whyNotRunnable(const Program &program) const = 0;
   /// Runs to the end, or to the step that is to be rendered. `checks` is null for a rendering.
   virtual RunResult run(Program &program, RunRequest request, RunChecks *checks) = 0;
-
-  /// Gets the first step of each stretch in which the payload does not verify, with the verifier's
-  /// error and notes; and null when the payload is valid again.
-  using Suspect = llvm::function_ref<void(mlir::Operation *, llvm::ArrayRef<MlirDiagnostic>)>;
-  /// Runs up to the step `before`, or to the end, and verifies the payload after each step.
-  virtual void verifyEachStep(Program &program, StepId base, StepId before, Suspect suspect) = 0;
 };
 
 } // namespace tlsp

@@ -28,6 +28,9 @@ struct RunningStep {
   mlir::Operation *matcher = nullptr;
   /// What each operand held at the start. Once the op has run, the pointers may dangle.
   llvm::SmallVector<Payload, 2> operands;
+  /// Whether a driver ran it. Its payload ops then have only a name and a location, and its values
+  /// and parameters are null.
+  bool hasStandIns = false;
 };
 
 struct StaleUse {
@@ -110,7 +113,8 @@ public:
   /// `inside` is the step whose block it lies in.
   virtual void checkedOperands(mlir::Operation * /*op*/, const RunningStep * /*inside*/,
                                llvm::ArrayRef<StaleUse> /*stale*/) {}
-  /// A matcher of `step` has tried one candidate. `rejectedBy` is null if it accepted.
+  /// A matcher of `step` has tried one candidate. `rejectedBy` is null if it accepted, and
+  /// `candidate` if a driver ran it.
   virtual void triedMatcher(const RunningStep & /*step*/, mlir::Operation * /*matcher*/,
                             mlir::Operation * /*candidate*/, mlir::Operation * /*rejectedBy*/) {}
 

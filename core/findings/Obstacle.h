@@ -27,6 +27,8 @@ enum class Obstacle : std::uint8_t {
   UnknownPass,
   /// One of those passes failed, or the root tag names no one op.
   Preparation,
+  /// The driver does not start, or does not run the script.
+  Driver,
   /// The run got as far as a statement that it cannot execute.
   Statement,
 };

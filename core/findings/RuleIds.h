@@ -10,6 +10,7 @@
   RULE(BadInterchange, "bad-interchange")                                                          \
   RULE(BadSettings, "bad-settings")                                                                \
   RULE(Crash, "crash")                                                                             \
+  RULE(DriverError, "driver-error")                                                                \
   RULE(EmptyHandle, "empty-handle")                                                                \
   RULE(EntryPoint, "entry-point")                                                                  \
   RULE(ErasedPayload, "erased-payload")                                                            \

@@ -1,5 +1,7 @@
 #include "core/ide/OpLookup.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 namespace tlsp {
 
 static const OpInfo *findIn(const Catalog &catalog, const std::string &dialect,
@@ -14,8 +16,8 @@ std::string defaultDialectIn(const Catalog &catalog, const Outline &outline, Reg
   for (; region != kNoId; region = owners.back()->parent)
     owners.push_back(&outline.statements[outline.regions[region].owner]);
   std::string dialect = "builtin";
-  for (auto owner = owners.rbegin(); owner != owners.rend(); ++owner) {
-    const OpInfo *op = findIn(catalog, dialect, outline.name(**owner));
+  for (const Statement *owner : llvm::reverse(owners)) {
+    const OpInfo *op = findIn(catalog, dialect, outline.name(*owner));
     dialect = op ? op->defaultDialect : "";
   }
   return dialect;

@@ -49,6 +49,10 @@ inline constexpr Phrase kExactlyOne = "exactly one";
 inline constexpr Phrase kSingle = "single";
 inline constexpr Phrase kNoSuchOption = "no such option ";
 
+// What `transform.print` writes.
+inline constexpr Phrase kPrintHeader = "[[[ IR printer: ";
+inline constexpr Phrase kTopLevel = "top-level ]]]";
+
 // What we say in MLIR's place, where a check of ours comes first.
 inline constexpr Phrase kNoEntryPoint = "could not find a nested named sequence with name: ";
 

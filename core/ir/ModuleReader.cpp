@@ -23,6 +23,7 @@ namespace {
 
 using Kind = LoadProblem::Kind;
 
+constexpr llvm::StringLiteral kLeftToDriver = "only the driver reads the payload";
 constexpr llvm::StringLiteral kScriptMark = "script";
 constexpr llvm::StringLiteral kHoldsSequences =
     mlir::transform::TransformDialect::kWithNamedSequenceAttrName;
@@ -45,7 +46,10 @@ public:
     if (refuseDeepNesting())
       return {mlir::ModuleOp::create(mlir::UnknownLoc::get(&program.context)), false,
               "the text nests too deeply"};
+    if (program.inputs.driver)
+      result.payloadProblem = kLeftToDriver;
     classify();
+
     // The outline only guesses; before we blame the author's brackets, MLIR has its say.
     if (unbalanced && result.payloadProblem.empty() && unknownOps.empty() && readWhole())
       return std::move(result);
@@ -233,8 +237,10 @@ private:
         const Region &region = outline.regions[id];
         if (region.closed || (foreign && !lacksBrace && !isModule(outline, *statement)))
           continue;
-        reader.report(Kind::Syntax, *statement, outline.tokens[region.firstToken].range,
-                      "this '{' is never closed", false);
+        reader
+            .report(Kind::Syntax, *statement, outline.tokens[region.firstToken].range,
+                    "this '{' is never closed", false)
+            .breaksAnyParser = lacksBrace;
         replaced[{region.range.end, region.range.end}] += "\n}";
       }
     }
@@ -485,6 +491,9 @@ ReadModule readBytecode(Program &program, FileId file, llvm::MemoryBufferRef byt
 ReadModule readModule(Program &program, FileId file, Range part, llvm::ArrayRef<Range> omitted) {
   const SourceFile &source = program.inputs.files[file];
   llvm::MemoryBufferRef bytes(source.text(), source.path());
+  if (program.inputs.driver && file == program.inputs.payload)
+    return {mlir::ModuleOp::create(mlir::UnknownLoc::get(&program.context)), true,
+            kLeftToDriver.str()};
   if (mlir::isBytecode(bytes))
     return readBytecode(program, file, bytes);
   return ModuleReader(program, file, part, omitted).read();

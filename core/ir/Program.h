@@ -43,6 +43,8 @@ struct LoadProblem {
   mlir::Operation *op = nullptr;
   /// MLIR's diagnostic and its notes, if it gave one.
   std::vector<MlirDiagnostic> upstream = {};
+  /// Whether it is a bracket or a string that is left open, which no build of MLIR reads.
+  bool breaksAnyParser = false;
 };
 
 /// One section with its libraries and payload, as far as they could be read. Lives in a job.

@@ -29,6 +29,13 @@ std::string displayName(mlir::Operation *op) {
   return name.empty() ? "an unfinished statement" : shortOpName(name);
 }
 
+llvm::StringRef sequenceName(mlir::Operation *op) {
+  for (; op && isScriptOp(op); op = op->getParentOp())
+    if (auto name = op->getAttrOfType<mlir::StringAttr>("sym_name"))
+      return name.getValue();
+  return {};
+}
+
 bool suppressesFailures(mlir::Operation *op) {
   auto mode = op->getAttrOfType<transform::FailurePropagationModeAttr>("failure_propagation_mode");
   return mode && mode.getValue() == transform::FailurePropagationMode::Suppress;

@@ -25,6 +25,9 @@ inline bool isTransformOp(mlir::Operation *op, llvm::StringRef name) {
   return own.consume_front("transform.") && own == name;
 }
 
+/// The name of the named sequence that a script op lies in; empty if there is none.
+llvm::StringRef sequenceName(mlir::Operation *op);
+
 /// Whether the op is written with `failures(suppress)`.
 bool suppressesFailures(mlir::Operation *op);
 

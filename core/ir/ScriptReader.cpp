@@ -440,16 +440,18 @@ private:
   }
 
   void reportOpenBracket(const Statement &statement, TokenId bracket) {
-    reader.report(Kind::Syntax, statement, token(bracket).range,
-                  "this '" + std::string(shapes.text(bracket)) + "' is never closed", true);
+    reader
+        .report(Kind::Syntax, statement, token(bracket).range,
+                "this '" + std::string(shapes.text(bracket)) + "' is never closed", true)
+        .breaksAnyParser = true;
   }
 
   /// Reports a string or a bracket that is left open, which is the cause of whatever MLIR says.
   bool reportUnclosed(const Statement &statement) {
     for (TokenId id : outline.ownTokens(statement)) {
       if (shapes.kind(id) == TokenKind::OpenString) {
-        reader.report(Kind::Syntax, statement, token(id).range, "this string is never closed",
-                      true);
+        reader.report(Kind::Syntax, statement, token(id).range, "this string is never closed", true)
+            .breaksAnyParser = true;
         return true;
       }
     }

@@ -1,6 +1,7 @@
 #include "core/jobs/JobProcess.h"
 
 #include "core/ir/HarmfulPasses.h"
+#include "core/jobs/DriverLauncher.h"
 #include "core/jobs/FileDescriptor.h"
 #include "core/jobs/ForkChannel.h"
 #include "core/jobs/Lifeline.h"
@@ -8,6 +9,7 @@
 #include "core/jobs/Wire.h"
 #include "core/project/Policy.h"
 #include "core/query/Answers.h"
+#include "core/source/Assert.h"
 
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/ErrorHandling.h"
@@ -263,7 +265,13 @@ public:
     setitimer(ITIMER_PROF, &timeLeft, nullptr);
   }
 
+  DriverOutput callDriver(const DriverCall &call) override {
+    precondition(launcher.has_value(), "the query asks the driver");
+    return launcher->call(call);
+  }
+
   const std::uint64_t bytesAtStart = addressSpaceInUse();
+  std::optional<DriverLauncher> launcher;
 
   void send(const Event &event) override { outbox.add(JobMessage::Event, wire::encode(event)); }
   void startRunClock() override { allow(inputs.settings.limits.timeoutSeconds); }
@@ -308,6 +316,9 @@ void runJob(mlir::MLIRContext &context, const Sandbox *sandbox, JobChannels chan
   Inputs inputs;
   Job job(context, inputs);
   Query query = job.adopt(channels, State::Working);
+  if (const auto *section = std::get_if<SectionQuery>(&query);
+      section && section->asksDriver && inputs.driver)
+    job.launcher.emplace(inputs);
   catchFailures();
   limitResources(inputs.settings.limits, job.bytesAtStart + 2 * inputs.main().size());
   if (policy().sandbox)

@@ -2,6 +2,7 @@
 
 #include "core/jobs/JobFailure.h"
 #include "core/jobs/JobPool.h"
+#include "core/jobs/KnownDrivers.h"
 #include "core/jobs/SectionJob.h"
 #include "core/jobs/SoundPayloads.h"
 #include "core/source/Assert.h"
@@ -31,10 +32,10 @@ void merge(SectionAnalysis &shown, SectionAnalysis other) {
 class PendingAnalysis {
 public:
   PendingAnalysis(SoundPayloads &payloads, Checkpoints &checkpoints,
-                  std::shared_ptr<const Project> project,
+                  std::shared_ptr<DriverFacts> driverFacts, std::shared_ptr<const Project> project,
                   std::function<void(JobResult<Analysis>)> done)
-      : payloads(payloads), checkpoints(checkpoints), project(std::move(project)),
-        done(std::move(done)) {}
+      : payloads(payloads), checkpoints(checkpoints), driverFacts(std::move(driverFacts)),
+        project(std::move(project)), done(std::move(done)) {}
 
   void start(JobPool &pool, AnalyseOptions options) {
     auto inputs = std::make_shared<const std::string>(wire::encode(project->inputs));
@@ -48,11 +49,12 @@ private:
   void start(JobPool &pool, std::shared_ptr<const std::string> inputs, AnalyseOptions options,
              std::uint32_t index, std::uint32_t part) {
     const Section &section = project->outline->sections[index];
-    bool isSplit = !project->inputs.payloadSections.empty();
+    // Nothing is kept of a payload that is split, or that only a driver reads.
+    bool startsAfresh = !project->inputs.payloadSections.empty() || project->inputs.driver;
     SoundPayloads::Lookup payload =
-        options.run || isSplit ? SoundPayloads::Lookup() : payloads.find(*project, section);
+        options.run || startsAfresh ? SoundPayloads::Lookup() : payloads.find(*project, section);
     std::optional<CheckpointPlan> plan;
-    if (options.run && options.trace && options.checkpoints && !isSplit)
+    if (options.run && options.trace && options.checkpoints && !startsAfresh)
       plan = checkpoints.plan(*project, index);
     if (plan)
       plan->leastMilliseconds = options.leastCheckpointMilliseconds;
@@ -60,7 +62,8 @@ private:
                        .range = section.range,
                        .trace = options.trace,
                        .payloadSection = part};
-    Query query = SectionQuery{request, options.run, std::move(payload.known)};
+    Query query = SectionQuery{request, options.run, std::move(payload.known), options.asksDriver,
+                               *driverFacts};
     auto finished = [this, number = jobs.size(), key = payload.key](std::optional<JobError> fault) {
       return fault ? finish(std::move(*fault)) : collect(jobs[number], key);
     };
@@ -76,6 +79,7 @@ private:
   void collect(SectionJob &job, std::optional<SoundPayloads::Key> key) {
     for (Checkpoint &checkpoint : job.checkpoints)
       checkpoints.add(*project, sectionOfStep(job.request.base), std::move(checkpoint));
+    driverFacts->add(job.learned);
     if (key && job.soundPayloadHasOps)
       payloads.remember(*key, *job.soundPayloadHasOps);
     if (++finishedJobs == jobs.size())
@@ -119,6 +123,7 @@ private:
 
   SoundPayloads &payloads;
   Checkpoints &checkpoints;
+  std::shared_ptr<DriverFacts> driverFacts;
   std::shared_ptr<const Project> project;
   std::function<void(JobResult<Analysis>)> done;
   std::deque<SectionJob> jobs;
@@ -132,6 +137,14 @@ public:
   using JobPool::JobPool;
   SoundPayloads soundPayloads;
   Checkpoints checkpoints;
+
+  std::shared_ptr<DriverFacts> factsOnDriver(const Project &project) {
+    return project.inputs.driver ? drivers.factsOn(*project.inputs.driver)
+                                 : std::make_shared<DriverFacts>();
+  }
+
+private:
+  KnownDrivers drivers;
 };
 
 JobRunner::JobRunner(EventLoop &loop, Toolchain toolchain, unsigned parallelism)
@@ -146,8 +159,9 @@ JobRunner::~JobRunner() = default;
 
 Task JobRunner::analyse(std::shared_ptr<const Project> project, AnalyseOptions options,
                         std::function<void(JobResult<Analysis>)> done) {
-  auto pending = std::make_shared<PendingAnalysis>(impl->soundPayloads, impl->checkpoints,
-                                                   std::move(project), std::move(done));
+  auto pending =
+      std::make_shared<PendingAnalysis>(impl->soundPayloads, impl->checkpoints,
+                                        impl->factsOnDriver(*project), project, std::move(done));
   pending->start(*impl, options);
   return pending;
 }
@@ -185,6 +199,7 @@ Task JobRunner::render(std::shared_ptr<const Project> project, RenderRequest que
                       .range = project->outline->sections[query.section].range,
                       .render = query,
                       .payloadSection = query.payloadSection}};
+  asked.driverFacts = *impl->factsOnDriver(*project);
   return askEncoded(std::move(project), asked, original || originals.empty() ? fitting : nullptr,
                     [complete, done = std::move(done)](JobResult<std::string> result) {
                       if (auto *error = std::get_if<JobError>(&result))

@@ -32,6 +32,8 @@ struct AnalyseOptions {
   bool checkpoints = false;
   /// Less work than this is not worth a copy.
   std::uint32_t leastCheckpointMilliseconds = 5;
+  /// Whether to wait for the driver, if there is one. It reads the text even without a run.
+  bool asksDriver = true;
 };
 
 /// The front's way to MLIR: owns the warm process, forks jobs from it and restarts it if it dies.

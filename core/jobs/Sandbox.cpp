@@ -4,6 +4,8 @@
 #include "core/jobs/Sanitizer.h"
 #include "core/project/Policy.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <algorithm>
 #include <fcntl.h>
 #include <linux/seccomp.h>
@@ -97,12 +99,13 @@ std::optional<long> firstArgument([[maybe_unused]] const ucontext_t &context) {
 #endif
 }
 
-void restrictOpening(scmp_filter_ctx filter, int call, unsigned flagsArgument) {
+void restrictOpening(scmp_filter_ctx filter, int call, unsigned flagsArgument,
+                     std::uint32_t refusal = SCMP_ACT_TRAP) {
   constexpr scmp_datum_t kWriting[] = {O_WRONLY, O_RDWR, O_CREAT, O_TRUNC};
   scmp_datum_t any = 0;
   for (scmp_datum_t flag : kWriting) {
     scmp_arg_cmp isSet{flagsArgument, SCMP_CMP_MASKED_EQ, flag, flag};
-    seccomp_rule_add_array(filter, SCMP_ACT_TRAP, call, 1, &isSet);
+    seccomp_rule_add_array(filter, refusal, call, 1, &isSet);
     any |= flag;
   }
   scmp_arg_cmp noneIsSet{flagsArgument, SCMP_CMP_MASKED_EQ, any, 0};
@@ -171,6 +174,28 @@ std::string_view Sandbox::describe(int systemCall) {
 bool Sandbox::isAbort(const siginfo_t &info, const void *context) {
   return info.si_syscall == SCMP_SYS(tgkill) &&
          firstArgument(*static_cast<const ucontext_t *>(context)).value_or(getpid()) == getpid();
+}
+
+bool confineDriver() {
+  constexpr std::uint32_t kRefuse = SCMP_ACT_ERRNO(EACCES);
+  // Other ways to a file, a socket or a process, and out of the group that is killed.
+  constexpr int kSideDoors[] = {SCMP_SYS(openat2),        SCMP_SYS(open_by_handle_at),
+                                SCMP_SYS(io_uring_setup), SCMP_SYS(lsetxattr),
+                                SCMP_SYS(removexattr),    SCMP_SYS(utime),
+                                SCMP_SYS(utimes),         SCMP_SYS(mount),
+                                SCMP_SYS(ptrace),         SCMP_SYS(process_vm_writev),
+                                SCMP_SYS(pidfd_getfd),    SCMP_SYS(setsid),
+                                SCMP_SYS(setpgid),        SCMP_SYS(socket)};
+  scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+  for (int call : llvm::concat<const int>(kChangesFiles, kSideDoors, kSendsSignals)) {
+    // `abort` signals the process itself.
+    scmp_arg_cmp isAnother{0, SCMP_CMP_NE, static_cast<scmp_datum_t>(getpid()), 0};
+    seccomp_rule_add_array(filter, kRefuse, call, call == SCMP_SYS(tgkill) ? 1 : 0, &isAnother);
+  }
+  restrictOpening(filter, SCMP_SYS(open), 1, kRefuse);
+  restrictOpening(filter, SCMP_SYS(openat), 2, kRefuse);
+  errno = -seccomp_load(filter);
+  return errno == 0;
 }
 
 std::string_view sandboxWarning() {

@@ -29,6 +29,12 @@ private:
   std::vector<sock_filter> program;
 };
 
+/// Keeps this process, the program that it becomes and that one's children from changing a file,
+/// opening a socket, reaching another process or leaving their process group. A driver's needs are
+/// not known, so all other calls are allowed. Returns false, and sets `errno`, if the kernel
+/// refuses.
+bool confineDriver();
+
 /// What to tell the user if the sandbox is wanted and not offered; otherwise empty.
 std::string_view sandboxWarning();
 

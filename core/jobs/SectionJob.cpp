@@ -14,6 +14,7 @@ struct Events {
   StaticResult analysed;
   std::vector<Step> steps;
   std::optional<RunResult> ran;
+  DriverFacts learned;
 
   void operator()(Finding &finding) { findings.emplace_back(std::move(finding)); }
   void operator()(Withdrawal &withdrawal) {
@@ -23,6 +24,8 @@ struct Events {
   void operator()(StaticResult &result) { analysed = std::move(result); }
   void operator()(Step &step) { steps.push_back(std::move(step)); }
   void operator()(RunResult &result) { ran = std::move(result); }
+
+  void operator()(DriverFacts &facts) { learned = std::move(facts); }
 
   explicit Events(const JobOutput &output) {
     output.forEachMessage([&](JobMessage kind, std::string_view body) {
@@ -76,6 +79,7 @@ void SectionJob::collect(JobOutput &output) {
              .isRejected = analysed.matchesUpstream,
              .resumed = output.resumed,
              .payloadSection = request.payloadSection};
+  learned = std::move(events.learned);
   checkpoints = std::move(output.checkpoints);
   soundPayloadHasOps = analysed.soundPayloadHasOps;
   for (std::optional<Finding> &finding : events.findings)

@@ -22,6 +22,8 @@ public:
   SectionAnalysis section;
   std::vector<Finding> findings;
   std::vector<Checkpoint> checkpoints;
+  DriverFacts learned;
+
   /// As in `StaticResult`.
   std::optional<bool> soundPayloadHasOps;
 

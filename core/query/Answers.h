@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engines/builtin/CheckpointHost.h"
+#include "core/engines/driver/DriverCall.h"
 #include "core/project/Inputs.h"
 #include "core/query/Events.h"
 #include "core/query/Queries.h"
@@ -14,7 +15,7 @@ class MLIRContext;
 namespace tlsp {
 
 /// What a job has to answer its query with. The process ends afterwards, so it may change anything.
-class JobContext : public CheckpointHost {
+class JobContext : public CheckpointHost, public DriverHost {
 public:
   JobContext(mlir::MLIRContext &context, Inputs &inputs) : context(context), inputs(inputs) {}
 

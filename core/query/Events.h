@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/query/Analysis.h"
+#include "core/trace/DriverFacts.h"
 #include "core/trace/RunRequest.h"
 
 #include <variant>
@@ -26,6 +27,6 @@ struct StaticResult {
   bool matchesUpstream = false;
 };
 
-using Event = std::variant<Finding, Withdrawal, StaticResult, Step, RunResult>;
+using Event = std::variant<Finding, Withdrawal, StaticResult, Step, RunResult, DriverFacts>;
 
 } // namespace tlsp

@@ -40,12 +40,18 @@ void FindingLog::checkedOperands(mlir::Operation *op, const RunningStep *,
   auto found = sent.find(op);
   if (found == sent.end())
     return;
+  // A driver's own checks may be off, and they end at a named sequence's boundary.
+  auto isOverruled = [&](const Sent &one) {
+    return one.guess &&
+           (!program.inputs.driver || one.guess->rule != rule::kUseAfterConsume ||
+            (program.inputs.runLine.expensiveChecks && one.severity != Severity::Error));
+  };
   std::erase_if(found->second, [&](const Sent &one) {
-    if (one.guess) {
-      job.send(Withdrawal{one.number});
-      standing.erase(one.key);
-    }
-    return one.guess.has_value();
+    if (!isOverruled(one))
+      return false;
+    job.send(Withdrawal{one.number});
+    standing.erase(one.key);
+    return true;
   });
 }
 
@@ -54,7 +60,7 @@ void FindingLog::afterRun(const RunSummary &summary) {
     return;
   for (auto &[op, findings] : sent) {
     for (Sent &one : findings) {
-      if (!one.guess || one.severity != Severity::Error)
+      if (!one.guess || one.severity != Severity::Error || reached.contains(op))
         continue;
       job.send(Withdrawal{std::exchange(one.number, count++)});
       one.severity = one.guess->severity = Severity::Warning;

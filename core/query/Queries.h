@@ -2,6 +2,7 @@
 
 #include "core/catalog/Catalog.h"
 #include "core/query/Probe.h"
+#include "core/trace/DriverFacts.h"
 #include "core/trace/RunRequest.h"
 #include "core/trace/SoundPayload.h"
 
@@ -20,6 +21,9 @@ struct SectionQuery {
   bool run = true;
   /// Only without a run.
   std::optional<SoundPayload> soundPayload = {};
+  /// Whether a driver may be started, if there is one. If not, only `driverFacts` speak for it.
+  bool asksDriver = true;
+  DriverFacts driverFacts = {};
 };
 
 /// Runs a section again to find the step since which its payload does not verify. That step is

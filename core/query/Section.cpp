@@ -1,4 +1,6 @@
 #include "core/engines/builtin/BuiltinEngine.h"
+#include "core/engines/driver/DriverEngine.h"
+#include "core/engines/driver/Effects.h"
 #include "core/query/ProjectOps.h"
 #include "core/query/SectionChecks.h"
 #include "core/rules/reading/NextStep.h"
@@ -13,11 +15,12 @@ static Program &load(JobContext &job, const RunRequest &request,
               .release();
 }
 
-RunResult answer(JobContext &job, const SectionQuery &query) {
+/// `checkText` stands in for a run that does not happen, and gives what MLIR said.
+static RunResult
+analyse(JobContext &job, const SectionQuery &query, Program &program, Engine &engine,
+        const std::optional<Finding> &unreadable,
+        llvm::function_ref<std::vector<MlirDiagnostic>(RunChecks &)> checkText = {}) {
   const RunRequest &request = query.request;
-  std::optional<Finding> unreadable = learnProjectOps(job);
-  Program &program = load(job, request, query.soundPayload);
-  BuiltinEngine engine(job);
   auto run = [&](RunChecks *checks) {
     RunResult result = engine.run(program, request, checks);
     addNextStep(program, result.run);
@@ -33,7 +36,33 @@ RunResult answer(JobContext &job, const SectionQuery &query) {
   if (unreadable && sectionOfStep(request.base) == 0)
     checks.log.report(nullptr, *unreadable);
   StaticResult found = checks.analyseStatically();
-  return query.run && found.runnable ? run(&checks) : RunResult{found.run};
+  if (query.run && found.runnable)
+    return run(&checks);
+  return {found.run, checkText ? checkText(checks) : std::vector<MlirDiagnostic>()};
+}
+
+RunResult answer(JobContext &job, const SectionQuery &query) {
+  std::optional<Finding> unreadable = learnProjectOps(job);
+  Program &program = load(job, query.request, query.soundPayload);
+  if (!job.inputs.driver) {
+    BuiltinEngine engine(job);
+    return analyse(job, query, program, engine, unreadable);
+  }
+
+  DriverFacts facts = query.driverFacts;
+  if (!query.request.render)
+    applyDriverEffects(program, facts, query.asksDriver ? &job : nullptr);
+  DriverEngine engine(job, job, facts);
+  // No driver reads a template, and a file without scripts may be meant for another.
+  bool isReadable = query.asksDriver && !program.scripts.empty() &&
+                    job.inputs.settings.obstacle != Obstacle::Template;
+  RunResult result = analyse(job, query, program, engine, unreadable, [&](RunChecks &checks) {
+    return isReadable ? engine.checkText(program, query.request, checks)
+                      : std::vector<MlirDiagnostic>();
+  });
+  if (facts != query.driverFacts)
+    job.send(std::move(facts));
+  return result;
 }
 
 bool answer(JobContext &job, const BlameQuery &query) {

@@ -10,6 +10,11 @@ void SectionChecks::explainProblems(StaticResult &result) {
   bool rejected = false;
   bool lacksSomething = !program.tolerated.empty() || program.unverified;
   for (const LoadProblem &problem : program.problems) {
+    // What our MLIR makes of the text is nothing to a driver. Brackets must pair up for any.
+    if (program.inputs.driver && problem.kind != LoadProblem::Kind::Limit &&
+        !problem.breaksAnyParser)
+      continue;
+
     for (const Rule *rule : allRules())
       if (rule->explainProblem && rule->explainProblem(log, problem))
         break;
@@ -18,7 +23,7 @@ void SectionChecks::explainProblems(StaticResult &result) {
     lacksSomething |= problem.upstream.empty();
   }
   // `mlir-opt` does not get past text that it rejects.
-  result.matchesUpstream = rejected && !lacksSomething;
+  result.matchesUpstream = rejected && !lacksSomething && !program.inputs.driver;
 }
 
 StaticResult SectionChecks::analyseStatically() {
@@ -27,7 +32,7 @@ StaticResult SectionChecks::analyseStatically() {
   StaticResult result{.hasScript = !program.scripts.empty(), .runnable = !obstacle};
   explainProblems(result);
   for (const Rule *rule : allRules())
-    if (rule->checkScript)
+    if (rule->checkScript && applies(*rule))
       rule->checkScript(log);
   certainErrors = log.certainErrors();
 
@@ -43,10 +48,23 @@ StaticResult SectionChecks::analyseStatically() {
   return result;
 }
 
+void SectionChecks::report(Finding finding) {
+  mlir::Operation *at = nullptr;
+  for (mlir::Operation *script : program.scripts)
+    script->walk([&](mlir::Operation *op) {
+      if (!at && program.source.isWritten(op) &&
+          program.source.statementSpan(op).contains(finding.span))
+        at = op;
+    });
+  bool isBroken = std::ranges::any_of(program.problems, &LoadProblem::breaksAnyParser);
+  if (finding.upstream.empty() || !(log.hasError(at) || isBroken))
+    log.report(at, std::move(finding));
+}
+
 std::vector<StepObserver *> SectionChecks::watchRun() {
   std::vector<StepObserver *> observers{&log};
   for (const Rule *rule : allRules())
-    if (rule->watchRun)
+    if (rule->watchRun && applies(*rule))
       observers.push_back(watchers.emplace_back(rule->watchRun(log)).get());
   log.beginRun();
   return observers;

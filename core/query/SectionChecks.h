@@ -19,6 +19,7 @@ public:
   StaticResult analyseStatically();
 
   bool stopsRun(mlir::Operation *op) const override { return certainErrors.contains(op); }
+  void report(Finding finding) override;
   std::vector<StepObserver *> watchRun() override;
   bool scriptEdited(Range oldText, llvm::function_ref<bool(mlir::Operation *)> isNew) override;
 
@@ -27,6 +28,7 @@ public:
 
 private:
   void explainProblems(StaticResult &result);
+  bool applies(const Rule &rule) const { return rule.holdsForDrivers || !program.inputs.driver; }
 
   JobContext &job;
   const Program &program;

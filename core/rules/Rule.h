@@ -37,6 +37,9 @@ struct Rule {
   std::string_view repaired = {};
 
   Turn turn = Turn::Specific;
+  /// Whether `checkScript` and `watchRun` hold for any version of MLIR, and can do with stand-ins
+  /// for the payload.
+  bool holdsForDrivers = false;
   /// Words a problem that loading met. Returns whether it did; later rules then leave it alone.
   bool (*explainProblem)(RuleContext &, const LoadProblem &) = nullptr;
   /// Looks at the script without running it.

@@ -15,7 +15,7 @@ bool RuleContext::targetsOtherToolchain() {
   };
   if (!otherToolchain)
     otherToolchain =
-        program.inputs.settings.isTemplate ||
+        program.inputs.driver || program.inputs.settings.isTemplate ||
         (program.inputs.runLine.isForeign && program.inputs.settings.obstacle != Obstacle::None) ||
         llvm::any_of(program.problems, isForeign);
   return *otherToolchain;

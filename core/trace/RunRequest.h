@@ -32,6 +32,7 @@ struct RenderRequest {
   /// kNoStep for the whole script.
   StepId step = kNoStep;
   RenderStyle style = RenderStyle::MlirOpt;
+
   bool withBefore = true;
   bool withOriginal = false;
   /// Whether to run on an empty payload too, as `mlir-opt` does.
@@ -40,6 +41,8 @@ struct RenderRequest {
   bool verify = false;
   /// An index into `Inputs::payloadSections`.
   std::uint32_t payloadSection = 0;
+  /// `Step::nameSpan` of `step`. A driver has to know the statement before it runs.
+  std::optional<Span> stepName = {};
 
   bool operator==(const RenderRequest &) const = default;
 };

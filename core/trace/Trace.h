@@ -21,6 +21,13 @@ constexpr std::size_t sectionOfStep(StepId step) { return step >> 32U; }
 /// Names one payload op for as long as it exists; unique in a section and below 2^53.
 using PayloadId = std::uint64_t;
 
+/// A trace describes this many entries of a handle, for this many executions of an op, and then
+/// one.
+inline constexpr unsigned kMostTracedItems = 12;
+inline constexpr std::uint32_t kFullyDescribedRuns = 64;
+/// Later executions of an op are left out.
+inline constexpr std::uint32_t kMostRecordedRuns = 2000;
+
 struct NameCount {
   std::string name;
   std::uint32_t count = 0;

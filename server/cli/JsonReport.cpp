@@ -19,7 +19,7 @@ Json runsJson(const FileReport &file) {
     runs.push_back({{"range", rangeJson(run.section)},
                     {"status", nameOf(run.summary.status)},
                     {"reason", run.summary.reason},
-                    {"engine", "built-in"}});
+                    {"engine", run.engine}});
   return runs;
 }
 

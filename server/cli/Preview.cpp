@@ -133,9 +133,10 @@ private:
       return fail(analysis, {lead + shortOpName(step->opName) + " did not succeed" +
                              (step->message.empty() ? "" : ": " + step->message)});
 
-    auto results = session.render(
-        project,
-        {queryFor(target.section, target.step, analysis.sections[target.section].payloadSection)});
+    RenderRequest query =
+        queryFor(target.section, target.step, analysis.sections[target.section].payloadSection);
+    query.stepName = stepNameOf(analysis, target.step);
+    auto results = session.render(project, {query});
     std::optional<std::string> reason = print(results.front(), label);
     return reason ? fail(analysis, {lead + *reason}) : succeed(analysis);
   }

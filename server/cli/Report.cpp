@@ -78,7 +78,8 @@ void Report::addRuns(const Project &project, const Analysis &analysis) {
     if (section.hasScript)
       file.runs.push_back({{file.path, source, section.range},
                            {file.path, source, placeOfRun(project, section).range},
-                           section.run});
+                           section.run,
+                           project.inputs.driver ? project.inputs.driver->name : "built-in"});
 }
 
 std::vector<const FileReport *> Report::files() const {

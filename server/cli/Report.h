@@ -42,6 +42,7 @@ struct RunReport {
   /// See `placeOfRun`.
   Place place;
   RunSummary summary;
+  std::string engine;
 };
 
 struct FileReport {

@@ -31,6 +31,8 @@ static const char *likeness(Obstacle obstacle) {
     return "whose entry point has an error";
   case Obstacle::UnboundArguments:
     return "with unbound arguments";
+  case Obstacle::Driver:
+    return "that the driver does not run";
   case Obstacle::Statement:
     return "that stopped early";
   default:

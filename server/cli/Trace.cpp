@@ -35,6 +35,8 @@ std::string contentsOf(const Association &association) {
   if (association.count == 0)
     return "nothing";
   std::string text = countOf(association.count, nameOf(association.kind)) + ": ";
+  if (association.kind == HandleKind::Op && association.byName.empty())
+    return countOf(association.count, "op");
   if (association.kind == HandleKind::Op)
     return text + (association.byName.size() == 1 ? association.byName.front().name
                                                   : listOf(association.byName));

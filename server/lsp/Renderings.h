@@ -3,6 +3,8 @@
 #include "core/jobs/JobRunner.h"
 #include "server/lsp/Connection.h"
 
+#include <deque>
+
 namespace tlsp::lsp {
 
 /// Gets the payload printed. Which step a preview means is known only after the run, but can be
@@ -29,8 +31,16 @@ private:
     Callback done = {};
   };
 
+  const RunResult *findShown(const std::shared_ptr<const Project> &project,
+                             const RenderRequest &query) const;
+  void remember(const std::shared_ptr<const Project> &project, const RenderRequest &query,
+                const RunResult &rendering);
+
   JobRunner &jobs;
   std::shared_ptr<Pending> guessed;
+  /// What a driver last gave for one project, so that going back to a step starts no process.
+  std::weak_ptr<const Project> shownProject;
+  std::deque<std::pair<RenderRequest, RunResult>> shown;
 };
 
 } // namespace tlsp::lsp

@@ -100,7 +100,7 @@ void Scheduler::forget(const Document &document) {
 void Scheduler::analyse(Document &document, bool run) {
   std::shared_ptr<const Project> project = document.project();
   works.at(&document).job = jobs.analyse(
-      project, {.run = run, .checkpoints = true},
+      project, {.run = run, .checkpoints = true, .asksDriver = run},
       [this, &document, project, run](JobResult<Analysis> result) {
         auto *error = std::get_if<JobError>(&result);
         receive(document,
@@ -112,7 +112,8 @@ void Scheduler::analyse(Document &document, bool run) {
 
 void Scheduler::receive(Document &document, Outcome outcome, bool ran) {
   Work &work = works.at(&document);
-  bool complete = ran || !isRunnable(outcome.analysis);
+  // A driver has its say on a script that cannot run, too.
+  bool complete = ran || !(isRunnable(outcome.analysis) || outcome.project->inputs.driver);
   if (!complete)
     explainMissingRun(outcome.analysis, work.wantsRun ? RunWhen::OnType : document.settings().run);
   document.latest().learn(*outcome.project, outcome.analysis,

@@ -125,6 +125,10 @@ TEST_F(MlirWording, MlirOptSaysEveryPhrase) {
   runMlirOpt({"foreign.mlir", "--allow-unregistered-dialect", "--emit-bytecode", "-o", "a.mlirbc"});
   expect(kUnknownDialect, said({"a.mlirbc"}));
 
+  folder.write("print.mlir", script("transform.print"));
+  for (llvm::StringRef phrase : {kPrintHeader, kTopLevel})
+    expect(phrase, runMlirOpt({"print.mlir", "--transform-interpreter"}).out);
+
   // Each library is valid, and together they recurse.
   auto library = [&](const std::string &own, const std::string &other) {
     folder.write(own + ".mlir", "module attributes {transform.with_named_sequence} {\n"

@@ -32,8 +32,8 @@ std::vector<std::string> rulesWithExamples(bool wanted = true) {
 
 TEST(Registry, OnlyRulesThatNoSmallFileShowsLackAnExample) {
   EXPECT_THAT(rulesWithExamples(false),
-              testing::UnorderedElementsAre(rule::kLinkError, rule::kNotRun, rule::kCrash,
-                                            rule::kTimeout, rule::kLimitExceeded,
+              testing::UnorderedElementsAre(rule::kLinkError, rule::kNotRun, rule::kDriverError,
+                                            rule::kCrash, rule::kTimeout, rule::kLimitExceeded,
                                             rule::kSandboxDenied));
 }
 

@@ -12,7 +12,12 @@ public:
 
   std::optional<RunSummary> whyNotRunnable(const Program &program) const override;
   RunResult run(Program &program, RunRequest request, RunChecks *checks) override;
-  void verifyEachStep(Program &program, StepId base, StepId before, Suspect suspect) override;
+
+  /// Gets the first step of each stretch in which the payload does not verify, with the verifier's
+  /// error and notes; and null when the payload is valid again.
+  using Suspect = llvm::function_ref<void(mlir::Operation *, llvm::ArrayRef<MlirDiagnostic>)>;
+  /// Runs up to the step `before`, or to the end, and verifies the payload after each step.
+  void verifyEachStep(Program &program, StepId base, StepId before, Suspect suspect);
 
 private:
   CheckpointHost &host;

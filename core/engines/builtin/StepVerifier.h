@@ -1,14 +1,14 @@
 #pragma once
 
-#include "core/engines/Engine.h"
+#include "core/engines/builtin/BuiltinEngine.h"
 #include "core/engines/builtin/Preparation.h"
 
 namespace tlsp {
 
-/// Does the work of `Engine::verifyEachStep`.
+/// Does the work of `BuiltinEngine::verifyEachStep`.
 class StepVerifier final : public StepObserver {
 public:
-  StepVerifier(const Program &program, StepId before, Engine::Suspect suspect)
+  StepVerifier(const Program &program, StepId before, BuiltinEngine::Suspect suspect)
       : program(program), before(before), suspect(suspect) {}
 
   bool beforeStep(const RunningStep &step) override {
@@ -27,7 +27,7 @@ public:
 private:
   const Program &program;
   StepId before;
-  Engine::Suspect suspect;
+  BuiltinEngine::Suspect suspect;
   bool ended = false;
   bool valid = true;
 };

@@ -4,17 +4,7 @@
 
 namespace tlsp {
 
-static constexpr std::uint32_t kFullyDescribedRuns = 64;
-static constexpr std::uint32_t kMostRecordedRuns = 2000;
-static constexpr std::size_t kMostItems = 12;
 static constexpr std::size_t kMostInvalidated = 200;
-
-llvm::StringRef sequenceName(mlir::Operation *op) {
-  for (; op && isScriptOp(op); op = op->getParentOp())
-    if (auto name = op->getAttrOfType<mlir::StringAttr>("sym_name"))
-      return name.getValue();
-  return {};
-}
 
 StepDraft TraceRecorder::begin(const RunningStep &step, const StepDraft *parent,
                                std::uint32_t iteration) {
@@ -22,7 +12,7 @@ StepDraft TraceRecorder::begin(const RunningStep &step, const StepDraft *parent,
   std::uint32_t times = timesRecorded.lookup(step.op);
   if (!emit || (parent && !parent->mostItems) || times >= kMostRecordedRuns)
     return draft;
-  draft.mostItems = times < kFullyDescribedRuns ? kMostItems : 1;
+  draft.mostItems = times < kFullyDescribedRuns ? kMostTracedItems : 1;
   draft.inMatcher = step.matcher != nullptr;
   draft.step = {.id = step.id,
                 .parent = step.parent ? step.parent->id : kNoStep,

@@ -47,7 +47,4 @@ private:
   std::vector<std::pair<mlir::Operation *, StepDraft>> attempt;
 };
 
-/// The name of the named sequence that a script op lies in; empty if there is none.
-llvm::StringRef sequenceName(mlir::Operation *op);
-
 } // namespace tlsp

@@ -53,7 +53,8 @@ void addAssociation(Markup &out, const FileView &view, const Association &associ
   std::size_t shown = std::min(limit, association.items.size());
   if (association.count == 0)
     out.text(": it is empty");
-  else if (association.kind == HandleKind::Op && association.count > 1)
+  else if (association.kind == HandleKind::Op && association.count > 1 &&
+           !association.byName.empty())
     out.text(": " + listCounts(association.byName, kMaxNames));
   for (std::size_t index = 0; index < shown; ++index)
     addItem(out, view, association.items[index], association.kind);

@@ -26,6 +26,11 @@ PreviewTarget wholeScriptTarget(const Analysis &analysis);
 
 /// Null if no section has that step.
 const Step *findStep(const Analysis &analysis, StepId id);
+/// See `RenderRequest::stepName`.
+inline std::optional<Span> stepNameOf(const Analysis &analysis, StepId id) {
+  const Step *step = findStep(analysis, id);
+  return step ? std::optional(step->nameSpan) : std::nullopt;
+}
 /// The last step to finish before the job died in `aborted`; null if there was none.
 const Step *lastFinishedStep(const Analysis &analysis, const Step &aborted);
 /// Whether this is a transform op or lies inside one.

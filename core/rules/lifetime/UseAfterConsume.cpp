@@ -265,6 +265,7 @@ extern const Rule kUseAfterConsumeRule{
     %again = transform.structured.match ops{["linalg.matmul"]} in %clean
       : (!transform.any_op) -> !transform.any_op
     %generic = transform.structured.generalize %again : (!transform.any_op) -> !transform.any_op)"),
+    .holdsForDrivers = true,
     .explainProblem = explainSecondConsumer,
     .checkScript = checkUseAfterConsume,
     .watchRun = makeObserver<StaleUseObserver>,

@@ -139,7 +139,8 @@ std::string adviceOnStatement(const Program &program, RunSummary &run) {
 } // namespace
 
 void addNextStep(const Program &program, RunSummary &run) {
-  if (run.obstacle == Obstacle::None || run.obstacle == Obstacle::NoScript)
+  if (run.obstacle == Obstacle::None || run.obstacle == Obstacle::NoScript ||
+      run.obstacle == Obstacle::Driver)
     return;
   std::string advice = run.obstacle == Obstacle::Statement ? adviceOnStatement(program, run)
                                                            : adviceOnStart(program, run);

@@ -51,7 +51,7 @@ public:
   void afterStep(const RunningStep &step, const StepResult &result) override {
     // An empty operand was reported where it began.
     if (step.matcher || result.outcome != StepOutcome::Success || !isSearch(step.op) ||
-        step.operands[0].empty())
+        step.operands.empty() || step.operands[0].empty())
       return;
     auto [entry, isNew] = searches.try_emplace(step.op);
     if (!result.results[0].empty())
@@ -80,6 +80,8 @@ private:
     std::string root = source.name(step.op->getOperand(0));
     Finding finding{rule::kEmptyHandle, Severity::Warning, source.nameSpan(step.op),
                     concat(displayName(step.op), " finds nothing in ", root)};
+    if (step.hasStandIns)
+      return finding;
     llvm::SmallVector<llvm::StringRef> sought = opNamesSought(step.op);
     auto present = candidatesOf(step).sorted();
     for (const auto &[name, count] : present)
@@ -129,6 +131,7 @@ extern const Rule kEmptyHandleRule{
     %ops = transform.structured.match interface{LinalgOp} in %fn
       : (!transform.any_op) -> !transform.any_op)"),
     .turn = Turn::General,
+    .holdsForDrivers = true,
     .watchRun = makeObserver<EmptyHandleObserver>,
 };
 

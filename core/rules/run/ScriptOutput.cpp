@@ -98,6 +98,7 @@ extern const Rule kScriptOutputRule{
     .repaired = TLSP_EXAMPLE(R"(
     transform.annotate %mm "found" : !transform.any_op)"),
     .turn = Turn::Last,
+    .holdsForDrivers = true,
     .watchRun = makeObserver<ScriptOutputObserver>,
 };
 

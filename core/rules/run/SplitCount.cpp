@@ -52,6 +52,7 @@ extern const Rule kSplitCountRule{
       : (!transform.any_op) -> !transform.any_op
     %fill, %product = transform.split_handle %ops
       : (!transform.any_op) -> (!transform.any_op, !transform.any_op))"),
+    .holdsForDrivers = true,
     .watchRun = [](RuleContext &context) { return watchFor(context, predictSplitCount); },
 };
 

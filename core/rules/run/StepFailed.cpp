@@ -17,6 +17,7 @@ extern const Rule kStepFailedRule{
     %packed = transform.structured.pack %mm packed_sizes = [8, 8, 8]
       : (!transform.any_op) -> !transform.any_op)"),
     .turn = Turn::Last,
+    .holdsForDrivers = true,
     .watchRun = [](RuleContext &context) { return watchFailures(context, FailureEffect::Fatal); },
 };
 

@@ -30,11 +30,12 @@ public:
     std::string complaint = std::exchange(lastComplaint, {});
     Record &record = records[{step.op, matcher}];
     record.matched = record.matched || !rejectedBy;
-    if (record.matched || isScriptOp(candidate))
+    if (record.matched || (candidate && isScriptOp(candidate)))
       return;
-    ++record.candidates;
+    record.candidates += candidate ? 1 : 0;
     if (!record.closest || progress > record.closest->progress)
-      record.closest = {progress, rejectedBy, candidate->getName(), candidate->getLoc(),
+      record.closest = {progress, rejectedBy, candidate ? concat("a ", candidate->getName()) : "",
+                        candidate ? source.span(candidate->getLoc()) : std::nullopt,
                         std::move(complaint)};
   }
 
@@ -51,8 +52,9 @@ private:
     /// How many steps of the matcher it passed.
     std::size_t progress;
     mlir::Operation *rejectedBy;
-    mlir::OperationName name;
-    mlir::Location location;
+    /// Empty if a driver tried it.
+    std::string candidate;
+    std::optional<Span> source;
     std::string complaint;
   };
   struct Record {
@@ -77,16 +79,18 @@ private:
     Span predicate = source.nameSpan(closest.rejectedBy);
     std::string where =
         concat(displayName(closest.rejectedBy), " on ", source.describeLine(predicate, use));
-    Finding finding{
-        rule::kUnmatchedMatcher, Severity::Warning, use,
-        concat(name, " matches none of the ", countOf(candidates, "op"), " it tried: ")};
+    Finding finding{rule::kUnmatchedMatcher, Severity::Warning, use,
+                    concat(name, " matches none of the ",
+                           candidates > 0 ? countOf(candidates, "op") : "ops", " it tried: ")};
     if (closest.progress == 0) {
       finding.message += "none gets past " + where;
     } else {
-      finding.message += concat("the closest, a ", closest.name, ", fails ", where);
+      finding.message +=
+          concat("the closest", closest.candidate.empty() ? "" : ", " + closest.candidate + ",",
+                 " fails ", where);
       if (!closest.complaint.empty())
         finding.message += " (" + tidyMessage(closest.complaint) + ")";
-      relate(finding, source.span(closest.location), "the closest candidate");
+      relate(finding, closest.source, "the closest candidate");
     }
     relate(finding, predicate, "rejected here");
     context.report(caller, std::move(finding));
@@ -129,6 +133,7 @@ extern const Rule kUnmatchedMatcherRule{
     transform.yield
   })"),
     .turn = Turn::General,
+    .holdsForDrivers = true,
     .watchRun = makeObserver<UnmatchedMatcherObserver>,
 };
 

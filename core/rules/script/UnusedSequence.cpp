@@ -74,6 +74,7 @@ extern const Rule kUnusedSequenceRule{
     transform.apply_cse to %op : !transform.any_op
     transform.yield
   })"),
+    .holdsForDrivers = true,
     .checkScript = checkUnusedSequence,
 };
 

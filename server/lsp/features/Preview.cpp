@@ -89,7 +89,8 @@ private:
             .step = target.step,
             .style = RenderStyle::Editor,
             .withOriginal = wanted.original,
-            .payloadSection = analysis.sections[target.section].payloadSection};
+            .payloadSection = analysis.sections[target.section].payloadSection,
+            .stepName = stepNameOf(analysis, target.step)};
   }
 
   void guess(const Document &document, const RenderRequest &query) {
@@ -124,6 +125,7 @@ private:
       if (!finished)
         return refuse(step, withoutText(RunStatus::Failed, section.run.reason));
       query.step = finished->id;
+      query.stepName = finished->nameSpan;
       query.withBefore = false;
     }
 
