@@ -35,15 +35,15 @@ foreach(folder IN ITEMS core project lifetime rules ide cli lsp)
 endforeach()
 
 find_program(TLSP_MLIR_OPT mlir-opt HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
-set_source_files_properties(cli/Tool.cpp PROPERTIES COMPILE_DEFINITIONS
-                                                    "TLSP_MLIR_OPT=\"${TLSP_MLIR_OPT}\"")
+set_source_files_properties(cli/Tool.cpp cli/DriverTest.cpp lsp/DriverTest.cpp
+                            PROPERTIES COMPILE_DEFINITIONS "TLSP_MLIR_OPT=\"${TLSP_MLIR_OPT}\"")
 find_program(TLSP_LIT NAMES lit llvm-lit HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
 set_source_files_properties(
   cli/LitTest.cpp PROPERTIES COMPILE_DEFINITIONS
                              "TLSP_LIT=\"${TLSP_LIT}\";TLSP_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\"")
 target_link_libraries(cli_tests PRIVATE tlsp_server)
 add_dependencies(core_tests misbehave)
-add_dependencies(cli_tests transform-lsp acme-lsp misbehave)
+add_dependencies(cli_tests transform-lsp acme-plugin acme-lsp misbehave)
 add_dependencies(lsp_tests transform-lsp acme-plugin acme-lsp misbehave)
 
 find_package(Python3 REQUIRED)
