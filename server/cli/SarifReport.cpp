@@ -136,9 +136,14 @@ std::string asSarif(const Report &report, const std::set<std::string> &complaint
   for (const Rule *rule : allRules())
     rules.push_back(descriptorOf(*rule));
   Json results = Json::array();
-  for (const FileReport *file : report.files())
+  Json artifacts = Json::array();
+  for (const FileReport *file : report.files()) {
     for (const Reported &reported : file->findings)
       results.push_back(resultOf(reported));
+    if (file->checked)
+      artifacts.push_back(
+          {{"location", artifactOf(file->path)}, {"properties", {{"runs", runsJson(*file)}}}});
+  }
 
   // Findings are the tool doing its work, so only what it could not do counts against it.
   Json invocation{{"executionSuccessful", complaints.empty()}};
@@ -150,6 +155,7 @@ std::string asSarif(const Report &report, const std::set<std::string> &complaint
   Json run{{"tool", {{"driver", std::move(driver)}}},
            {"invocations", Json::array({std::move(invocation)})},
            {"columnKind", "unicodeCodePoints"},
+           {"artifacts", std::move(artifacts)},
            {"results", std::move(results)}};
   return dump({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                {"version", "2.1.0"},
