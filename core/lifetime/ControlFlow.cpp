@@ -31,6 +31,16 @@ void join(Values &results, const Values &branch) {
     result.append(yielded);
 }
 
+/// Whether a `foreach` over it is likely to run twice. A module has one function of a name.
+bool mayHoldSeveral(const Contents &contents) {
+  if (contents.ops.size() != 1)
+    return !contents.single;
+  const OpClass &opClass = contents.ops.front()->opClass;
+  const bool isOneFunction =
+      opClass.names->only(kFunction) && opClass.filter && opClass.filter.contains("sym_name");
+  return !contents.single && !isOneFunction;
+}
+
 } // namespace
 
 std::optional<Values> ScriptWalker::followControlFlow(mlir::Operation *op, bool lenient) {
@@ -87,6 +97,7 @@ Values ScriptWalker::walkForeach(mlir::Operation *op, bool lenient) {
   const Values targets = operandContents(op);
   const bool runs = llvm::all_of(targets, [&](const Contents &c) { return handles.isFilled(c); });
   const bool repeats = llvm::none_of(targets, [](const Contents &c) { return c.single; });
+  const bool likelyRepeats = llvm::all_of(targets, mayHoldSeveral);
   Values elements;
   for (const Contents &target : targets) {
     Contents element = mapOps(target, [&](AbstractOp *whole) {
@@ -105,7 +116,7 @@ Values ScriptWalker::walkForeach(mlir::Operation *op, bool lenient) {
   // The next iteration finds dead whatever this one killed outside the body.
   for (const HandleId id : llvm::drop_begin(handles.invalidations, first)) {
     const Handle &handle = handles.all[id];
-    if (!repeats || !handle.inScope || !handle.invalidation)
+    if (!likelyRepeats || !handle.inScope || !handle.invalidation)
       continue;
     for (const auto &[use, when] : llvm::reverse(handle.uses)) {
       if (when <= start)

@@ -34,21 +34,36 @@ bool surelyWithin(const AbstractOp *op, const AbstractOp *outer, Time moved) {
          (isBelowChildOf(op, outer) && stayedBelow(outer->around));
 }
 
-/// Adds the links from `op` up to `ancestor`.
+/// Adds the links from `op` up to `ancestor`, passing over ops that no handle holds.
 void addLinks(const AbstractOp *op, const AbstractOp *ancestor, std::vector<HandleLink> &links) {
-  for (; op != ancestor && links.size() < kMaxLinks; op = op->parent) {
-    if (!op->name || !op->parent->name || op->name == op->parent->name)
+  for (const AbstractOp *inner = op; op != ancestor && links.size() < kMaxLinks; op = op->parent) {
+    if (!op->parent->name)
       continue;
-    const auto kind = op->origin == Origin::Part         ? HandleLink::Kind::Part
-                      : op->origin == Origin::MadeBeside ? HandleLink::Kind::InPlaceOf
-                                                         : HandleLink::Kind::Inside;
-    links.push_back({kind, op->name, op->parent->name});
+    const auto kind = isPartOf(inner, op->parent)     ? HandleLink::Kind::Part
+                      : liesWithin(inner, op->parent) ? HandleLink::Kind::Inside
+                                                      : HandleLink::Kind::InPlaceOf;
+    if (inner->name && inner->name != op->parent->name)
+      links.push_back({kind, inner->name, op->parent->name});
+    inner = op->parent;
   }
 }
 
 void addSameLink(mlir::Value handle, const AbstractOp *op, std::vector<HandleLink> &links) {
   if (op->name && op->name != handle)
     links.push_back({HandleLink::Kind::Same, handle, op->name});
+}
+
+/// Whether two abstract ops are one, or come from the same query.
+bool areSameOps(const AbstractOp *a, const AbstractOp *b) {
+  return a == b ||
+         (a->isMatch() && b->isMatch() && a->parent == b->parent && a->opClass == b->opClass);
+}
+
+/// Whether a match in these ops finds all that a match in the ops around them would.
+bool areAllFunctions(const Contents &contents) {
+  return llvm::all_of(contents.ops, [](const AbstractOp *op) {
+    return op->opClass.names->only(kFunction) && !op->opClass.filter;
+  });
 }
 
 mlir::Operation *definingOp(mlir::Value value, llvm::StringRef name) {
@@ -135,7 +150,7 @@ bool Handles::certainlyReaches(const Contents &consumed, const Contents &victim)
   return (isFilled(victim) && !consumed.mayHaveFailed &&
           each(victim, consumed,
                [&](const AbstractOp *op, const AbstractOp *outer) {
-                 return surelyWithin(op, outer, eraStart);
+                 return surelyWithin(op, outer, model.lastMove);
                })) ||
          (isFilled(consumed) && !victim.mayHaveFailed &&
           each(consumed, victim, [](const AbstractOp *op, const AbstractOp *outer) {
@@ -154,7 +169,9 @@ std::vector<ReachedHandle> Handles::reachedBy(AbstractOp *op, mlir::Operation *c
   op->opClass.names = names;
   // An op that takes two loops at once shows that they are not nested.
   if (consumer->getNumOperands() == 1)
-    llvm::append_range(victims, index.takeEarlierLoops(op));
+    llvm::append_range(victims, index.takeInnerParts(op));
+  if (op->whole->around)
+    llvm::append_range(victims, index.takeInnerParts(op->whole->around));
   return victims;
 }
 
@@ -211,13 +228,14 @@ StaticStaleUse Handles::explain(const Handle &handle) const {
   return use;
 }
 
-mlir::Value Handles::liveSuccessor(const AbstractOp *op, mlir::Type type) {
+mlir::Value Handles::liveSuccessor(const AbstractOp *op, const Handle &dead) {
   for (unsigned steps = 0; op->successor && steps < kMaxSuccessors; ++steps) {
     op = op->successor;
     for (const HandleId id : index.holders(op)) {
       const Handle &holder = all[id];
       if (holder.inScope && !holder.invalidation && holder.frame == calls.size() &&
-          holder.value.getType() == type)
+          holder.value.getType() == dead.value.getType() &&
+          holder.contents.ops.size() == dead.contents.ops.size())
         return holder.value;
     }
   }
@@ -228,18 +246,22 @@ mlir::Value Handles::replacementFor(const Handle &handle) {
   if (!handle.invalidation || handle.contents.ops.empty() ||
       handle.invalidation->cause == Cause::Nested)
     return {};
-  // A handle that holds more than the consumed one is not replaced by what became of that.
+  // A handle that holds more or less than the consumed one is not replaced by what became of that.
   if (handle.reached &&
-      (handle.contents.ops.size() > 1 || handle.reached->opClass != handle.reachedFrom->opClass ||
-       handle.reachedFrom->origin == Origin::Part))
+      (handle.contents.ops.size() > 1 || !areSameOps(handle.reached, handle.reachedFrom)))
     return {};
-  return liveSuccessor(handle.reached ? handle.reachedFrom : handle.contents.ops.front(),
-                       handle.value.getType());
+  return liveSuccessor(handle.reached ? handle.reachedFrom : handle.contents.ops.front(), handle);
 }
 
 std::optional<StaticStaleUse::Rematch> Handles::repeatMatch(const Handle &handle) {
   constexpr llvm::StringLiteral kMatch = "transform.structured.match";
   mlir::Operation *match = definingOp(handle.value, kMatch);
+  const auto wouldFindMore = [&](const AbstractOp *op) {
+    return !op->opClass.filter &&
+           model.wereIntroduced(op->opClass.names, op->time, model.now() + 1);
+  };
+  if (llvm::any_of(handle.contents.ops, wouldFindMore))
+    return std::nullopt;
   mlir::Operation *outer = match;
   for (unsigned steps = 0; outer && steps < kMaxLinks; ++steps) {
     const Handle *scope = find(outer->getOperand(0));
@@ -248,41 +270,14 @@ std::optional<StaticStaleUse::Rematch> Handles::repeatMatch(const Handle &handle
     const mlir::Value live = scope->invalidation ? replacementFor(*scope) : scope->value;
     if (live && live.getType() == match->getOperand(0).getType())
       return StaticStaleUse::Rematch{live, match};
-    outer = definingOp(scope->value, kMatch);
+    outer = areAllFunctions(scope->contents) ? definingOp(scope->value, kMatch) : nullptr;
   }
   return std::nullopt;
 }
 
-std::optional<StaticStaleUse::Rematch> Handles::matchByName(const Handle &handle,
-                                                            mlir::Operation *user) {
-  if (handle.contents.ops.size() != 1 || handleKind(handle.value.getType()) != HandleKind::Op)
-    return std::nullopt;
-  const AbstractOp *op = handle.contents.ops.front();
-  const NameSet *names = op->opClass.names;
-  if (names->kind != NameSet::Kind::Listed || names->names.size() != 1)
-    return std::nullopt;
-  // A match takes one op to look in, which loops and other matches need not be.
-  const AbstractOp *outer = PayloadModel::enclosing(op, kFunction);
-  for (unsigned steps = 0; outer && steps < kMaxLinks; ++steps, outer = outer->container)
-    for (const HandleId id : index.holders(outer))
-      if (all[id].contents.single && isUsable(all[id], user))
-        return StaticStaleUse::Rematch{all[id].value, nullptr, names->names.front()};
-  return std::nullopt;
-}
-
-bool Handles::isUsable(const Handle &handle, mlir::Operation *user) const {
-  mlir::Operation *isolated = user->getParentWithTrait<mlir::OpTrait::IsIsolatedFromAbove>();
-  return handle.inScope && !handle.invalidation && handle.frame == calls.size() &&
-         handleKind(handle.value.getType()) == HandleKind::Op &&
-         (!isolated ||
-          isolated->isAncestor(mlir::Value(handle.value).getParentRegion()->getParentOp()));
-}
-
-void Handles::suggestRepairs(const Handle &handle, mlir::Operation *user, StaticStaleUse &use) {
+void Handles::suggestRepairs(const Handle &handle, StaticStaleUse &use) {
   use.replacement = replacementFor(handle);
   use.rematch = repeatMatch(handle);
-  if (!use.rematch && !use.replacement)
-    use.rematch = matchByName(handle, user);
 }
 
 } // namespace tlsp::lifetime

@@ -67,7 +67,7 @@ public:
   /// A step may have erased or moved ops that it did not consume, so a new era starts.
   void mayHaveErased() {
     ++currentEra;
-    eraStart = model.now();
+    model.lastMove = model.now();
   }
   unsigned era() const { return currentEra; }
   bool isFilled(const Contents &contents) const { return contents.filledIn == currentEra; }
@@ -82,23 +82,20 @@ public:
 
   /// Why a dead handle is dead.
   StaticStaleUse explain(const Handle &handle) const;
-  /// Adds what could be used in place of a dead handle at this point of the walk.
-  void suggestRepairs(const Handle &handle, mlir::Operation *user, StaticStaleUse &use);
+  /// Adds what could be used in place of a dead handle at this point of the walk. It never holds
+  /// more than what became of the handle's ops, as far as the script shows.
+  void suggestRepairs(const Handle &handle, StaticStaleUse &use);
 
 private:
   std::vector<ReachedHandle> reachedBy(AbstractOp *op, mlir::Operation *consumer);
   bool certainlyReaches(const Contents &consumed, const Contents &victim) const;
-  mlir::Value liveSuccessor(const AbstractOp *op, mlir::Type type);
+  mlir::Value liveSuccessor(const AbstractOp *op, const Handle &dead);
   mlir::Value replacementFor(const Handle &handle);
   std::optional<StaticStaleUse::Rematch> repeatMatch(const Handle &handle);
-  std::optional<StaticStaleUse::Rematch> matchByName(const Handle &handle, mlir::Operation *user);
-  /// Whether it is a live op handle that `user` could name.
-  bool isUsable(const Handle &handle, mlir::Operation *user) const;
 
   LiveIndex index;
   llvm::DenseMap<mlir::Value, HandleId> current;
   unsigned currentEra = 1;
-  Time eraStart = 0;
 };
 
 } // namespace tlsp::lifetime

@@ -30,9 +30,8 @@ struct StaticStaleUse {
   struct Rematch {
     /// A live handle to look in.
     mlir::Value scope;
-    /// The `structured.match` that made the handle; if that is null, the one name of its ops.
+    /// The `structured.match` that made the handle.
     mlir::Operation *match = nullptr;
-    std::string opName = {};
   };
   std::optional<Rematch> rematch = {};
 };

@@ -139,14 +139,15 @@ void LiveIndex::takeEnclosed(AbstractOp *outer) {
   }
 }
 
-std::vector<ReachedHandle> LiveIndex::takeEarlierLoops(const AbstractOp *op) {
-  const AbstractOp *match = op->parent;
-  if (op->origin != Origin::Part || op->split != match || match->origin != Origin::Found ||
-      match->around || !op->opClass.names->only(kControl))
+std::vector<ReachedHandle> LiveIndex::takeInnerParts(const AbstractOp *op) {
+  if (op->origin != Origin::Part || !op->split)
     return {};
-  for (AbstractOp *sibling : entry(match).children)
-    if (sibling->split == match && sibling->splitIndex < op->splitIndex)
-      sweep(sibling, {nullptr, true});
+  const AbstractOp *list = op->parent;
+  while (list->split == op->split)
+    list = list->parent;
+  for (AbstractOp *other : entry(list).children)
+    if (isListedAround(op, other))
+      sweep(other, {nullptr, true});
   return std::exchange(victims, {});
 }
 
@@ -160,9 +161,13 @@ std::vector<ReachedHandle> LiveIndex::take(AbstractOp *op) {
   if (op != op->whole)
     sweep(op->whole, {op, false});
   takeSharing(op, false);
-  if (child && op->opClass.names->only(kLoopLevels))
+  const bool isLoopAround = child && op->opClass.names->only(kLoopLevels);
+  if (isLoopAround) {
     takeSharing(child, true);
-  else
+    takeEnclosed(child);
+  }
+  // Unless it is or lies in a known loop, a parent loop is taken to hold nothing but its child.
+  if (!isLoopAround || op->parent->opClass.names->only(kLoopLevels))
     takeEnclosed(op);
   return std::exchange(victims, {});
 }

@@ -31,9 +31,9 @@ public:
 
   /// Removes the handles that consuming `op` is likely to reach. Those derived from it come first.
   std::vector<ReachedHandle> take(AbstractOp *op);
-  /// A match lists inner ops first. So if `op` is one of the loops that a match was split into,
-  /// this removes the handles to those before it.
-  std::vector<ReachedHandle> takeEarlierLoops(const AbstractOp *op);
+  /// If `op` is a part of a split, removes the handles to the other parts that it is likely to
+  /// hold.
+  std::vector<ReachedHandle> takeInnerParts(const AbstractOp *op);
 
 private:
   struct Entry {

@@ -30,6 +30,10 @@ bool includes(mlir::DictionaryAttr whole, mlir::DictionaryAttr part) {
 
 } // namespace
 
+bool NameSet::mayBeBuiltinModule() const {
+  return (levels & kModule) && (!isNamed() || llvm::is_contained(names, "builtin.module"));
+}
+
 unsigned OpClasses::levelOf(llvm::StringRef name) const {
   auto op = mlir::RegisteredOperationName::lookup(name, &context);
   if (!op)
@@ -137,13 +141,13 @@ bool OpClasses::filteredApart(OpClass a, OpClass b) {
 }
 
 bool OpClasses::likelyContains(const NameSet *outer, const NameSet *inner) {
-  constexpr unsigned kInLoop = kControl | kStructured | kScalar | kLeaf | kUnknownLevel;
+  constexpr unsigned kInLoop = kLoopLevels | kStructured | kScalar | kLeaf | kUnknownLevel;
   unsigned held = 0;
   if (outer->levels & kModule)
-    held |= kInLoop | kParallel | kFunction | kGlobal;
-  if (outer->levels & (kFunction | kParallel))
-    held |= kInLoop | kParallel;
-  if (outer->levels & kControl)
+    held |= kInLoop | kFunction | kGlobal;
+  if (outer->mayBeBuiltinModule())
+    held |= kModule;
+  if (outer->levels & (kFunction | kLoopLevels))
     held |= kInLoop;
   if (outer->levels & kStructured)
     held |= kScalar;

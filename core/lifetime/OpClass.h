@@ -16,7 +16,7 @@ enum Level : std::uint16_t {
   kFunction = 1U << 1U,
   /// A symbol without a body.
   kGlobal = 1U << 2U,
-  /// A parallel loop or a kernel launch, which as a rule lies outside sequential loops.
+  /// A parallel loop or a kernel launch.
   kParallel = 1U << 3U,
   /// Any other op whose regions hold ordinary code.
   kControl = 1U << 4U,
@@ -51,6 +51,7 @@ struct NameSet {
   bool isNamed() const { return !names.empty(); }
   /// Whether all its ops are on one of these levels.
   bool only(unsigned wanted) const { return (levels & ~wanted) == 0; }
+  bool mayBeBuiltinModule() const;
 };
 
 /// What is known of some payload ops apart from where they lie.

@@ -20,6 +20,12 @@ bool flowsApart(const AbstractOp *older, const AbstractOp *newer) {
   return from && (older->whole->tiedTo || from->whole == older->whole);
 }
 
+/// Whether `found` is likely to hold the root, which as a rule is a module without attributes.
+bool findsRoot(const AbstractOp *root, const AbstractOp *found) {
+  return root->origin == Origin::Root && !found->opClass.filter && !found->split &&
+         found->opClass.names->mayBeBuiltinModule();
+}
+
 /// One question about two abstract ops, which leads to others about their scopes. Evidence for an
 /// overlap lies near the two, so a search that runs out of fuel answers no.
 class Question {
@@ -37,7 +43,7 @@ public:
     if (a->time > b->time)
       std::swap(a, b);
     if (b->whole->origin != Origin::Found || b->born > a->time ||
-        !model.classes.likelySame(a->opClass, b->opClass))
+        !(model.classes.likelySame(a->opClass, b->opClass) || findsRoot(a, b)))
       return false;
     if (flowsApart(a, b))
       return false;
@@ -89,7 +95,7 @@ private:
 
   /// Whether `scope`, which is known to hold something, may hold `op`.
   bool holds(const AbstractOp *scope, const AbstractOp *op, bool orIs) {
-    if (liesWithin(op, scope) && (orIs || op->whole != scope->whole))
+    if ((liesWithin(op, scope) && (orIs || op->whole != scope->whole)) || isListedAround(scope, op))
       return true;
     if (const AbstractOp *child = scope->around ? scope->around : scope->whole->around;
         child && descendsFrom(op, child))
@@ -114,6 +120,17 @@ private:
 };
 
 } // namespace
+
+bool isListedAround(const AbstractOp *outer, const AbstractOp *op) {
+  const AbstractOp *list = outer->whole;
+  if (!op->split || list != op->whole || !(list->outerFirst || list->isMatch()) ||
+      !OpClasses::likelyContains(outer->opClass.names, op->opClass.names))
+    return false;
+  if (outer == list)
+    return true;
+  return outer->split == op->split && (list->outerFirst ? outer->splitIndex < op->splitIndex
+                                                        : outer->splitIndex > op->splitIndex);
+}
 
 bool mayShare(const PayloadModel &model, const AbstractOp *a, const AbstractOp *b) {
   return Question(model).share(a, b);

@@ -4,6 +4,10 @@
 
 namespace tlsp::lifetime {
 
+/// Whether `op` was split from a list, and is likely to lie in `outer`, which is that list or
+/// another of its parts. A match lists inner ops first, and a nest outer ones.
+bool isListedAround(const AbstractOp *outer, const AbstractOp *op);
+
 /// Whether the two are likely to share an op.
 bool mayShare(const PayloadModel &model, const AbstractOp *a, const AbstractOp *b);
 

@@ -109,6 +109,14 @@ AbstractOp *PayloadModel::madeBeside(AbstractOp *place, OpClass opClass) {
   return add(Origin::MadeBeside, place, opClass);
 }
 
+AbstractOp *PayloadModel::madeSomewhere(AbstractOp *scope, OpClass opClass, AbstractOp *near) {
+  // No handle holds the found ops. They mark a place that older loops may enclose.
+  AbstractOp *place = add(Origin::Found, scope, opClass);
+  AbstractOp *made = madeBeside(place, opClass);
+  made->tiedTo = place->tiedTo = near;
+  return made;
+}
+
 AbstractOp *PayloadModel::enclosing(const AbstractOp *op, unsigned levels) {
   const unsigned enough = levels | levelsAbove(levels) | kUnknownLevel;
   AbstractOp *outer = op->container;
@@ -126,16 +134,19 @@ AbstractOp *PayloadModel::parentOf(AbstractOp *child, ParentQuery query) {
   else if (!names)
     names = classes.unknown(query.isolated ? kFunction : kLoopLevels);
 
+  bool direct = child->directlyContained;
+  bool followed = true;
   const auto result = [&](Origin origin, AbstractOp *outer, bool sure) {
+    const bool stayed = outer->time > lastMove || outer->opClass.names->only(kFunction | kModule);
     AbstractOp *op =
         origin == Origin::Part ? part(outer, outer->opClass) : add(Origin::Found, outer, {names});
     op->around = child;
-    if (!sure || child->sureDepth > outer->depth)
+    op->body = outer->body;
+    if (!sure || !followed || !stayed || child->sureDepth > outer->depth)
       markGuessed(op);
     return op;
   };
 
-  bool direct = child->directlyContained;
   const AbstractOp *inner = child;
   for (unsigned climbed = 0; inner->container && climbed < kMaxClimb; ++climbed) {
     AbstractOp *outer = inner->container;
@@ -143,9 +154,15 @@ AbstractOp *PayloadModel::parentOf(AbstractOp *child, ParentQuery query) {
     // A match also finds its scope, whose parent lies outside that scope.
     const bool mayBeScope =
         inner->whole->origin == Origin::Found && classes.likelySame(inner->opClass.names, its);
+    if (inner->whole->origin == Origin::Found && !inner->opClass.names->isNamed() &&
+        inner->opClass.filter && !its->only(kFunction | kModule))
+      followed = false;
     const bool fits = anyParent || (names->isNamed() ? its == names : its->only(names->levels));
-    if (fits && !mayBeScope) {
-      const bool nearest = direct || (!anyParent && its->only(kFunction));
+    if (fits && outer->mayBeAbsent) {
+      direct = false;
+    } else if (fits && !mayBeScope) {
+      // A function may hold other ops that are isolated from above.
+      const bool nearest = direct || (query.names && its->only(kFunction));
       return result(nearest ? Origin::Part : Origin::Found, outer,
                     nearest || !its->only(kUnknownLevel));
     }
@@ -175,6 +192,13 @@ void PayloadModel::payloadChanged() {
 
 void PayloadModel::introduce(const NameSet *names) { introduced[names].push_back(now()); }
 
+bool PayloadModel::wereIntroduced(const NameSet *names, Time first, Time last) const {
+  return llvm::any_of(introduced, [&](const auto &entry) {
+    const auto since = std::ranges::lower_bound(entry.second, first);
+    return since != entry.second.end() && *since < last && classes.intersect(entry.first, names);
+  });
+}
+
 bool PayloadModel::bodyMayHold(const AbstractOp *loop, const AbstractOp *op) const {
   const NameSet *names = op->opClass.names;
   // Tiling adds slices and index arithmetic of its own.
@@ -183,13 +207,7 @@ bool PayloadModel::bodyMayHold(const AbstractOp *loop, const AbstractOp *op) con
   const auto isOpen = [](OpClass opClass) { return !opClass.names->isNamed() && !opClass.filter; };
   if (isOpen(loop->body) || isOpen(op->opClass) || classes.likelySame(loop->body, op->opClass))
     return true;
-  if (!names->isNamed())
-    return false;
-  return llvm::any_of(introduced, [&](const auto &entry) {
-    const auto since = std::ranges::lower_bound(entry.second, loop->time);
-    return since != entry.second.end() && *since < op->time &&
-           classes.intersect(entry.first, names);
-  });
+  return names->isNamed() && wereIntroduced(names, loop->born, op->time);
 }
 
 } // namespace tlsp::lifetime

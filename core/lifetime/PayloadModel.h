@@ -42,6 +42,10 @@ struct AbstractOp {
   /// The nearest ancestor that holds it, and whether nothing can lie between the two.
   AbstractOp *container = nullptr;
   bool directlyContained = false;
+  /// Whether the step that made what lies in it may have made no such ops around that.
+  bool mayBeAbsent = false;
+  /// Whether its ops hold one another, and the outer ones are listed first.
+  bool outerFirst = false;
   /// Set if these are the parents of those ops.
   AbstractOp *around = nullptr;
 
@@ -58,6 +62,8 @@ struct AbstractOp {
   unsigned splitIndex = 0;
   /// For a loop made by tiling: the structured ops that it was made to hold.
   OpClass body;
+  /// What the step that made its ops made to feed them; null if nothing.
+  const NameSet *producers = nullptr;
   /// What a step that consumed it returned in its place.
   AbstractOp *successor = nullptr;
   /// The first handle to it, for messages.
@@ -65,6 +71,7 @@ struct AbstractOp {
   /// Its place among all of its model, from 0.
   unsigned id = 0;
 
+  bool isMatch() const { return origin == Origin::Found && !around && !tiedTo; }
   bool isMade() const { return origin == Origin::MadeInside || origin == Origin::MadeBeside; }
 };
 
@@ -98,6 +105,8 @@ public:
   AbstractOp *found(AbstractOp *scope, OpClass opClass);
   AbstractOp *madeInside(AbstractOp *parent, OpClass opClass, bool directly);
   AbstractOp *madeBeside(AbstractOp *place, OpClass opClass);
+  /// New ops at any depth in `scope`. If `near` is set, they lie in no loop but those around it.
+  AbstractOp *madeSomewhere(AbstractOp *scope, OpClass opClass, AbstractOp *near = nullptr);
   AbstractOp *parentOf(AbstractOp *child, ParentQuery query);
   /// Ops tied to `op` by a use of a value; `link` tells one such tie from another.
   AbstractOp *neighbour(AbstractOp *op, std::int64_t link, OpClass opClass);
@@ -106,13 +115,18 @@ public:
 
   /// The same query may give other ops from now on.
   void payloadChanged();
-  /// Notes that structured ops of these names may now appear in loops that were made for others.
+  /// Notes that there may now be more ops of these names, also in loops that were made for others.
   void introduce(const NameSet *names);
+  /// Whether that was noted at a time from `first` up to, but not including, `last`.
+  bool wereIntroduced(const NameSet *names, Time first, Time last) const;
   /// Whether a loop made by tiling may have held ops like these when they were found.
   bool bodyMayHold(const AbstractOp *loop, const AbstractOp *op) const;
 
   /// Ops of the first names may have given way to ops of the second, in this order.
   llvm::SetVector<std::pair<const NameSet *, const NameSet *>> replacements;
+
+  /// Ops may have been moved out of their loops, or those erased, up to this time.
+  Time lastMove = 0;
 
   Time now() const { return static_cast<Time>(ops.size()); }
 

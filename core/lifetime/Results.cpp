@@ -1,11 +1,10 @@
 #include "core/lifetime/Results.h"
 
 #include "core/ir/ScriptOps.h"
-#include "core/source/Assert.h"
+#include "core/lifetime/Placing.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 #include "mlir/IR/SymbolTable.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace tlsp::lifetime {
 namespace {
@@ -43,17 +42,21 @@ public:
       return {getParent(parent)};
     if (auto select = llvm::dyn_cast<transform::SelectOp>(op))
       return {selectName(select.getOpName())};
+    if (auto get = llvm::dyn_cast<transform::GetResultOp>(op))
+      return {getResult(get)};
     if (llvm::isa<transform::ReplicateOp>(op))
       return replicate();
     if (name == "transform.structured.match")
       return {foundInOperand(matchedClass())};
+    if (name == "transform.structured.replace")
+      return replace();
     if (name == "transform.pdl_match")
       return {foundInOperand(patternClass())};
     if (name == "transform.match.structured.result") {
       const bool isValue = handleKind(op->getResult(0).getType()) == HandleKind::Value;
-      return {place({.where = isValue ? Where::Same : Where::User})};
+      return placeResults(op, handles, {{.where = isValue ? Where::Same : Where::User}});
     }
-    return fromTable(knownOp(op).placeResults(op->getNumResults()));
+    return placeResults(op, handles, knownOp(op).placeResults(op->getNumResults()));
   }
 
 private:
@@ -70,8 +73,10 @@ private:
         filter.set(name, types);
 
     const NameSet *names = classes.listed(stringsOf(op->getAttrOfType<mlir::ArrayAttr>("ops")));
-    if (auto interface = op->getAttrOfType<mlir::IntegerAttr>("interface");
-        interface && !names->isNamed())
+    auto interface = op->getAttrOfType<mlir::IntegerAttr>("interface");
+    if (interface && names->isNamed())
+      filter.set("interface", interface);
+    else if (interface)
       names = classes.implementing(static_cast<MatchedInterface>(interface.getInt()));
     if (!names->isNamed() && filter.empty())
       names = classes.everything();
@@ -165,156 +170,25 @@ private:
       return child;
     });
     parents.single = operand(0).single;
-    if (!parent.getAllowEmptyResults())
+    if (!parent.getAllowEmptyResults() && parent.getNthParent() <= kMaxNth)
       parents.filledIn = operand(0).filledIn;
     else
       parents.mayHaveFailed = true;
     return parents;
   }
 
-  /// Tells the operands or results that one step follows from those that another does.
-  std::int64_t link(Where where) {
-    constexpr std::int64_t kUsers = std::int64_t{1} << 32U;
-    if (auto producer = llvm::dyn_cast<transform::GetProducerOfOperand>(op))
-      return static_cast<std::int64_t>(producer.getOperandNumber() % kUsers);
-    if (auto users = llvm::dyn_cast<transform::GetConsumersOfResult>(op);
-        users && where == Where::User)
-      return kUsers + static_cast<std::int64_t>(users.getResultNumber() % kUsers);
-    if (auto get = llvm::dyn_cast<transform::GetOperandOp>(op);
-        get && get.getRawPositionList().size() == 1 && !get.getIsInverted() &&
-        get.getRawPositionList()[0] >= 0)
-      return get.getRawPositionList()[0] % kUsers;
-    return -1 - static_cast<std::int64_t>(model.now());
+  Contents getResult(transform::GetResultOp get) {
+    Contents values = placeResults(op, handles, {{.where = Where::Same}}).front();
+    // An op may have no results, or only those that are left out.
+    values.mayHaveFailed = values.mayHaveFailed || get.getIsAll() || get.getIsInverted();
+    return values;
   }
 
-  /// In the source, structured ops as a rule feed one another, and a fill feeds only the
-  /// accumulator of a contraction. Around transformed ops there are slices and much else.
-  const NameSet *usualNeighbours(const AbstractOp *target, Where where) {
-    constexpr std::int64_t kAccumulator = 2;
-    const NameSet *own = target->opClass.names;
-    if (target->born || target->whole->tiedTo || !own->only(kStructured))
-      return classes.unknown();
-    std::vector<std::string> names = classes.implementing(MatchedInterface::Linalg)->names;
-    llvm::erase(names, "linalg.fill");
-    if (where == Where::Producer && link(where) == kAccumulator)
-      names = {"linalg.fill"};
-    const NameSet *usual = classes.usual(std::move(names));
-    for (auto [replaced, replacement] : model.replacements) {
-      if (!classes.intersect(replaced, usual))
-        continue;
-      names = {};
-      std::ranges::set_union(usual->names, replacement->names, std::back_inserter(names));
-      usual = classes.usual(std::move(names));
-    }
-    return usual;
-  }
-
-  OpClass classOf(const Placement &placement, const AbstractOp *target) {
-    const llvm::StringRef names = placement.names;
-    if (names == Placement::kKept)
-      return target->opClass;
-    if (names == Placement::kLinalg)
-      return {classes.implementing(MatchedInterface::Linalg)};
-    llvm::SmallVector<llvm::StringRef> each;
-    llvm::SplitString(names, each);
-    return {classes.listed({each.begin(), each.end()})};
-  }
-
-  /// `anchor` is the new op that holds the result, where there is one.
-  AbstractOp *placeOne(const Placement &placement, AbstractOp *target, AbstractOp *anchor) {
-    const OpClass opClass = classOf(placement, target);
-    switch (placement.where) {
-    case Where::Same:
-      return target;
-    case Where::Found:
-      return model.found(target, opClass);
-    case Where::Producer:
-    case Where::User:
-      return model.neighbour(
-          target, link(placement.where),
-          opClass.names->isNamed() ? opClass : OpClass{usualNeighbours(target, placement.where)});
-    case Where::InFunction:
-    case Where::InModule: {
-      const unsigned level = placement.where == Where::InModule ? kModule : kFunction;
-      AbstractOp *made = model.madeInside(PayloadModel::enclosing(target, level), opClass, false);
-      made->sureDepth = made->depth;
-      return made;
-    }
-    case Where::Inside:
-    case Where::InResult:
-    case Where::LoopNest:
-    case Where::Beside:
-      return anchor ? model.madeInside(anchor, opClass, placement.where != Where::Inside)
-                    : model.madeBeside(target, opClass);
-    case Where::NoResult:
-    case Where::Unrelated:
-      break;
-    }
-    return model.unrelated();
-  }
-
-  /// `anchors`, if given, has an op for each of the operand's.
-  Contents place(const Placement &placement, llvm::ArrayRef<AbstractOp *> anchors = {}) {
-    if (placement.operand >= op->getNumOperands())
-      return unrelatedContents(handles);
-    const Contents &targets = operand(placement.operand);
-    unsigned position = 0;
-    Contents placed = mapOps(targets, [&](AbstractOp *target) {
-      AbstractOp *anchor = anchors.empty() ? nullptr : anchors[position++ % anchors.size()];
-      AbstractOp *result = placeOne(placement, target, anchor);
-      if (placement.succeeds)
-        target->successor = result;
-      if (result->origin == AbstractOp::Origin::MadeBeside)
-        model.replacements.insert({target->opClass.names, result->opClass.names});
-      const bool movesIn = placement.where == Where::Inside;
-      if (result->isMade() && (movesIn || result->opClass != target->opClass) &&
-          (result->opClass.names->levels & (kStructured | kUnknownLevel)))
-        model.introduce(result->opClass.names);
-      return result;
-    });
-    if (placement.where == Where::Same)
-      placed.repeatedBy = targets.repeatedBy;
-    if (placement.total) {
-      placed.filledIn = targets.filledIn;
-      placed.single = targets.single;
-    }
-    return placed;
-  }
-
-  std::vector<Contents> fromTable(const std::vector<Placement> &placements) {
-    std::vector<Contents> placed(placements.size());
-    const Contents *outerLoop = nullptr;
-    for (const auto [placement, result] : llvm::zip(placements, placed)) {
-      precondition(placement.anchor < std::ssize(placed), "a row names only results that exist");
-      if (placement.where == Where::LoopNest) {
-        // Of a nest, the outermost loop stands for the target.
-        Placement loop = placement;
-        loop.succeeds = loop.succeeds && !outerLoop;
-        result = place(loop,
-                       outerLoop ? llvm::ArrayRef(outerLoop->ops) : llvm::ArrayRef<AbstractOp *>());
-        outerLoop = &result;
-        for (const auto [made, target] : llvm::zip(result.ops, operand(0).ops))
-          if (target->opClass.names->only(kStructured | kUnknownLevel))
-            made->body = target->opClass;
-      } else if (placement.where == Where::Inside) {
-        result = place(placement, operand(placement.anchor).ops);
-        // Nothing says which of several ops it went into.
-        if (operand(placement.anchor).ops.size() > 1)
-          for (AbstractOp *made : result.ops)
-            made->sureDepth = made->depth;
-      } else if (placement.where != Where::InResult) {
-        result = place(placement);
-      }
-    }
-    for (const auto [placement, result] : llvm::zip(placements, placed))
-      if (placement.where == Where::InResult)
-        result =
-            place(placement, placement.anchor == Placement::kLast ? placed.back().ops
-                                                                  : placed[placement.anchor].ops);
-    // Tiling and fusing also puts the target's producers into the loops.
-    if (isTransformOp(op, "structured.fuse"))
-      model.introduce(classes.unknown());
-    return placed;
+  std::vector<Contents> replace() {
+    const auto body = op->getRegion(0).getOps();
+    const std::string name = body.empty() ? "" : body.begin()->getName().getStringRef().str();
+    return placeResults(op, handles,
+                        {{.where = Where::Beside, .names = name.c_str(), .succeeds = true}});
   }
 
   mlir::Operation *op;

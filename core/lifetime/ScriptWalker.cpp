@@ -123,10 +123,18 @@ ScriptWalker::Values ScriptWalker::applyStep(mlir::Operation *op, bool lenient) 
   if (auto check = llvm::dyn_cast<transform::MatchOperationNameOp>(op))
     handles.narrow(handles.contents(op->getOperand(0)),
                    context.classes.listed(stringsOf(check.getOpNames())));
+  // A match ends the run unless it is given one op to look in.
+  if (isTransformOp(op, "structured.match") && op->getOperand(0).getParentBlock() == op->getBlock())
+    if (Handle *scope = handles.find(op->getOperand(0)))
+      scope->contents.single = true;
   const WalkContext::Effects &effects = context.effectsOf(op);
   if (effects.writesPayload) {
     handles.model.payloadChanged();
-    if (effects.consumed.empty() && !llvm::isa<transform::AnnotateOp>(op))
+    const KnownOp &known = knownOp(op);
+    // Nothing says that an op without a row keeps to the ops that it consumes.
+    const bool keepsToTarget =
+        !effects.consumed.empty() && !known.name.empty() && !known.changesOthers;
+    if (!keepsToTarget && !llvm::isa<transform::AnnotateOp>(op))
       handles.mayHaveErased();
   }
   return resultsOf(op, handles, lenient);
@@ -142,7 +150,7 @@ void ScriptWalker::useOperands(mlir::Operation *op) {
     if (!handle->invalidation)
       return;
     StaticStaleUse stale = handles.explain(*handle);
-    handles.suggestRepairs(*handle, op, stale);
+    handles.suggestRepairs(*handle, stale);
     reportStale(operand, std::move(stale));
   };
 

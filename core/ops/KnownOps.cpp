@@ -23,7 +23,17 @@ constexpr Placement with(bool Placement::*flag, Placement placement) {
 }
 constexpr Placement successor(Placement placement) { return with(&Placement::succeeds, placement); }
 constexpr Placement total(Placement placement) { return with(&Placement::total, placement); }
+constexpr Placement several(Placement placement) { return with(&Placement::several, placement); }
 constexpr Placement many(Placement placement) { return with(&Placement::variadic, placement); }
+constexpr Placement usually(Placement placement) { return with(&Placement::usualNames, placement); }
+constexpr Placement wrappedIn(const char *wrapper, Placement placement) {
+  placement.wrapper = wrapper;
+  return placement;
+}
+constexpr Placement fedBy(const char *producers, Placement placement) {
+  placement.producers = producers;
+  return placement;
+}
 /// The target as the step left it, or what the step put in its place.
 constexpr Placement becomes(const char *names, unsigned operand = 0) {
   return successor(at(Beside, names, operand));
@@ -34,7 +44,9 @@ constexpr Target trusted(Target target) {
 }
 
 constexpr Placement kTile = successor(inResult(Placement::kLast, kKept));
-constexpr Placement kPartial = successor(inResult(Placement::kLast, kLinalg));
+constexpr Placement kPartial = wrappedIn("scf.for", successor(inResult(Placement::kLast, kLinalg)));
+/// An operand that needs no padding keeps the `tensor.pad` that it has.
+constexpr Placement kPads = with(&Placement::reuses, beside("tensor.pad"));
 constexpr Placement kParameters = many(at(Unrelated));
 constexpr bool kOnMemRefs = true;
 constexpr Target kTileable{Needs::Tileable, "an op that can be tiled, such as a linalg op"};
@@ -49,6 +61,7 @@ constexpr Target kIsolated{Needs::Isolated,
 constexpr KnownOp kOps[] = {
     {.name = "alternatives",
      .followed = true,
+     .takesWholeFunctions = true,
      .runsBody = true,
      .bodyFirst = true,
      .usual = "$scope `:` type($scope) (`->` type($results)^)? `{\n^bb0(§: "
@@ -76,7 +89,7 @@ constexpr KnownOp kOps[] = {
      .bodyFirst = true,
      .usual = "$targets `:` type($targets) (`->` type($results)^)? `{\n^bb0(§: "
               "!transform.any_op):\n\t¶\n}`"},
-    {.name = "foreach_match", .followed = true},
+    {.name = "foreach_match", .followed = true, .takesWholeFunctions = true},
     {.name = "func.cast_and_call",
      .results = {beside("func.call")},
      .holds = OpRole::TypeConverter,
@@ -88,9 +101,11 @@ constexpr KnownOp kOps[] = {
     {.name = "get_operand", .results = {at(Producer)}},
     {.name = "get_parent_op", .followed = true},
     {.name = "get_producer_of_operand", .results = {total(at(Producer))}},
-    {.name = "get_result", .results = {at(Same)}},
+    {.name = "get_result", .followed = true},
     {.name = "get_type", .results = {kParameters}},
-    {.name = "gpu.map_forall_to_blocks", .results = {becomes("gpu.launch")}},
+    {.name = "gpu.map_forall_to_blocks",
+     .results = {successor(at(Launch, "gpu.launch"))},
+     .takesWholeFunctions = true},
     {.name = "gpu.map_nested_forall_to_threads", .results = {becomes(kKept)}},
     {.name = "include",
      .followed = true,
@@ -107,7 +122,7 @@ constexpr KnownOp kOps[] = {
     {.name = "loop.fuse_sibling", .results = {becomes(kKept, 1)}},
     {.name = "loop.hoist_loop_invariant_subsets", .target = kLoop},
     {.name = "loop.outline",
-     .results = {at(InModule, "func.func"), beside("func.call")},
+     .results = {at(InModule, "func.func"), wrappedIn("scf.execute_region", beside("func.call"))},
      .target = trusted({Needs::InFunction, "an op inside a function"})},
     {.name = "loop.parallel_for_to_nested_fors", .results = {many(becomes("scf.for"))}},
     {.name = "loop.peel", .results = {becomes("scf.for"), beside("scf.for")}},
@@ -132,8 +147,10 @@ constexpr KnownOp kOps[] = {
     {.name = "match.structured.yield", .usual = "attr-dict"},
     {.name = "memref.alloca_to_global",
      .results = {becomes("memref.get_global"), at(InModule, "memref.global")}},
-    {.name = "memref.make_loop_independent", .results = {becomes("")}},
-    {.name = "memref.multibuffer", .results = {becomes("memref.alloc")}},
+    {.name = "memref.make_loop_independent",
+     .results = {becomes("memref.alloca memref.subview")},
+     .changesOthers = true},
+    {.name = "memref.multibuffer", .results = {becomes("memref.alloc")}, .changesOthers = true},
     {.name = "merge_handles", .followed = true, .lacksArrow = true},
     {.name = "named_sequence",
      .runsBody = true,
@@ -143,7 +160,7 @@ constexpr KnownOp kOps[] = {
      .usual = "`@'name'(%'root': !transform.any_op {transform.'readonly'}) "
               "{\n\t¶\n\ttransform.yield\n}`"},
     {.name = "num_associations", .results = {kParameters}},
-    {.name = "nvgpu.create_async_groups", .results = {becomes(kKept)}},
+    {.name = "nvgpu.create_async_groups", .results = {becomes(kKept)}, .takesWholeFunctions = true},
     {.name = "nvgpu.pipeline_shared_memory_copies", .results = {becomes("scf.for")}},
     {.name = "param.constant", .results = {kParameters}, .usual = "`'0' : i64 ->` type($param)"},
     {.name = "pdl_match", .followed = true},
@@ -159,39 +176,56 @@ constexpr KnownOp kOps[] = {
     {.name = "sparse_tensor.match.sparse_inout", .results = {at(Same)}},
     {.name = "split_handle", .followed = true},
     {.name = "structured.bufferize_to_allocation",
-     .results = {beside("memref.alloc memref.alloca"), beside()},
+     .results =
+         {Placement{.where = PartOfResult, .names = "memref.alloc memref.alloca", .anchor = 1},
+          usually(
+              at(Nest,
+                 "arith.constant bufferization.materialize_in_destination bufferization.to_tensor "
+                 "linalg.copy linalg.fill linalg.generic memref.alloc memref.alloca "
+                 "memref.copy memref.dealloc memref.subview"))},
      .lacksArrow = true},
     {.name = "structured.continuous_tile_sizes",
-     .results = {beside("affine.apply"), beside("affine.apply")}},
+     .results = {usually(beside("affine.apply affine.min arith.constant")),
+                 beside("affine.apply")}},
     {.name = "structured.convert_conv2d_to_img2col",
-     .results = {beside("linalg.generic"), becomes("")}},
+     .results = {beside("linalg.generic"), becomes("tensor.expand_shape")}},
     {.name = "structured.convert_to_loops",
-     .results = {beside("scf.for")},
+     .results = {at(Nest, "scf.for")},
      .target = {Needs::Tileable, "a linalg op on memrefs (bufferize first)", "", kOnMemRefs}},
     {.name = "structured.decompose", .results = {becomes(kLinalg)}, .target = kStructured},
-    {.name = "structured.decompose_interface", .results = {becomes("")}},
-    {.name = "structured.decompose_winograd_op", .results = {becomes("")}},
+    {.name = "structured.decompose_interface",
+     .results = {several(usually(becomes("linalg.generic")))}},
+    {.name = "structured.decompose_winograd_op",
+     .results = {becomes("scf.for tensor.extract_slice")}},
     {.name = "structured.flatten_elementwise",
      .results = {becomes(kLinalg)},
      .target = kStructured},
     {.name = "structured.fuse",
      .results = {kTile, many(at(LoopNest, "scf.for scf.forall"))},
      .target = kTileable,
+     .changesOthers = true,
      .tileSizes = "static_tile_sizes"},
     {.name = "structured.fuse_into_containing_op",
-     .results = {successor({.where = Inside, .names = kKept, .anchor = 1}), at(Same, "", 1)}},
+     .results = {several(successor({.where = Inside, .names = kKept, .anchor = 1})),
+                 at(Same, "", 1)}},
     {.name = "structured.generalize",
      .results = {total(becomes("linalg.generic"))},
      .target = kStructured},
     {.name = "structured.gpu.map_copy_to_threads",
      .results = {at(LoopNest, "scf.forall"), successor(inResult(0, kKept))}},
-    {.name = "structured.hoist_pad", .results = {successor(at(InFunction, "tensor.pad"))}},
-    {.name = "structured.hoist_pad.build_packing_loop_nest", .results = {at(InFunction)}},
-    {.name = "structured.hoist_redundant_vector_broadcasts", .results = {becomes(kKept)}},
+    {.name = "structured.hoist_pad",
+     .results = {wrappedIn("scf.for", successor(at(Hoisted, "tensor.pad")))},
+     .changesOthers = true},
+    {.name = "structured.hoist_pad.build_packing_loop_nest",
+     .results = {at(Beside, "scf.for tensor.pad", 1)}},
+    {.name = "structured.hoist_redundant_vector_broadcasts",
+     .results = {becomes(kKept)},
+     .takesWholeFunctions = true},
     {.name = "structured.hoist_redundant_vector_transfers",
      .results = {becomes(kKept)},
-     .target = {Needs::Named, "a func.func", "func.func"}},
-    {.name = "structured.insert_slice_to_copy", .results = {at(InFunction, "linalg.copy")}},
+     .target = {Needs::Named, "a func.func", "func.func"},
+     .takesWholeFunctions = true},
+    {.name = "structured.insert_slice_to_copy", .results = {at(Producer, "linalg.copy")}},
     {.name = "structured.interchange",
      .results = {becomes("linalg.generic")},
      .target = {Needs::Named, "a linalg.generic, which generalize makes", "linalg.generic"}},
@@ -208,29 +242,38 @@ constexpr KnownOp kOps[] = {
      .results = {many(beside("affine.apply"))},
      .target = kStructured,
      .lacksArrow = true},
-    {.name = "structured.pack", .results = {becomes(kLinalg)}, .target = kStructured},
-    {.name = "structured.pack_greedily", .results = {becomes(kLinalg)}},
+    {.name = "structured.pack",
+     .results = {fedBy("linalg.pack", becomes(kLinalg))},
+     .target = kStructured},
+    {.name = "structured.pack_greedily", .results = {fedBy("linalg.pack", becomes(kLinalg))}},
     {.name = "structured.pack_transpose",
-     .results = {becomes("linalg.generic", 1), becomes("linalg.pack"), beside("linalg.unpack")}},
+     .results = {fedBy("linalg.pack", becomes("linalg.generic", 1)), at(Near, "linalg.pack", 1),
+                 beside("linalg.unpack")},
+     .changesOthers = true},
     {.name = "structured.pad",
-     .results = {becomes(kKept), beside("tensor.pad"),
+     .results = {fedBy("tensor.pad", becomes(kKept)), kPads,
                  beside("bufferization.materialize_in_destination linalg.copy")},
      .target = kStructured},
-    {.name = "structured.pad_tiling_interface", .results = {becomes(kKept), beside("tensor.pad")}},
+    {.name = "structured.pad_tiling_interface",
+     .results = {fedBy("tensor.pad", becomes(kKept)), kPads}},
     {.name = "structured.promote",
      .results = {becomes(kKept)},
      .target = {Needs::Structured, "a structured linalg op on memrefs (bufferize first)", "",
                 kOnMemRefs}},
-    {.name = "structured.promote_tensor", .results = {at(InFunction)}, .lacksArrow = true},
-    {.name = "structured.replace", .results = {becomes("")}, .holds = OpRole::Payload},
+    {.name = "structured.promote_tensor",
+     .results = {beside("bufferization.alloc_tensor bufferization.materialize_in_destination")},
+     .lacksArrow = true},
+    {.name = "structured.replace", .followed = true, .holds = OpRole::Payload},
     {.name = "structured.rewrite_in_destination_passing_style",
-     .results = {becomes("")},
+     .results = {usually(becomes("linalg.copy linalg.generic tensor.insert tensor.insert_slice"))},
      .target = trusted({Needs::Named, "a tensor.from_elements, tensor.generate or tensor.pad",
                         "tensor.from_elements tensor.generate tensor.pad"})},
-    {.name = "structured.scalarize", .results = {becomes(kKept)}, .target = kStructured},
+    {.name = "structured.scalarize",
+     .results = {wrappedIn("scf.for", becomes(kKept))},
+     .target = kStructured},
     {.name = "structured.specialize", .results = {becomes(kLinalg)}, .target = kStructured},
     {.name = "structured.split",
-     .results = {becomes(kKept)},
+     .results = {several(becomes(kKept))},
      .target = kStructured,
      .lacksArrow = true,
      .format = "$target `after` ($dynamic_chunk_sizes^):($static_chunk_sizes)? attr-dict `:` "
@@ -256,7 +299,7 @@ constexpr KnownOp kOps[] = {
      .target = kTileable,
      .tileSizes = "static_sizes"},
     {.name = "structured.tile_using_forall",
-     .results = {total(kTile), at(LoopNest, "scf.forall")},
+     .results = {total(kTile), total(at(LoopNest, "scf.forall"))},
      .target = kTileable,
      .numThreads = "static_num_threads",
      .tileSizes = "static_tile_sizes",
@@ -270,16 +313,18 @@ constexpr KnownOp kOps[] = {
      .results = {becomes(kKept)},
      .target = kIsolated,
      .takesWholeFunctions = true},
-    {.name = "structured.winograd_conv2d", .results = {becomes("")}},
-    {.name = "tensor.make_loop_independent", .results = {becomes("")}},
+    {.name = "structured.winograd_conv2d",
+     .results = {becomes("linalg.winograd_output_transform tensor.extract_slice")}},
+    {.name = "tensor.make_loop_independent",
+     .results = {becomes("tensor.empty tensor.extract_slice tensor.pad")}},
     {.name = "tune.alternatives", .followed = true, .runsBody = true},
     {.name = "tune.knob", .results = {kParameters}},
     {.name = "with_pdl_patterns",
      .bodyFirst = true,
      .usual = "`{\n^bb0(§: !transform.any_op):\n\t¶\n}`"},
-    {.name = "xegpu.convert_layout", .results = {at(InFunction, "xegpu.convert_layout")}},
+    {.name = "xegpu.convert_layout", .results = {at(Near, "xegpu.convert_layout")}},
     {.name = "xegpu.get_desc_op", .results = {at(Producer, "xegpu.create_nd_tdesc")}},
-    {.name = "xegpu.insert_prefetch", .results = {at(InFunction, "xegpu.create_nd_tdesc")}},
+    {.name = "xegpu.insert_prefetch", .results = {at(Near, "xegpu.create_nd_tdesc")}},
     {.name = "xegpu.set_desc_layout", .results = {becomes(kKept)}},
     {.name = "yield", .usual = "attr-dict"},
 };

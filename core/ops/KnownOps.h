@@ -31,21 +31,30 @@ struct Placement {
     Same,
     /// Ops that exist already, inside the operand's.
     Found,
-    /// The producers of operands of the operand's ops.
+    /// The producers of operands of the operand's ops, which the step may have made.
     Producer,
     /// The users of their results.
     User,
     /// New or rewritten ops that lie where the operand's lay.
     Beside,
-    /// New ops inside the operand's.
+    /// The same, but some hold others. The outer ones are listed first.
+    Nest,
+    /// New ops at any depth in those of the operand `anchor`.
     Inside,
+    /// New ops at any depth in the operand's, which outlive their handle. If those are parallel
+    /// loops or launches, in their place.
+    Launch,
     /// New ops directly inside those of the result `anchor`.
     InResult,
+    /// Some of the ops of the result `anchor`.
+    PartOfResult,
     /// Loops, each directly inside the one before; the first lies where the operand's ops lay.
     LoopNest,
-    /// New ops somewhere in the function of the operand's.
-    InFunction,
-    /// New ops somewhere in their module.
+    /// New ops beside the `scf.for` that lies `num_loops` levels above the operand's ops.
+    Hoisted,
+    /// New ops in the function of the operand's, and in no loop but those around them.
+    Near,
+    /// New ops somewhere in the module of the operand's.
     InModule,
     /// A parameter, or ops of which nothing useful is known.
     Unrelated,
@@ -63,10 +72,20 @@ struct Placement {
   /// The operand that it is placed by and takes its names from.
   unsigned operand = 0;
   int anchor = 0;
+  /// The name of new ops that may lie around it, between it and its place; empty if none can.
+  const char *wrapper = "";
+  /// The name that the producers of its ops' operands have as a rule; empty if unknown.
+  const char *producers = "";
+  /// Whether its ops may have other names too.
+  bool usualNames = false;
+  /// Whether it may also hold ops that existed already, and lie elsewhere.
+  bool reuses = false;
   /// Whether a script goes on with this result in place of the operand.
   bool succeeds = false;
   /// Whether it has an op for each of the operand's, whenever the step succeeds.
   bool total = false;
+  /// Whether several of its ops may succeed one of the operand's.
+  bool several = false;
   /// Whether it stands for any number of results.
   bool variadic = false;
 };
@@ -104,6 +123,8 @@ struct KnownOp {
   Target target = {};
   /// Whether it is meant for functions or modules, which tells what a target of unknown name is.
   bool takesWholeFunctions = false;
+  /// Whether it may erase or move ops outside those that it consumes.
+  bool changesOthers = false;
   /// The attributes that hold these lists. Their dynamic entries follow the first operand.
   std::string_view numThreads = {};
   std::string_view tileSizes = {};

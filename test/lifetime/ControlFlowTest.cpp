@@ -57,6 +57,23 @@ TEST(ControlFlow, ALoopOverOneOpRunsOnce) {
             Lines{"error %mm"});
 }
 
+TEST(ControlFlow, ALoopOverWhatIsKnownToBeOneOpHasNoSecondIteration) {
+  const auto loop = [](const std::string &over) {
+    return forEach(over, "%one", generalize("%g", "%fill"));
+  };
+  const std::string named =
+      step("%f", "structured.match ops{[\"func.func\"]} attributes{sym_name = \"f\"} in %root");
+  EXPECT_EQ(staleUses(kFill + named + loop("%f")), Lines{});
+  EXPECT_EQ(staleUses(kFunction + match("%fill", "linalg.fill", "%fn") + loop("%fn")), Lines{});
+  const std::string one = kFill + kMatmul + step("%only", "split_handle %mm");
+  EXPECT_EQ(staleUses(one + step("%new", "structured.transpose_matmul %only") + loop("%new")),
+            Lines{});
+  EXPECT_EQ(staleUses(one +
+                      "%halves = transform.structured.split %only after 4 {dimension = 0} : !op\n" +
+                      loop("%halves")),
+            Lines{"warning %fill"});
+}
+
 TEST(ControlFlow, EachIterationHasItsOwnHandles) {
   EXPECT_EQ(staleUses(kFunction +
                       forEach("%fn", "%one",

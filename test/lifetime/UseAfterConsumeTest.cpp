@@ -61,13 +61,28 @@ TEST(UseAfterConsume, MistakesBelowTheFirstAreStillShown) {
             (Lines{"error %c", "error %l", "warning %t"}));
 }
 
-TEST(UseAfterConsume, LinksEachStepOfTheChain) {
+TEST(UseAfterConsume, TellsAChainOfHandlesInOneNote) {
   const Analysed analysed =
       analyseAlone(kFunction + match("%mm", "linalg.matmul", "%fn") + tile("%t", "%l", "%mm") +
                    copy("%c", "%t") + cse("%clean", "%fn") + use("%c"));
   EXPECT_EQ(linksOf(analysed, analysed.only(kRule)),
-            (Lines{"7: %fn is consumed here", "6: %c comes from %t", "5: %t lies inside %l",
-                   "5: %l takes the place of %mm", "4: %mm lies inside %fn"}));
+            (Lines{"7: %fn is consumed here", "6: %c is tied to %fn through %t, %l, %mm"}));
+}
+
+TEST(UseAfterConsume, KeepsToFourNotes) {
+  const std::string helpers =
+      sequence("@clean", "readonly",
+               parent("%f", "%h", "func.func") +
+                   step("%b", "bufferization.one_shot_bufferize %f")) +
+      sequence("@outer", "readonly", include("@clean", "%h")) +
+      sequence("@all", "readonly",
+               match("%mm", "linalg.matmul", "%h") + tile("%t", "%l", "%mm") +
+                   tile("%u", "%k", "%t") + include("@outer", "%u") + unroll("%k"));
+  const Analysed analysed = analyse(script(include("@all", "%root"), kMatmulPayload, helpers));
+  EXPECT_THAT(linksOf(analysed, analysed.only(kRule)),
+              testing::ElementsAre(HasSubstr("%f is consumed here"),
+                                   HasSubstr("%k is defined here"), HasSubstr("through this call"),
+                                   HasSubstr("called from here")));
 }
 
 TEST(UseAfterConsume, TheRunSeesThroughAHelper) {
@@ -107,17 +122,41 @@ TEST(UseAfterConsume, FixMatchesAgainUnderAValidName) {
          "Match %0 again in %root");
 }
 
-TEST(UseAfterConsume, FixMatchesByNameWhatAStepMade) {
-  repair(script(kMatmul + tile("%t", "%outer", "%mm") + tile("%u", "%inner", "%t") +
-                unroll("%outer") + use("%inner")),
-         "Match each scf.for in %root");
+TEST(UseAfterConsume, FixMatchesAgainAroundTheOnlyFunction) {
+  repair(script(kFunction + match("%mm", "linalg.matmul", "%fn") +
+                parent("%p", "%mm", "func.func") + cse("%c", "%p") + use("%mm")),
+         "Match %mm again in %root");
+}
+
+Lines fixesFor(const std::string &body) {
+  const Analysed analysed = analyseAlone(body);
+  Lines titles;
+  for (const Fix &fix : analysed.only(kRule).fixes)
+    titles.push_back(fix.title);
+  return titles;
+}
+
+TEST(UseAfterConsume, NoFixTurnsOneLoopIntoAll) {
+  const std::string nest = kMatmul + tile("%t", "%outer", "%mm") + tile("%u", "%inner", "%t");
+  EXPECT_EQ(fixesFor(nest + unroll("%outer") + use("%inner")), Lines{});
+  // The scope of the match is dead, and the one around that holds other loops.
+  EXPECT_EQ(fixesFor(step("%outer", "structured.match attributes{outer} in %root") +
+                     match("%loops", "scf.for", "%outer") + unroll("%outer") + use("%loops")),
+            Lines{});
+  // Tiling has added a loop that the match would find.
+  EXPECT_EQ(fixesFor(match("%old", "scf.for") + nest + kFunction + cse("%f", "%fn") + use("%old")),
+            Lines{});
+}
+
+TEST(UseAfterConsume, NoFixTurnsAPartIntoTheWhole) {
+  EXPECT_EQ(fixesFor(kMatmul + "%a, %b = transform.split_handle %mm : (!op) -> (!op, !op)\n" +
+                     generalize("%g", "%mm") + use("%a")),
+            Lines{});
 }
 
 TEST(UseAfterConsume, OffersNoHandleThatIsOutOfScope) {
-  const Analysed analysed = analyseAlone(
-      kMatmul + copy("%c", "%mm") + forEach("%root", "%e", generalize("%g", "%c")) + use("%c"));
-  ASSERT_EQ(analysed.only(kRule).fixes.size(), 1U);
-  EXPECT_EQ(analysed.only(kRule).fixes[0].title, "Match each linalg.matmul in %root");
+  EXPECT_EQ(fixesFor(kMatmul + forEach("%root", "%e", generalize("%g", "%mm")) + use("%mm")),
+            Lines{"Match %mm again in %root"});
 }
 
 TEST(UseAfterConsume, IsNoErrorWhereASuccessfulRunNeverGot) {

@@ -6,11 +6,19 @@
 #include "core/rules/support/Wording.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace tlsp {
 namespace {
 
 using Cause = InvalidationCause;
+
+/// Notes are added in the order of their use to the reader, and the rest is left out.
+void addNote(Finding &finding, std::optional<Span> span, std::string message) {
+  constexpr std::size_t kMostNotes = 4;
+  if (finding.related.size() < kMostNotes)
+    relate(finding, span, std::move(message));
+}
 
 /// A name for a handle that is matched again for this use. It holds the line, so that the fixes
 /// of several uses can be applied together.
@@ -26,28 +34,20 @@ std::string nameForMatch(const SourceIndex &source, mlir::OpOperand &use) {
 }
 
 /// The match without its result name.
-std::string matchText(const SourceIndex &source, mlir::Value handle,
-                      const StaticStaleUse::Rematch &rematch) {
-  const std::string scopeName = source.name(rematch.scope);
-  if (!rematch.match)
-    return concat("transform.structured.match ops{[\"", rematch.opName, "\"]} in ", scopeName,
-                  " : (", rematch.scope.getType(), ") -> ", handle.getType());
+std::string matchText(const SourceIndex &source, const StaticStaleUse::Rematch &rematch) {
   const StatementText match(source, rematch.match);
   const Range scope = source.operandSpan(rematch.match->getOpOperand(0)).range;
-  return concat(match.slice({match.range(match.name()).begin, scope.begin}), scopeName,
-                match.slice({scope.end, match.whole().end}));
+  return concat(match.slice({match.range(match.name()).begin, scope.begin}),
+                source.name(rematch.scope), match.slice({scope.end, match.whole().end}));
 }
 
 Fix matchAgain(const SourceIndex &source, mlir::OpOperand &use,
                const StaticStaleUse::Rematch &rematch) {
   const StatementText user(source, use.getOwner());
   const std::string name = nameForMatch(source, use);
-  const std::string statement =
-      concat(name, " = ", matchText(source, use.get(), rematch), user.newLine());
+  const std::string statement = concat(name, " = ", matchText(source, rematch), user.newLine());
   const Offset start = user.whole().begin;
-  const std::string what =
-      rematch.match ? source.name(use.get()) + " again" : "each " + rematch.opName;
-  return {concat("Match ", what, " in ", source.name(rematch.scope)),
+  return {concat("Match ", source.name(use.get()), " again in ", source.name(rematch.scope)),
           false,
           {{{start, start}, statement}, {source.operandSpan(use).range, name}}};
 }
@@ -126,27 +126,39 @@ std::string describeLink(const SourceIndex &source, const HandleLink &link) {
          source.name(link.other);
 }
 
+/// How the stale handle is tied to the consumed one, in one sentence.
+std::string describeOrigin(const SourceIndex &source, mlir::Value handle,
+                           const StaticStaleUse &stale) {
+  if (stale.links.size() == 1)
+    return describeLink(source, stale.links.front());
+  const mlir::Value consumed = stale.invalidation.consumed->get();
+  llvm::SmallVector<std::string> between;
+  for (const HandleLink &link : stale.links)
+    for (const mlir::Value value : {link.handle, link.other})
+      if (value != handle && value != consumed && !llvm::is_contained(between, source.name(value)))
+        between.push_back(source.name(value));
+  if (between.empty())
+    return source.name(handle) + " is defined here";
+  return concat(source.name(handle), " is tied to ", source.name(consumed), " through ",
+                llvm::join(between, ", "));
+}
+
 Finding findingFor(const SourceIndex &source, mlir::OpOperand &use, const StaticStaleUse &stale) {
   const Invalidation &invalidation = stale.invalidation;
   Finding finding{rule::kUseAfterConsume,
                   invalidation.certain ? Severity::Error : Severity::Warning,
                   source.operandSpan(use), wordStaleUse(source, use, stale)};
-  relate(finding, source.operandSpan(*invalidation.consumed),
-         concat(source.name(invalidation.consumed->get()), " is consumed here"));
-  if (stale.links.empty() || stale.links.front().handle != use.get())
-    relate(finding, source.definitionSpan(use.get()),
-           concat(source.name(use.get()), " is defined here"));
-  for (const HandleLink &link : stale.links)
-    relate(finding, source.definitionSpan(link.handle), describeLink(source, link));
-  if (invalidation.cause != Cause::Consumed && stale.links.empty())
-    relate(finding, source.definitionSpan(invalidation.consumed->get()),
-           concat(source.name(invalidation.consumed->get()), " is defined here"));
-  for (mlir::Operation *call : invalidation.calls)
-    relate(finding, source.nameSpan(call), "through this call");
+  addNote(finding, source.operandSpan(*invalidation.consumed),
+          concat(source.name(invalidation.consumed->get()), " is consumed here"));
+  addNote(finding,
+          source.definitionSpan(stale.links.size() == 1 ? stale.links.front().handle : use.get()),
+          describeOrigin(source, use.get(), stale));
+  if (!invalidation.calls.empty())
+    addNote(finding, source.nameSpan(invalidation.calls.front()), "through this call");
   if (stale.loop)
-    relate(finding, source.nameSpan(stale.loop), "the body runs once for each element");
+    addNote(finding, source.nameSpan(stale.loop), "the body runs once for each element");
   if (stale.call)
-    relate(finding, source.nameSpan(stale.call), "the handles of this call overlap");
+    addNote(finding, source.nameSpan(stale.call), "the handles of this call overlap");
   addFixes(source, use, stale, finding);
   finding.upstream = interpreterError(source, use, invalidation);
   return finding;
@@ -186,10 +198,12 @@ public:
       if (!worded.insert({use.use, use.invalidation.certain}).second)
         continue;
       Finding finding = use.invalidation.consumed ? consumed(use) : erased(use);
+      const RunningStep *caller = inside;
+      while (caller && caller->op->getNumRegions() != 0)
+        caller = caller->parent;
+      if (caller)
+        addNote(finding, source.nameSpan(caller->op), "called from here");
       relatePayload(finding, use);
-      for (const RunningStep *caller = inside; caller; caller = caller->parent)
-        if (caller->op->getNumRegions() == 0)
-          relate(finding, source.nameSpan(caller->op), "called from here");
       context.report(op, std::move(finding));
     }
   }
@@ -222,22 +236,23 @@ private:
     Finding finding{rule::kUseAfterConsume,
                     use.invalidation.certain ? Severity::Error : Severity::Warning, at,
                     concat(name, " is stale: ", invalidation.of(use.use->get(), source).reason())};
-    relate(finding, source.nameSpan(invalidation.consumer), "erased here");
-    relate(finding, source.definitionSpan(use.use->get()), name + " is defined here");
-    for (mlir::Operation *call : invalidation.calls)
-      relate(finding, source.nameSpan(call), "through this call");
+    addNote(finding, source.nameSpan(invalidation.consumer), "erased here");
+    addNote(finding, source.definitionSpan(use.use->get()), name + " is defined here");
+    if (!invalidation.calls.empty())
+      addNote(finding, source.nameSpan(invalidation.calls.front()), "through this call");
     return finding;
   }
 
   void relatePayload(Finding &finding, const StaleUse &use) const {
     const Invalidation &invalidation = use.invalidation;
     if (invalidation.victim)
-      relate(finding, invalidation.victim->source,
-             concat("the ", invalidation.victim->opName, " of ", source.name(use.use->get()),
-                    " comes from here"));
-    if (invalidation.ancestor && invalidation.cause == InvalidationCause::Nested)
-      relate(finding, invalidation.ancestor->source,
-             concat("the ", invalidation.ancestor->opName, " around it comes from here"));
+      addNote(finding, invalidation.victim->source,
+              concat("the ", invalidation.victim->opName, " of ", source.name(use.use->get()),
+                     " comes from here"));
+    if (invalidation.ancestor && invalidation.cause == InvalidationCause::Nested &&
+        (!invalidation.victim || invalidation.victim->source != invalidation.ancestor->source))
+      addNote(finding, invalidation.ancestor->source,
+              concat("the ", invalidation.ancestor->opName, " around it comes from here"));
   }
 
   std::set<std::pair<mlir::OpOperand *, bool>> worded;
