@@ -46,6 +46,9 @@ find_package(Python3 REQUIRED)
 add_test(NAME differential
          COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/differential/compare.py" --tool
                  $<TARGET_FILE:transform-lsp> --mlir-opt "${TLSP_MLIR_OPT}")
+add_test(NAME placements
+         COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/differential/placements.py"
+                 --tool $<TARGET_FILE:transform-lsp> --mlir-opt "${TLSP_MLIR_OPT}")
 
 # Each of these includes a header that its layer may not see, and so must not compile.
 foreach(breach IN ITEMS "syntax;core/project/Project.h" "rules;core/engines/builtin/Run.h"

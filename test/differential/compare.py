@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from comparison import Comparison
-from drivers import MlirOpt, Tool, ToolFault
+from drivers import MlirOpt, Tool, ToolFault, program
 from figures import Figures
 from generator import draw_schedule
 from probes import Probes
@@ -66,13 +66,6 @@ def compare_all(tool: Tool, mlir_opt: MlirOpt, seed: int, schedules: int, folder
         scripts = shortened
         drops += 1
     return figures
-
-
-def program(name: str) -> str:
-    found = shutil.which(name)
-    if found is None:
-        raise argparse.ArgumentTypeError(f"{name} is not a program")
-    return str(Path(found).absolute())
 
 
 def at_least(least: int, text: str) -> int:

@@ -1,8 +1,10 @@
 """Runs mlir-opt and transform-lsp on scripts, and reads their answers."""
 
+import argparse
 import json
 import os
 import re
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,11 +16,19 @@ MLIR_OPT_SECONDS = 30
 TOOL_SECONDS_PER_SCRIPT = 60
 FILES_PER_CHECK = 100
 DIAGNOSTIC = re.compile(
-    r"^(?:\S+?:(\d+):\d+|<unknown>:0): (error|remark|note): (.*)$", re.MULTILINE
+    r"^(?:\S+?:(\d+):\d+|<unknown>:0): (error|remark|note): ((?:see current operation: \n)?.*)$",
+    re.MULTILINE,
 )
 STALE_HANDLE = re.compile(r"uses a handle (invalidated by|associated with empty payload)")
 # From the verifier of `transform.sequence`, before anything runs.
 TWO_CONSUMERS = "has more than one potential consumer"
+
+
+def program(name: str) -> str:
+    found = shutil.which(name)
+    if found is None:
+        raise argparse.ArgumentTypeError(f"{name} is not a program")
+    return str(Path(found).absolute())
 
 
 class ToolFault(Exception):
@@ -93,12 +103,12 @@ class MlirOpt:
     program: str
     folder: Path
 
-    def run(self, script: Script) -> Outcome:
+    def run(self, script: Script, *options: str) -> Outcome:
         path = self.folder / "input.mlir"
         path.write_text(script.text())
         try:
             done = subprocess.run(
-                [self.program, "--transform-interpreter", path.name],
+                [self.program, "--transform-interpreter", *options, path.name],
                 cwd=self.folder,
                 # Symbolizing the stack of a crash takes seconds.
                 env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"},

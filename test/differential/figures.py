@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum
 
-from comparison import BlindSpot, Check, Comparison
+from comparison import STALE_RULE, BlindSpot, Check, Comparison
 from drivers import Finding, Outcome
 from generator import FEATURES
 
@@ -17,6 +17,34 @@ class Verdict(Enum):
     STALE = "mlir-opt rejects a stale handle"
     FAILED = "mlir-opt rejects it for another reason"
     ABORTED = "mlir-opt crashes or hangs"
+
+
+class Concern(Enum):
+    """Why an applied script has a static warning. One with several counts as the first."""
+
+    OVERLAP = "handles that may overlap, and here do not or are empty"
+    ITERATION = "a foreach that would fail if it ran twice"
+    UNCHECKED = "a stale use that the run confirms and mlir-opt does not check"
+    OTHER_RULE = "only rules other than use-after-consume"
+
+
+def concern_of(comparison: Comparison) -> Concern | None:
+    # Where the run did not get, the static finding stays, and confirms nothing.
+    confirmed = {
+        (f.line, f.subject)
+        for f in comparison.checked
+        if f.rule == STALE_RULE and (f.severity == "error" or "survive" in f.message)
+    }
+
+    def concern(warning: Finding) -> Concern:
+        if warning.rule != STALE_RULE:
+            return Concern.OTHER_RULE
+        if (warning.line, warning.subject) in confirmed:
+            return Concern.UNCHECKED
+        return Concern.ITERATION if "previous iteration" in warning.message else Concern.OVERLAP
+
+    found = {concern(finding) for finding in comparison.static if finding.severity == "warning"}
+    return next((candidate for candidate in Concern if candidate in found), None)
 
 
 def verdict_of(outcome: Outcome) -> Verdict:
@@ -43,7 +71,7 @@ class Figures:
     in_blind_spot: int = 0
     # Of the drawn scripts that mlir-opt applies, by whether they have regions.
     accepted: Counter[bool] = field(default_factory=Counter)
-    warned: Counter[bool] = field(default_factory=Counter)
+    warned: Counter[tuple[bool, Concern]] = field(default_factory=Counter)
     with_dead_error: int = 0
 
     def add(self, index: int, is_drawn: bool, comparison: Comparison) -> None:
@@ -69,9 +97,8 @@ class Figures:
         if comparison.outcome.accepted:
             self.accepted[script.has_regions()] += 1
             self.with_dead_error += bool(result.unreached)
-            self.warned[script.has_regions()] += any(
-                finding.severity == "warning" for finding in comparison.static
-            )
+            if concern := concern_of(comparison):
+                self.warned[script.has_regions(), concern] += 1
 
     def gaps(self) -> list[str]:
         """What makes the sample degenerate."""
@@ -107,9 +134,11 @@ class Figures:
                 "Applied schedules with a static error in code that does not run",
                 share(self.with_dead_error, self.accepted.total()),
             ),
-            ("Static warnings on a schedule that mlir-opt applies", ""),
-            ("  without regions", share(self.warned[False], self.accepted[False])),
-            ("  with regions", share(self.warned[True], self.accepted[True])),
         ]
+        for regions, label in ((False, "without"), (True, "with")):
+            counts = [(f"  {c.value}", self.warned[regions, c]) for c in Concern]
+            warned = share(sum(count for _, count in counts), self.accepted[regions])
+            rows += [(f"Applied schedules {label} regions that get a static warning", warned)]
+            rows += counts
         width = max(len(label) for label, _ in rows)
         return "\n".join(f"{label:<{width}}  {value!s:>12}".rstrip() for label, value in rows)

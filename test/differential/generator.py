@@ -45,8 +45,19 @@ class Dice:
         return choices[self.between(0, len(choices) - 1)]
 
 
+KERNEL = [
+    "func.func @kernel(%in: memref<16x16xf32>, %out: memref<16x16xf32>) {",
+    "  scf.forall (%block) in (2) {",
+    "    linalg.exp ins(%in : memref<16x16xf32>) outs(%out : memref<16x16xf32>)",
+    "  } {mapping = [#gpu.block<x>]}",
+    "  return",
+    "}",
+]
+
+
 def draw_payload(dice: Dice) -> str:
-    """A matmul with its fill and up to two consumers, and an addition in one or two loops."""
+    """A matmul with its fill and up to two consumers, an addition in one or two loops, and in
+    half of the payloads a function on memrefs."""
     size = dice.one_of([16, 24, 32])
     tensor = f"tensor<{size}x{size}xf32>"
     pair = f"{tensor}, {tensor}"
@@ -89,6 +100,7 @@ def draw_payload(dice: Dice) -> str:
     constants = [f"%c{value} = arith.constant {value} : index" for value in (0, 1, 4)]
     return "\n".join(
         [
+            *(KERNEL if dice.chance(0.5) else []),
             f"func.func @layer(%x: {tensor}, %w: {tensor}) -> {tensor} {{",
             *indent([*layer, f"return {last} : {tensor}"]),
             "}",

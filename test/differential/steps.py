@@ -11,10 +11,14 @@ OPS = f"{FUNCTIONS} {LOOPS} {LINALG}"
 SCOPES = "root root root function function"
 
 # The kinds of handles that may go stale when one of a kind is consumed.
-INSIDE_LOOPS = f"{LOOPS} {LINALG} value other"
+INSIDE_LOOPS = f"{LOOPS} {LINALG} pad slice on_memrefs value other"
 INVALIDATES = {
+    "kernel": f"kernel functions {INSIDE_LOOPS}",
+    "on_memrefs": "on_memrefs linalg other",
+    "pad": "pad value other",
+    "slice": "slice value other",
     "function": f"{FUNCTIONS} {INSIDE_LOOPS}",
-    "functions": f"{FUNCTIONS} {INSIDE_LOOPS}",
+    "functions": f"{FUNCTIONS} kernel {INSIDE_LOOPS}",
     "for": INSIDE_LOOPS,
     "forall": INSIDE_LOOPS,
     "matmul": "matmul linalg value other",
@@ -74,6 +78,11 @@ MATCHES = {
     "match attributes": match(
         5, "function", 'ops{["func.func"]} attributes {sym_name = "$any(layer|repeat)"}', "root"
     ),
+    "match the kernel": match(
+        2, "kernel", 'ops{["func.func"]} attributes {sym_name = "kernel"}', "root"
+    ),
+    "match on memrefs": match(2, "on_memrefs", 'ops{["linalg.exp"]}', "root"),
+    "match slices": match(3, "slice", 'ops{["tensor.insert_slice"]}', "for"),
     "collect_matching": Step(
         2, "matmul", f"collect_matching @is_matmul in $read(root {FUNCTIONS}){OP_TO_OP}"
     ),
@@ -82,6 +91,7 @@ MATCHES = {
 NAVIGATION = {
     "parent function": parent("functions", 'op_name = "func.func", deduplicate'),
     "parent loop": parent("for", 'op_name = "scf.for", deduplicate$any(|, allow_empty_results)'),
+    "nearest parent": parent("for", "deduplicate", 2),
     "parent with repeats": parent("functions", "isolated_from_above", 2),
     "get_producer_of_operand": Step(
         3, "fill", f"get_producer_of_operand $read(matmul)[2]{OP_TO_OP}"
@@ -116,12 +126,12 @@ NAVIGATION = {
     "get_result": Step(6, "value", f"get_result {READ_LINALG}[0] : (!op) -> !value"),
     "get_operand": Step(3, "value", "get_operand $read(matmul elementwise)[2] : (!op) -> !value"),
     "get_defining_op": Step(18, "linalg", "get_defining_op $read(value) : (!value) -> !op"),
-    "param.constant": Step(2, "param", f"param.constant {SIZE} : i64 -> !param"),
+    "param.constant": Step(2, "param", "param.constant $any(0|4|8) : i64 -> !param"),
     "num_associations": Step(2, "param", f"num_associations $read({OPS}) : (!op) -> !param"),
     "num_associations of values": Step(
         12, "param", "num_associations $read(value) : (!value) -> !param"
     ),
-    "annotate": Step(14, "", f'annotate $read({OPS} other) "seen" : !op'),
+    "annotate": Step(14, "", f'annotate $read({OPS} pad other) "seen" : !op'),
 }
 
 TRANSFORMATIONS = {
@@ -141,6 +151,16 @@ TRANSFORMATIONS = {
         f"structured.tile_using_for {CONSUME_LINALG} tile_sizes [$read(param)]"
         " : (!op, !param) -> (!op, !op)",
     ),
+    "tile_using_for by a parameter and a number": Step(
+        6,
+        "same for for",
+        f"structured.tile_using_for {CONSUME_LINALG} tile_sizes [$read(param), 4]"
+        " : (!op, !param) -> (!op, !op, !op)",
+    ),
+    "tile_using_for of a pad": Step(
+        12, "pad for", f"structured.tile_using_for $consume(pad) tile_sizes [4]{OP_TO_TWO}"
+    ),
+    "scalarize": Step(2, "same", f"structured.scalarize {CONSUME_LINALG}{OP_TO_OP}"),
     "tile_using_forall": Step(
         3,
         "same forall",
@@ -152,6 +172,12 @@ TRANSFORMATIONS = {
         "fill linalg linalg for",
         "structured.tile_reduction_using_for $consume(matmul linalg) by tile_sizes = [0, 0, 4]"
         + OP_TO_FOUR,
+    ),
+    "tile_reduction_using_forall": Step(
+        2,
+        "fill linalg linalg forall",
+        "structured.tile_reduction_using_forall $consume(matmul) by num_threads = [0, 0, 2]"
+        " tile_sizes = [0, 0, 4]" + OP_TO_FOUR,
     ),
     "split_reduction": Step(
         2,
@@ -168,10 +194,21 @@ TRANSFORMATIONS = {
     "generalize": Step(4, "linalg", f"structured.generalize {CONSUME_LINALG}{OP_TO_OP}"),
     "specialize": Step(2, "linalg", f"structured.specialize {CONSUME_LINALG}{OP_TO_OP}"),
     "pad": Step(
-        2,
-        "same other other",
-        f"structured.pad {CONSUME_LINALG} {{padding_values = [0.0 : f32, 0.0 : f32, 0.0 : f32]}}"
+        3,
+        "same pad other",
+        f"structured.pad {CONSUME_LINALG} pad_to_multiple_of [$any(1|5|5)]"
+        " {padding_dimensions = [0], padding_values = [0.0 : f32, 0.0 : f32, 0.0 : f32]}"
         + OP_TO_THREE,
+    ),
+    "hoist_pad": Step(8, "pad", f"structured.hoist_pad $consume(pad) by 1 loops{OP_TO_OP}"),
+    "insert_slice_to_copy": Step(
+        24, "linalg", f"structured.insert_slice_to_copy $consume(slice){OP_TO_OP}"
+    ),
+    "convert_to_loops": Step(
+        12, "for", f"structured.convert_to_loops $consume(on_memrefs){OP_TO_OP}"
+    ),
+    "map_forall_to_blocks": Step(
+        12, "other", f"gpu.map_forall_to_blocks $consume(kernel) generate_gpu_launch{OP_TO_OP}"
     ),
     "vectorize": Step(2, "", f"structured.vectorize {CONSUME_LINALG} : !op"),
     "vectorize_children_and_apply_patterns": Step(

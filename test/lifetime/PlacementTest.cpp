@@ -1,6 +1,7 @@
 #include "core/ops/KnownOps.h"
 
 #include "core/ir/Context.h"
+#include "test/support/Paths.h"
 
 #include "mlir/IR/OpDefinition.h"
 
@@ -47,6 +48,9 @@ TEST(Placement, EveryEntryNamesRegisteredOpsAndFitsTheirResults) {
       for (const Placement &placement : known.placeResults(results)) {
         EXPECT_TRUE(results == 1 || placement.variadic || !op->hasTrait<mlir::OpTrait::OneResult>())
             << name;
+        for (const llvm::StringRef other : {placement.wrapper, placement.producers})
+          EXPECT_TRUE(other.empty() || mlir::RegisteredOperationName::lookup(other, &context()))
+              << name;
         const llvm::StringRef names = placement.names;
         if (names.empty() || names == Placement::kKept || names == Placement::kLinalg)
           continue;
@@ -55,6 +59,20 @@ TEST(Placement, EveryEntryNamesRegisteredOpsAndFitsTheirResults) {
               << name << " is said to make " << made.str();
       }
     }
+  }
+}
+
+TEST(Placement, EveryEntryThatMakesOpsIsComparedWithMlirOpt) {
+  using enum Placement::Where;
+  std::string cases;
+  for (const auto &file :
+       std::filesystem::directory_iterator(test::sourcePath("test/differential/placements")))
+    cases += test::readFile(file.path());
+  for (const KnownOp &known : knownOps()) {
+    if (llvm::is_contained({NoResult, Same, Found, Producer, Unrelated}, known.results[0].where))
+      continue;
+    EXPECT_NE(cases.find("transform." + std::string(known.name) + " "), std::string::npos)
+        << known.name << " needs a case in test/differential/placements";
   }
 }
 
