@@ -11,6 +11,8 @@ apt_build=(clang-22 lld-22 ccache cmake ninja-build nlohmann-json3-dev libgtest-
   libseccomp-dev python3)
 apt_lint=(clang-tidy-22 clang-format-22 shellcheck python3 black pyflakes3 mypy git)
 apt_fuzz=(libclang-rt-22-dev python3)
+# An older `mlir-opt`, which the tests use as a driver.
+apt_driver_tests=(mlir-19-tools)
 apt_sarif=(python3-jsonschema)
 # Microsoft's SARIF tool, for the schema that it ships. Debian's SARIF packages have none.
 npm_sarif=@microsoft/sarif-multitool-linux@5.7.0
@@ -113,6 +115,7 @@ apt_require() {
   [[ ! -f $cache/toolchain/.packages ]] && apt_install "$@"
 }
 require_fuzzing() { apt_require "${apt_fuzz[@]}"; }
+require_older_driver() { have mlir-opt-19 || apt_require "${apt_driver_tests[@]}"; }
 require_packaging() { apt_require "${apt_package[@]}" && have dpkg-shlibdeps; }
 require_package_tests() { apt_require "${apt_package_tests[@]}" && have pre-commit; }
 

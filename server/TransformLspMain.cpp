@@ -28,7 +28,7 @@ static int dispatch(const cli::Options &options) {
     if (isatty(STDIN_FILENO) != 0)
       cli::Console(STDERR_FILENO, options.colour)
           .complain("waiting for an LSP client on standard input; --help lists the other commands");
-    return lsp::serve(options.toolchain);
+    return lsp::serve(options.toolchain, options.overrides);
   case Command::Check:
     return cli::runCheck(options);
   case Command::Preview:

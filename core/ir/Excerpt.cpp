@@ -5,6 +5,19 @@
 namespace tlsp {
 
 void Excerpt::copy(Range range) {
+  auto fill = std::ranges::lower_bound(fills, range.begin, {},
+                                       [](const TextEdit &edit) { return edit.range.begin; });
+  for (; fill != fills.end() && fill->range.end <= range.end; ++fill) {
+    copyAsWritten({range.begin, fill->range.begin});
+    pieces.push_back(
+        {static_cast<Offset>(buffer.size()), fill->range.begin, true, fill->range.size()});
+    buffer += fill->text;
+    range.begin = fill->range.end;
+  }
+  copyAsWritten(range);
+}
+
+void Excerpt::copyAsWritten(Range range) {
   if (range.empty())
     return;
   std::size_t begin = buffer.size();
@@ -32,6 +45,11 @@ const Excerpt::Piece &Excerpt::pieceAt(Offset offset) const {
 
 Offset Excerpt::toSource(Offset offset) const {
   const Piece &piece = pieceAt(offset);
+  if (piece.filledSize > 0) {
+    // What ends with the value ends with its placeholder.
+    bool isLast = offset + 1 >= buffer.size() || &pieceAt(offset + 1) != &piece;
+    return piece.origin + (isLast && offset > piece.begin ? piece.filledSize - 1 : 0);
+  }
   return std::min(piece.origin + (piece.copied ? offset - piece.begin : 0), source.size());
 }
 

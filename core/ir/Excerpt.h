@@ -1,6 +1,9 @@
 #pragma once
 
+#include "core/findings/Finding.h"
 #include "core/source/SourceFile.h"
+
+#include <span>
 
 namespace tlsp {
 
@@ -8,7 +11,10 @@ namespace tlsp {
 /// file.
 class Excerpt {
 public:
-  Excerpt(FileId file, SourceFile source) : fileId(file), source(std::move(source)) {}
+  /// `fills` are the values of a template's placeholders, in text order. `copy` puts them in, and
+  /// they must last as long as it is called.
+  Excerpt(FileId file, SourceFile source, std::span<const TextEdit> fills = {})
+      : fileId(file), source(std::move(source)), fills(fills) {}
 
   /// Copies from the file. A lone CR and a byte order mark, which MLIR cannot read, become blanks.
   void copy(Range range);
@@ -30,11 +36,15 @@ private:
     Offset begin;
     Offset origin;
     bool copied;
+    /// Of the placeholder, if the piece is its value.
+    Offset filledSize = 0;
   };
+  void copyAsWritten(Range range);
   const Piece &pieceAt(Offset offset) const;
 
   FileId fileId;
   SourceFile source;
+  std::span<const TextEdit> fills;
   std::string buffer;
   std::vector<Piece> pieces{{0, 0, false}};
   mutable std::vector<Offset> lineStarts;

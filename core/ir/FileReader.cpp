@@ -2,6 +2,7 @@
 
 #include "core/ir/Diagnostics.h"
 #include "core/ir/ScriptOps.h"
+#include "core/project/Placeholders.h"
 #include "core/source/Spelling.h"
 
 #include "mlir/AsmParser/AsmParser.h"
@@ -9,6 +10,7 @@
 #include "mlir/IR/AsmState.h"
 #include "llvm/Support/SourceMgr.h"
 
+#include <algorithm>
 #include <set>
 
 namespace tlsp {
@@ -91,7 +93,8 @@ bool isForeignTransformType(llvm::StringRef name, mlir::MLIRContext &context) {
 } // namespace
 
 FileReader::FileReader(Program &program, FileId file, Range part, llvm::ArrayRef<Range> omitted)
-    : program(program), file(file), part(part), outline(program.inputs.files[file], part, omitted) {
+    : program(program), file(file), part(part), outline(program.inputs.files[file], part, omitted),
+      fills(fillPlaceholders(outline.file, part, program.inputs.settings.defines)) {
   for (const Section &section : outline.sections) {
     for (StatementId id : section.statements) {
       const Statement &statement = outline.statements[id];
@@ -102,6 +105,25 @@ FileReader::FileReader(Program &program, FileId file, Range part, llvm::ArrayRef
       aliases.try_emplace(outline.name(statement), id);
     }
   }
+}
+
+/// The first fill that ends after `offset`.
+static auto fillAfter(const std::vector<TextEdit> &fills, Offset offset) {
+  return std::ranges::upper_bound(fills, offset, {},
+                                  [](const TextEdit &fill) { return fill.range.end; });
+}
+
+bool FileReader::isFilled(Range range) const {
+  auto fill = fillAfter(fills, range.begin);
+  return fill != fills.end() && fill->range.contains(range);
+}
+
+bool FileReader::hasFilledName(const Statement &statement) const {
+  if (fills.empty())
+    return false;
+  Range name = outline.nameRange(statement);
+  auto fill = fillAfter(fills, name.begin);
+  return fill != fills.end() && fill->range.begin <= name.end;
 }
 
 ParsedExcerpt FileReader::parse(Excerpt text, bool withNames) {

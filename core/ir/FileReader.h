@@ -22,8 +22,14 @@ public:
   const FileId file;
   const Range part;
   const Outline outline;
+  /// The values of a template's placeholders, in text order.
+  const std::vector<TextEdit> fills;
 
-  Excerpt newExcerpt() const { return {file, outline.file}; }
+  Excerpt newExcerpt() const { return {file, outline.file, fills}; }
+  /// Whether the range lies in a placeholder that has a value.
+  bool isFilled(Range range) const;
+  /// Whether such a placeholder makes the statement's name, which only MLIR's parser then sees.
+  bool hasFilledName(const Statement &statement) const;
   /// Parses without verifying. With `withNames`, ops and values are entered in the source index.
   ParsedExcerpt parse(Excerpt excerpt, bool withNames);
   /// Copies the definitions of the aliases that these tokens use.

@@ -181,7 +181,7 @@ private:
 
   void checkOpName(const Statement &statement) {
     llvm::StringRef name = outline.name(statement);
-    if (!name.contains('.') || reader.isKnownOp(name))
+    if (!name.contains('.') || reader.isKnownOp(name) || reader.hasFilledName(statement))
       return;
     bool generic = outline.tokens[statement.nameToken].kind == TokenKind::String;
     mlir::Dialect *dialect = program.context.getLoadedDialect(name.split('.').first);
@@ -327,6 +327,19 @@ private:
     return last;
   }
 
+  /// Returns whether a placeholder without a value explains the error that lies `at` there.
+  bool noteUnfilled(const Statement &statement, std::optional<Span> at) {
+    if (!program.inputs.settings.mayHoldPlaceholders())
+      return false;
+    std::vector<Range> holes = findTemplateHoles(reader, outline.ownTokens(statement));
+    if (std::optional<TokenId> token = at ? outline.tokenAt(at->range.begin) : std::nullopt;
+        token && holes.empty())
+      holes = findBareWords(reader, *token);
+    for (Range hole : holes)
+      program.unfilled.push_back({reader.file, hole});
+    return !holes.empty();
+  }
+
   /// Returns whether parsing again can find more.
   bool reportAndLeaveOut(llvm::ArrayRef<MlirDiagnostic> diagnostics) {
     bool mayFollowOn = !firstLeftOut.empty();
@@ -347,8 +360,7 @@ private:
         last = true;
         statement = statement ? statement : &outline.statements.back();
       }
-      bool isTemplate = program.inputs.settings.isTemplate &&
-                        !findTemplateHoles(outline, outline.ownTokens(*statement)).empty();
+      bool isTemplate = noteUnfilled(*statement, at);
       if (!isTemplate &&
           !(mayFollowOn && (last || wording::missesSomething(error.front().message)))) {
         LoadProblem &problem = reader.report(Kind::Syntax, *statement, std::move(error), false);

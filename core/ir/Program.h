@@ -89,6 +89,8 @@ struct Program {
   /// Ops that were read with a stand-in for a foreign type or a template's placeholder, or hold a
   /// foreign attribute. They may not verify, and their attributes are not to be judged.
   llvm::DenseSet<mlir::Operation *> tolerated;
+  /// The placeholders and bare words of a template that have no value.
+  std::vector<Span> unfilled;
   /// Whether a script op was kept although the verifier rejects it, with no problem to say so.
   bool unverified = false;
 

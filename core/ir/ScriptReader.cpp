@@ -6,6 +6,7 @@
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptOps.h"
 #include "core/ir/TokenGuesses.h"
+#include "core/project/Placeholders.h"
 #include "core/syntax/TokenShapes.h"
 #include "core/trace/Activity.h"
 
@@ -39,6 +40,8 @@ public:
   void read(const Statement &statement, Position position) {
     ActivityScope activity(spanOf(outline.nameRange(statement)), spanOf(statement.range),
                            outline.name(statement));
+    if (reader.hasFilledName(statement) && readFilled(statement, position))
+      return;
     if (statement.nameToken == kNoId || statement.kind != Statement::Kind::Op)
       return addBroken(statement, position, reportNameless(statement));
     if (!isKnown(statement))
@@ -52,7 +55,7 @@ public:
       }
     }
     Attempt header = parse(statement, statement.endToken, /*withBodies=*/false);
-    if (!header.parsed.block && program.inputs.settings.isTemplate)
+    if (!header.parsed.block && program.inputs.settings.mayHoldPlaceholders())
       header = parseWithPlaceholderWords(statement, std::move(header));
     if (!header.parsed.block) {
       defineUndeclared(header.parsed.diagnostics, position);
@@ -175,18 +178,39 @@ private:
     return llvm::all_of(reader.subtree(statement), [&](const Statement &inner) {
       bool unknown = inner.kind == Statement::Kind::Op &&
                      outline.name(inner).find('.') != std::string_view::npos && !isKnown(inner);
-      return !unknown && !reader.findForeign(outline.ownTokens(inner));
+      return (!unknown || reader.hasFilledName(inner)) &&
+             !reader.findForeign(outline.ownTokens(inner));
     });
   }
 
   std::vector<Range> templateHoles(llvm::ArrayRef<TokenId> tokens) const {
-    if (!program.inputs.settings.isTemplate)
+    if (!program.inputs.settings.mayHoldPlaceholders())
       return {};
-    std::vector<Range> holes = findTemplateHoles(outline, tokens);
+    std::vector<Range> holes = findTemplateHoles(reader, tokens);
     for (TokenId id : tokens)
       if (placeholderWords.contains(id))
         holes.push_back(token(id).range);
     return holes;
+  }
+
+  /// Returns whether the statement holds a placeholder without a value.
+  bool noteUnfilled(llvm::ArrayRef<TokenId> tokens) {
+    std::vector<Range> holes = templateHoles(tokens);
+    for (Range hole : holes)
+      program.unfilled.push_back(spanOf(hole));
+    return !holes.empty();
+  }
+
+  /// For a statement whose op comes from a template's value. Fails if another value is missing.
+  bool readFilled(const Statement &statement, Position position) {
+    Attempt whole = parse(statement, statement.endToken, /*withBodies=*/true);
+    if (whole.parsed.block)
+      adopt(whole, position);
+    else if (templateHoles(outline.ownTokens(statement)).empty())
+      addBroken(statement, position, reportUnparsed(statement, whole));
+    else
+      return false;
+    return true;
   }
 
   /// In a template, takes the words that MLIR stumbles over for placeholders: those in capitals,
@@ -197,7 +221,7 @@ private:
     Attempt attempt{{nullptr, failed.parsed.diagnostics}};
     for (int count = 0; count < kMostWords && !attempt.parsed.block; ++count) {
       std::optional<TokenId> word = findPlaceholderWord(
-          outline, statement, placeholderWords,
+          reader, statement, placeholderWords,
           attempt.parsed.diagnostics.empty() ? std::nullopt
                                              : tokenOf(attempt.parsed.diagnostics.front()));
       if (!word)
@@ -288,7 +312,8 @@ private:
 
     Offset copied = statement.range.begin;
     for (const TextEdit &edit : substitutions(statement, withBodies)) {
-      if (edit.range.begin < copied)
+      // The braces of `${X}` look like a region.
+      if (edit.range.begin < copied || reader.isFilled(edit.range))
         continue;
       excerpt.copy({copied, edit.range.begin});
       excerpt.insert(edit.text, edit.range.begin);
@@ -416,7 +441,7 @@ private:
       program.problems.back().op = op;
       program.tolerated.insert(op);
       block(op, "needs " + std::string(shapes.text(*foreign)) + ", which we do not know");
-    } else if (!templateHoles(tokens).empty()) {
+    } else if (noteUnfilled(tokens)) {
       program.tolerated.insert(op);
       block(op, "holds a template placeholder");
     }
@@ -515,6 +540,8 @@ private:
     OpaqueOp op = addPlaceholder(statement, position);
     if (consumesTarget(program.context, fullName(statement), outline.file.slice(statement.range)))
       op.setConsumedOperands({0});
+    if (noteUnfilled(outline.ownTokens(statement)) && !reported)
+      block(op, "holds a template placeholder");
     block(op, isError ? "does not parse" : "cannot be read with what we know");
     if (reported)
       program.problems[problem].op = op;
@@ -543,8 +570,11 @@ private:
     std::string name = fullName(statement);
     if (templateHoles(outline.ownTokens(statement)).empty() && reportUnclosed(statement))
       return addBroken(statement, position, true);
-    if (program.inputs.settings.isTemplate && isPlaceholderWord(outline.name(statement)))
+    if (program.inputs.settings.mayHoldPlaceholders() &&
+        isPlaceholderWord(outline.name(statement))) {
+      placeholderWords.insert(statement.nameToken);
       return addBroken(statement, position, false);
+    }
     if (std::string mistake = mistakeInName(statement); !mistake.empty()) {
       reader.report(Kind::Syntax, statement, outline.nameRange(statement), mistake, true);
       return addBroken(statement, position, true);

@@ -80,18 +80,31 @@ GuessedSignature guessSignature(const FileReader &reader, const Statement &state
   return signature;
 }
 
-bool isPlaceholderWord(llvm::StringRef word) {
-  return llvm::any_of(word, llvm::isUpper) && llvm::none_of(word, llvm::isLower);
+std::vector<Range> findBareWords(const FileReader &reader, TokenId id) {
+  const Token &token = reader.outline.tokens[id];
+  std::vector<Range> words;
+  if (token.kind != TokenKind::Word && token.kind != TokenKind::Number)
+    return words;
+  Offset begin = token.range.begin;
+  for (llvm::StringRef word : llvm::split(reader.outline.text(token), 'x')) {
+    Range range{begin, begin + static_cast<Offset>(word.size())};
+    if (isPlaceholderWord(word) && !placeholderName(word).empty() && !reader.isFilled(range))
+      words.push_back(range);
+    begin = range.end + 1;
+  }
+  return words;
 }
 
-std::optional<TokenId> findPlaceholderWord(const Outline &outline, const Statement &statement,
+std::optional<TokenId> findPlaceholderWord(const FileReader &reader, const Statement &statement,
                                            const std::set<TokenId> &taken,
                                            std::optional<TokenId> error) {
+  const Outline &outline = reader.outline;
   TokenReader lexed(outline);
   std::optional<TokenId> capitals;
   std::optional<TokenId> listed;
   for (TokenId id : llvm::reverse(outline.ownTokens(statement))) {
-    if (id <= statement.nameToken || lexed.kind(id) != TokenKind::Word || taken.contains(id))
+    if (id <= statement.nameToken || lexed.kind(id) != TokenKind::Word || taken.contains(id) ||
+        reader.isFilled(lexed.range(id)))
       continue;
     if (id == error)
       return id;
@@ -105,7 +118,8 @@ std::optional<TokenId> findPlaceholderWord(const Outline &outline, const Stateme
   return capitals ? capitals : listed;
 }
 
-std::vector<Range> findTemplateHoles(const Outline &outline, llvm::ArrayRef<TokenId> tokens) {
+std::vector<Range> findTemplateHoles(const FileReader &reader, llvm::ArrayRef<TokenId> tokens) {
+  const Outline &outline = reader.outline;
   constexpr Offset kLongestHole = 120;
   std::vector<Range> holes;
   for (TokenId id : tokens) {
@@ -114,7 +128,7 @@ std::vector<Range> findTemplateHoles(const Outline &outline, llvm::ArrayRef<Toke
         !llvm::StringRef("$@{").contains(outline.file.text()[begin]))
       continue;
     if (std::optional<Range> hole = findPlaceholder(outline, {begin, begin + kLongestHole});
-        hole && hole->begin == begin)
+        hole && hole->begin == begin && !reader.isFilled(*hole))
       holes.push_back(*hole);
   }
   return holes;

@@ -21,15 +21,15 @@ struct GuessedSignature {
 /// Types that cannot be read, or are no handle or parameter types, become `!transform.any_op`.
 GuessedSignature guessSignature(const FileReader &reader, const Statement &statement);
 
-/// Where the statement holds a template's placeholder, such as `${SIZE}`, `@SIZE@` or `{{size}}`.
-std::vector<Range> findTemplateHoles(const Outline &outline, llvm::ArrayRef<TokenId> tokens);
+/// Where the tokens hold a placeholder without a value, such as `${SIZE}`, `@SIZE@` or `{{size}}`.
+std::vector<Range> findTemplateHoles(const FileReader &reader, llvm::ArrayRef<TokenId> tokens);
 
-/// Whether a word looks like `TILE` or `__SIZE_M__`, as no keyword of MLIR does.
-bool isPlaceholderWord(llvm::StringRef word);
+/// The words in capitals without a value in one token, which may be a shape such as `MxNxf32`.
+std::vector<Range> findBareWords(const FileReader &reader, TokenId token);
 
 /// The word of a statement that does not parse which a template most likely replaces, apart from
 /// those `taken` already. `error` is the token that MLIR complains of.
-std::optional<TokenId> findPlaceholderWord(const Outline &outline, const Statement &statement,
+std::optional<TokenId> findPlaceholderWord(const FileReader &reader, const Statement &statement,
                                            const std::set<TokenId> &taken,
                                            std::optional<TokenId> error);
 

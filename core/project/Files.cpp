@@ -6,6 +6,7 @@
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/Program.h"
 
 #include <algorithm>
 #include <array>
@@ -133,6 +134,20 @@ std::vector<std::string> mlirFilesIn(const std::string &folder) {
   }
   std::ranges::sort(paths);
   return paths;
+}
+
+FoundProgram findProgram(const std::string &name) {
+  llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(name);
+  if (!found)
+    return {.problem = "there is no such program on PATH"};
+  struct stat status{};
+  if (stat(found->c_str(), &status) != 0)
+    return {.problem = std::strerror(errno)};
+  if (S_ISDIR(status.st_mode))
+    return {.problem = "it is a folder"};
+  if (!S_ISREG(status.st_mode) || access(found->c_str(), X_OK) != 0)
+    return {.problem = "it is not executable"};
+  return {absolutePath(*found)};
 }
 
 } // namespace tlsp

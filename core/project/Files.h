@@ -44,4 +44,14 @@ bool isSameFile(const std::string &left, const std::string &right);
 /// The `.mlir` files directly in a folder, sorted; none if it cannot be listed.
 std::vector<std::string> mlirFilesIn(const std::string &folder);
 
+struct FoundProgram {
+  /// Absolute; empty if it cannot be started.
+  std::string path = {};
+  /// Completes "cannot start NAME: ".
+  std::string problem = {};
+};
+
+/// By its path or, if that has no slash, its name on `PATH`.
+FoundProgram findProgram(const std::string &name);
+
 } // namespace tlsp

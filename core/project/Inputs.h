@@ -17,6 +17,8 @@ struct RunLineFacts {
   /// Its `--transform`: the entry point lies in a library, whatever this file holds.
   bool replacesScript = false;
   bool expensiveChecks = true;
+  /// Whether the line was found by a search for the payload, so that no one has asked for its run.
+  bool isBorrowed = false;
   bool operator==(const RunLineFacts &) const = default;
 };
 
@@ -35,7 +37,6 @@ struct Inputs {
   std::vector<Range> payloadSections = {};
   /// Set if the user has named a driver, which then reads and runs the files in our place.
   std::optional<DriverCommand> driver = {};
-
 
   const SourceFile &main() const { return files[kMainFile]; }
 };

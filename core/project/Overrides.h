@@ -14,8 +14,9 @@ struct Overrides {
   std::vector<std::string> libraries = {};
   std::string entryPoint = {};
   std::vector<Binding> bindings = {};
+  Defines defines = {};
 
-    /// A `*-opt`, by its path or its name on `PATH`. Nothing in a document can set these two.
+  /// A `*-opt`, by its path or its name on `PATH`. Nothing in a document can set these two.
   std::string driver = {};
   std::string driverArguments = {};
   /// Whether to run the script even if its RUN lines do not, or cannot be reproduced.

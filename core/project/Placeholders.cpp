@@ -1,5 +1,7 @@
 #include "core/project/Placeholders.h"
 
+#include "core/project/Files.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 #include <algorithm>
@@ -7,6 +9,8 @@
 namespace tlsp {
 
 using llvm::StringRef;
+
+static constexpr std::size_t kMaxPlaceholderLength = 120;
 
 static bool isNameChar(char c) { return llvm::isAlnum(c) || c == '_'; }
 
@@ -42,7 +46,6 @@ static bool consumePlaceholder(StringRef &text, bool inCode) {
 }
 
 std::optional<Range> findPlaceholder(const Outline &outline, Range part) {
-  constexpr std::size_t kMaxLength = 120;
   StringRef text = StringRef(outline.file.text()).take_front(part.end);
   for (std::size_t at = part.begin; (at = text.find_first_of("$@{", at)) != StringRef::npos; ++at) {
     auto begin = static_cast<Offset>(at);
@@ -51,7 +54,7 @@ std::optional<Range> findPlaceholder(const Outline &outline, Range part) {
       std::optional<TokenId> token = outline.tokenAt(begin);
       inCode = token && outline.tokens[*token].range.begin == begin;
     }
-    StringRef rest = text.substr(at, kMaxLength);
+    StringRef rest = text.substr(at, kMaxPlaceholderLength);
     if (!consumePlaceholder(rest, inCode))
       continue;
     auto comment = std::ranges::upper_bound(outline.comments, begin, {}, &Range::end);
@@ -59,6 +62,131 @@ std::optional<Range> findPlaceholder(const Outline &outline, Range part) {
       return Range{begin, static_cast<Offset>(rest.data() - text.data())};
   }
   return std::nullopt;
+}
+
+std::optional<Range> findUnfilledPlaceholder(const Outline &outline, Range part,
+                                             const Defines &defines) {
+  std::optional<Range> found;
+  while ((found = findPlaceholder(outline, part)) &&
+         defines.contains(placeholderName(outline.file.slice(*found))))
+    part.begin = found->end;
+  return found;
+}
+
+static bool isDefineName(StringRef name) {
+  return !name.empty() && !llvm::isDigit(name.front()) && name.front() != '.' &&
+         llvm::all_of(name, [](char c) { return isNameChar(c) || c == '.'; });
+}
+
+std::string placeholderName(std::string_view placeholder) {
+  StringRef name = placeholder;
+  // As in a shell's `${X:-4}`.
+  if (name.starts_with("${"))
+    name = name.split(":-").first;
+  name = name.trim("$@{} ");
+  return isDefineName(name) ? name.str() : "";
+}
+
+bool isPlaceholderWord(std::string_view word) {
+  return llvm::any_of(word, llvm::isUpper) && llvm::none_of(word, llvm::isLower);
+}
+
+namespace {
+
+class PlaceholderFiller {
+public:
+  PlaceholderFiller(const SourceFile &file, Range part, const Defines &defines)
+      : text(StringRef(file.text()).take_front(part.end)), defines(defines),
+        lexed(lex(file.text(), part)) {}
+
+  std::vector<TextEdit> fill() && {
+    TokenKind before = TokenKind::Other;
+    for (const Token &token : lexed.tokens) {
+      for (at = std::max(at, token.range.begin); at < token.range.end;)
+        if (!readPlaceholder())
+          readBareText(token, before);
+      before = token.kind;
+    }
+    return std::move(edits);
+  }
+
+private:
+  /// Moves past the next `size` bytes, and fills them if `name` has a value.
+  void pass(std::size_t size, const std::string &name) {
+    Range range{at, at + static_cast<Offset>(size)};
+    if (auto found = defines.find(name); found != defines.end())
+      edits.push_back({range, found->second});
+    at = range.end;
+  }
+
+  bool readPlaceholder() {
+    StringRef ahead = text.substr(at, kMaxPlaceholderLength);
+    StringRef rest = ahead;
+    if (!consumePlaceholder(rest, /*inCode=*/true))
+      return false;
+    StringRef whole = ahead.drop_back(rest.size());
+    pass(whole.size(), placeholderName(whole));
+    return true;
+  }
+
+  void readBareText(const Token &token, TokenKind before) {
+    StringRef word = text.slice(at, token.range.end).take_while(isNameChar);
+    bool isCode = token.kind == TokenKind::Word || token.kind == TokenKind::Number;
+    bool isName = token.kind == TokenKind::Value || token.kind == TokenKind::Block;
+    if (word.empty() || isName)
+      return pass(std::max<std::size_t>(word.size(), 1), "");
+    // In a string, a symbol or an op's name, a small word is more likely meant as it stands.
+    bool fits = isPlaceholderWord(word) || (isCode && word.size() == token.range.size());
+    if (!isCode || (fits && defines.contains(word.str())))
+      return pass(word.size(), fits ? word.str() : "");
+    // A shape, such as `Mx4xELEMENT`, is one word.
+    Offset end = at + static_cast<Offset>(word.size());
+    for (StringRef size : llvm::split(word, 'x')) {
+      bool isSize = isPlaceholderWord(size) || (before == TokenKind::Less && word.contains('x'));
+      pass(size.size(), isSize ? size.str() : "");
+      at = std::min(at + 1, end);
+    }
+  }
+
+  StringRef text;
+  const Defines &defines;
+  LexedText lexed;
+  Offset at = 0;
+  std::vector<TextEdit> edits;
+};
+
+} // namespace
+
+std::vector<TextEdit> fillPlaceholders(const SourceFile &file, Range part, const Defines &defines) {
+  if (defines.empty() || isBytecode(file.text()))
+    return {};
+  return PlaceholderFiller(file, part, defines).fill();
+}
+
+void keepPlaceholders(std::vector<Finding> &findings, const Inputs &inputs) {
+  std::map<FileId, std::vector<TextEdit>> fills;
+  for (Finding &finding : findings) {
+    if (finding.fixes.empty() || inputs.settings.defines.empty())
+      continue;
+    const SourceFile &file = inputs.files[finding.span.file];
+    auto [known, isNew] = fills.try_emplace(finding.span.file);
+    if (isNew)
+      known->second = fillPlaceholders(file, {0, file.size()}, inputs.settings.defines);
+    auto losesOne = [&, &filled = known->second](const TextEdit &edit) {
+      return llvm::any_of(filled, [&](const TextEdit &fill) {
+        return fill.range.begin < edit.range.end && edit.range.begin < fill.range.end &&
+               !StringRef(edit.text).contains(file.slice(fill.range));
+      });
+    };
+    std::erase_if(finding.fixes, [&](const Fix &fix) { return llvm::any_of(fix.edits, losesOne); });
+  }
+}
+
+std::optional<std::pair<std::string, std::string>> parseDefine(std::string_view text) {
+  auto [name, value] = StringRef(text).split('=');
+  if (name.size() == text.size() || !isDefineName(name))
+    return std::nullopt;
+  return std::pair(name.str(), value.str());
 }
 
 } // namespace tlsp

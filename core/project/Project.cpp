@@ -1,8 +1,9 @@
 #include "core/project/Project.h"
 
-#include "core/project/Driver.h"
 #include "core/findings/RuleIds.h"
+#include "core/project/Driver.h"
 #include "core/project/Files.h"
+#include "core/project/PayloadSearch.h"
 #include "core/project/Placeholders.h"
 #include "core/project/ProjectFile.h"
 #include "core/project/RunLines.h"
@@ -36,6 +37,7 @@ SettingsLayer layerOf(const Overrides &overrides) {
     layer.entryPoint = name.substr(name.starts_with('@') ? 1 : 0);
   if (!overrides.bindings.empty())
     layer.bindings = overrides.bindings;
+  layer.defines = overrides.defines;
   if (overrides.alwaysRun)
     layer.run = true;
   layer.timeoutSeconds = overrides.timeoutSeconds;
@@ -53,7 +55,10 @@ public:
   }
 
   Project open(const Overrides &overrides) && {
-    SettingsLayer layer = mergeLayers(overrides);
+    DriverArguments driverArguments =
+        readDriverArguments(overrides.driver.empty() ? "" : overrides.driverArguments);
+    SettingsLayer layer =
+        mergeLayers(overrides, driverArguments.kind != DriverArguments::Kind::Additions);
     copyValues(layer);
     report(checkSplitMarkers(outline));
 
@@ -61,13 +66,13 @@ public:
       addPayload(*layer.payload);
     for (const NamedPath &library : layer.libraries.value_or(std::vector<NamedPath>{}))
       addLibrary(library);
+    if (!overrides.driver.empty())
+      addDriver(overrides.driver, driverArguments);
     checkTopLevelOps();
     settings().tablegenFiles = existing(layer.tablegenFiles, /*folders=*/false);
     settings().tablegenIncludes = existing(layer.tablegenIncludes, /*folders=*/true);
     if (!mainPath.empty())
       addNeighbours();
-        if (!overrides.driver.empty())
- project.inputs.driver = makeDriverCommand(overrides, project.inputs);
     placeProjectFileFindings();
     return std::move(project);
   }
@@ -140,10 +145,28 @@ private:
     return std::move(found.layer);
   }
 
-  SettingsLayer mergeLayers(const Overrides &overrides) {
+  /// Takes the RUN line of a payload in place of the file's own. `named` is the payload that the
+  /// settings name, if any.
+  void borrowRunLine(const RunLineReading &reading, const std::optional<NamedPath> &named) {
+    if (!named)
+      for (const std::string &folder : payloadFolders(mainPath))
+        depend(folder);
+    std::vector<RunLineSettings> found = findPayloads(
+        outline, named ? std::vector{named->path} : filesNaming(mainPath), reading, overlay);
+    if (found.empty() || (named && found.front().layer.payload->path != named->path))
+      return;
+    if (found.size() > 1 && found.front().noRunReason.empty())
+      report({offerOtherPayloads(outline, found)});
+    runLines = std::move(found.front());
+    runLines.facts.isBorrowed = !named;
+  }
+
+  /// `hasOwnCommand` says that the user's arguments for the driver take the RUN line's place.
+  SettingsLayer mergeLayers(const Overrides &overrides, bool hasOwnCommand) {
     SettingsLayer merged = mainPath.empty() ? SettingsLayer{} : readNearestProjectFile();
-    RunLineSettings runLines =
-        readRunLines(outline, merged.drivers.value_or(std::vector<std::string>{}));
+    RunLineReading reading{merged.drivers.value_or(std::vector<std::string>{}),
+                           programName(overrides.driver)};
+    runLines = readRunLines(outline, reading);
     SettingsComments comments = readSettingsComments(outline);
     report(std::move(comments.findings));
     project.links = std::move(runLines.links);
@@ -153,19 +176,33 @@ private:
     stated.overrideWith(layerOf(overrides));
     // Whoever names a payload wants a run, whatever the RUN line does.
     bool namesPayload = merged.payload || stated.payload;
+    if (!runLines.interprets && !mainPath.empty() && lacksPayload(outline))
+      borrowRunLine(reading, stated.payload ? stated.payload : merged.payload);
+    if (hasOwnCommand) {
+      runLines.noRunReason.clear();
+      runLines.layer.passesBefore.reset();
+      runLines.verifiesDiagnostics = runLines.facts.isFollowed = false;
+    }
+    if (!runLines.noRunReason.empty() && !stated.run.value_or(merged.run.value_or(false)) &&
+        !namesPayload)
+      runLines.layer.payload.reset();
+    project.otherDriver = runLines.otherDriver;
     project.verifiesDiagnostics = runLines.verifiesDiagnostics && !stated.shapesRun();
     project.onlyExpected = runLines.onlyExpected && !stated.shapesRun();
     project.runDemand = comments.runDemand;
     project.inputs.runLine = runLines.facts;
     project.inputs.runLine.isFollowed &= !stated.shapesRun();
     project.inputs.runLine.replacesScript &= !stated.libraries;
-    if (runLines.layer.payload && !stated.payload)
+    if (runLines.layer.payload &&
+        (!stated.payload || stated.payload->path == runLines.layer.payload->path))
       payloadMarker = runLines.splitMarker;
     merged.overrideWith(runLines.layer);
     merged.overrideWith(stated);
 
-    std::optional<Range> placeholder = findPlaceholder(outline, {0, outline.file.size()});
-    settings().isTemplate = merged.isTemplate.value_or(placeholder.has_value());
+    std::optional<Range> placeholder =
+        findUnfilledPlaceholder(outline, {0, outline.file.size()}, merged.defines);
+    settings().isTemplate = merged.isTemplate.value_or(placeholder.has_value()) &&
+                            (placeholder || merged.defines.empty());
     if (merged.run == false)
       forbidRun(Obstacle::TurnedOff, "the settings turn running off");
     else if (merged.run == true)
@@ -188,10 +225,25 @@ private:
     to.passesBefore = layer.passesBefore.value_or(to.passesBefore);
     to.allowUnregisteredDialects =
         layer.allowUnregisteredDialects.value_or(to.allowUnregisteredDialects);
+    to.defines = layer.defines;
     to.consumedOperands = layer.consumedOperands;
     to.severities = layer.severities;
     to.limits.timeoutSeconds = layer.timeoutSeconds.value_or(to.limits.timeoutSeconds);
     to.limits.memoryMegabytes = layer.memoryMegabytes.value_or(to.limits.memoryMegabytes);
+  }
+
+  void addDriver(const std::string &driver, const DriverArguments &arguments) {
+    DriverPlan plan = planDriver(driver, arguments, runLines, project.inputs);
+    project.inputs.driver = std::move(plan.command);
+    project.inputs.runLine = plan.facts;
+    project.verifiesDiagnostics &= plan.dropped.empty();
+    for (const std::string &pass : plan.dropped)
+      report({badSettings({kMainFile, outline.file.lineRange(0)},
+                          "the driver runs without " + pass +
+                              ", since no document may have it load code or write files",
+                          Severity::Info)});
+    if (!plan.problem.empty() && settings().obstacle == Obstacle::None)
+      forbidRun(Obstacle::Preparation, std::move(plan.problem));
   }
 
   /// Unlike `mlir-opt`, `mlir-transform-opt` puts no module around its input.
@@ -304,6 +356,7 @@ private:
   const std::string &mainPath;
   const Overlay &overlay;
   std::optional<SourceFile> projectFile;
+  RunLineSettings runLines;
   /// Set if the RUN line names the payload.
   std::optional<std::string> payloadMarker;
 

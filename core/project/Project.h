@@ -35,6 +35,8 @@ struct Project {
   bool onlyExpected = false;
   /// The `run=true` or `payload=` of a comment.
   std::optional<Range> runDemand = {};
+  /// A `*-opt` other than upstream's that the RUN line names, to offer as the driver.
+  std::string otherDriver = {};
 
   /// Whether creating, changing or deleting this absolute path calls for opening it again.
   bool dependsOn(const std::string &path) const;

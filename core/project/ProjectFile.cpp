@@ -3,6 +3,7 @@
 #include "core/findings/RuleIds.h"
 #include "core/project/Files.h"
 #include "core/project/JsonPlaces.h"
+#include "core/project/Placeholders.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/GlobPattern.h"
@@ -19,8 +20,8 @@ constexpr int kVersion = 1;
 constexpr const char *kNotJson = "this is not valid JSON, so none of it applies: ";
 constexpr auto kSettingKeys = std::to_array<std::string_view>(
     {"payload", "libraries", "entryPoint", "rootTag", "bindings", "passesBefore",
-     "allowUnregisteredDialects", "run", "template", "drivers", "tablegenFiles", "tablegenIncludes",
-     "consumes", "rules", "timeout", "memory"});
+     "allowUnregisteredDialects", "run", "template", "defines", "drivers", "tablegenFiles",
+     "tablegenIncludes", "consumes", "rules", "timeout", "memory"});
 constexpr auto kTopKeys = std::to_array<std::string_view>({"$schema", "version", "overrides"});
 constexpr auto kOverrideKeys = std::to_array<std::string_view>({"files"});
 constexpr auto kLevels =
@@ -155,6 +156,8 @@ private:
       layer.run = flag(node);
     else if (key == "template")
       layer.isTemplate = flag(node);
+    else if (key == "defines")
+      readDefines(layer, node);
     else if (key == "drivers")
       layer.drivers = texts(node);
     else if (key == "tablegenFiles")
@@ -217,6 +220,16 @@ private:
         expect(node, false, "a list of op.name, ^op.name or #1;2");
     }
     return values;
+  }
+
+  void readDefines(SettingsLayer &layer, const Node &object) {
+    if (!expect(object, object.value.is_object(), "an object with placeholder names as keys"))
+      return;
+    for (const Node &node : object.children())
+      if (expect(node, !node.key.empty() && placeholderName(node.key) == node.key,
+                 "a placeholder's name, such as TILE") &&
+          expect(node, node.value.is_string() || node.value.is_number(), "a string or a number"))
+        layer.defines[node.key] = node.value.is_string() ? textOf(node) : node.value.dump();
   }
 
   void readConsumes(SettingsLayer &layer, const Node &object) {

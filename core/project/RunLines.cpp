@@ -13,89 +13,97 @@ namespace {
 
 using llvm::StringRef;
 
-/// Splits at separators outside brackets and quotes, as pass pipelines and their options nest.
-std::vector<StringRef> splitOutside(StringRef text, char separator) {
-  std::vector<StringRef> parts;
-  int depth = 0;
-  char quote = 0;
-  std::size_t begin = 0;
-  for (std::size_t at = 0; at <= text.size(); ++at) {
-    if (at == text.size() || (text[at] == separator && depth == 0 && quote == 0)) {
-      if (StringRef part = text.slice(begin, at).trim(); !part.empty())
-        parts.push_back(part);
-      begin = at + 1;
-    } else if (quote != 0) {
-      quote = text[at] == quote ? '\0' : quote;
-    } else if (text[at] == '"' || text[at] == '\'') {
-      quote = text[at];
-    } else if (text[at] == '(' || text[at] == '{') {
-      ++depth;
-    } else if (text[at] == ')' || text[at] == '}') {
-      --depth;
-    }
-  }
-  return parts;
-}
-
 bool isTrue(StringRef flag) { return flag != "0" && !flag.equals_insensitive("false"); }
 
-StringRef unwrap(StringRef value) { return value.trim("\"'{} "); }
-
 /// Passes that commonly follow the interpreter and emit no diagnostic.
-bool isQuietPass(StringRef name) {
+bool isQuietPass(StringRef spelled) {
+  StringRef name = PipelineElement(spelled).name;
   return name == "canonicalize" || name == "cse" || name == "symbol-dce" ||
          name.ends_with("erase-schedule");
+}
+
+bool isOptName(StringRef program) {
+  return program.ends_with("opt") && llvm::all_of(program, [](char c) {
+           return llvm::isAlnum(c) || StringRef("-_.+").contains(c);
+         });
 }
 
 /// Follows the payload through one pipeline, up to the first run of the interpreter.
 class PipelineReader {
 public:
-  PipelineReader(const Outline &outline, const std::vector<std::string> &drivers)
-      : outline(outline), drivers(drivers), self(absolutePath(outline.file.path())) {}
+  PipelineReader(const Outline &outline, const RunLineReading &reading)
+      : outline(outline), reading(reading), self(absolutePath(outline.file.path())),
+        triesOthers(!reading.driver.empty() || !reading.script.empty()) {}
 
   void read(const ShellPipeline &pipeline) {
     for (const ShellCommand &command : pipeline)
-      if (!interprets)
+      if (!result.interprets)
         readCommand(OptCommand(command));
-    if (interprets && !input)
+    const PassLine::Level &passes = result.line.levels.front();
+    checkPasses();
+    if (result.interprets && !input)
       giveUp("runs the interpreter on the output of another command");
-    else if (!interprets)
+    else if (!result.interprets)
       giveUp("does not run the transform interpreter");
 
-    result.verifiesDiagnostics = verifies && !mayDiagnoseMore && !foreign &&
-
-                                 (interprets ? result.noRunReason.empty() : passes.empty());
-    if (!interprets)
+    result.verifiesDiagnostics =
+        verifies && llvm::all_of(passes.after, isQuietPass) && !foreign &&
+        (reading.driver.empty() || (result.isForDriver && interpreter().isUpstream())) &&
+        (result.interprets ? result.noRunReason.empty() : passes.before.empty());
+    if (!result.interprets)
       return;
     if (!libraries.empty())
       result.layer.libraries = libraries;
-    if (result.noRunReason.empty()) {
+    if (!result.layer.entryPoint && !interpreter().defaultEntry.empty())
+      result.layer.entryPoint = interpreter().defaultEntry.str();
+    result.facts.expensiveChecks = expensiveChecks.value_or(interpreter().expensiveChecks);
+    result.facts.copiesScript |= interpreter().copiesScript;
+    result.readsScriptTwice = input && namesLibrary(input->path);
+    if (result.noRunReason.empty() || !reading.script.empty())
       result.layer.payload = input;
-      result.layer.passesBefore = passes;
-      result.facts.isFollowed = true;
+    if (result.noRunReason.empty()) {
+      result.layer.passesBefore = passes.before;
+      result.facts.isFollowed = interpreter().isUpstream();
     }
   }
 
-  /// How much the pipeline tells of this file; higher is more.
+  /// How much the pipeline tells of the file; higher is more.
   int rank() const {
-    if (!namesSelf)
+    if (reading.script.empty() ? !namesSelf : !runsScriptOnOtherFile())
       return 0;
-    if (!interprets)
+    if (!result.interprets)
       return foreign ? 2 : 1;
-    return result.noRunReason.empty() ? 4 : 3;
+    if (!result.noRunReason.empty())
+      return 3;
+    return result.isForDriver ? 5 : 4;
   }
 
   RunLineSettings result;
 
 private:
+  const Interpreter &interpreter() const {
+    return result.line.interpreter ? *result.line.interpreter : upstreamInterpreter();
+  }
+
+  bool namesLibrary(const std::string &path) const {
+    return llvm::any_of(libraries, [&](const NamedPath &named) { return named.path == path; });
+  }
+
+  bool runsScriptOnOtherFile() const {
+    return result.interprets && input && input->path != reading.script &&
+           (namesLibrary(reading.script) || namesLibrary(folderOf(reading.script)));
+  }
+
   void giveUp(const llvm::Twine &why) {
     if (result.noRunReason.empty())
       result.noRunReason = ("the RUN line " + why).str();
   }
 
-  void giveUpAsForeign(const llvm::Twine &why) {
+  /// For what a driver may well have.
+  void giveUpWithoutDriver(const llvm::Twine &why) {
     result.facts.isForeign = true;
-    giveUp(why);
+    if (reading.driver.empty())
+      giveUp(why);
   }
 
   void readCommand(const OptCommand &command) {
@@ -103,26 +111,59 @@ private:
       return;
     if (command.mustFail)
       giveUp("expects its command to fail");
-    bool isTransformOpt = command.program == "mlir-transform-opt";
-    if (command.program != "mlir-opt" && command.program != "cat" && !isTransformOpt &&
-        !llvm::is_contained(drivers, command.program)) {
-      foreign = true;
-      giveUpAsForeign("uses " + command.program + ", which transform-lsp cannot reproduce");
-    }
+    program = command.program;
+    bool isTransformOpt = program == "mlir-transform-opt";
+    bool isUpstream = program == "mlir-opt" || program == "cat" || isTransformOpt;
+    result.isForDriver = !reading.driver.empty() && program == reading.driver;
+    bool isOther = !isUpstream && !llvm::is_contained(reading.drivers, program);
+    if (!isUpstream && isOptName(program) && result.otherDriver.empty())
+      result.otherDriver = program;
+    foreign |= isOther && !result.isForDriver;
+    result.facts.isForeign |= isOther;
+    std::string usesOther = "uses " + program + ", which transform-lsp cannot reproduce";
+    if (isOther && !triesOthers)
+      giveUp(usesOther);
+
     for (const ShellWord *named : command.inputs)
       readInput(*named);
     for (const OptCommand::Option &option : command.options)
       readOption(option);
+    readPassLine(result.line, command, triesOthers,
+                 [&](const OptCommand::Option &option) { return takeInterpreterOption(option); });
     if (result.splitMarker.empty())
       result.splitMarker = command.splitMarker();
     result.facts.copiesScript = isTransformOpt;
-    interprets |= isTransformOpt;
+    result.interprets = isTransformOpt || result.line.interpreter;
+    // A filter such as `sed` makes another text of the file.
+    if (isOther && !result.isForDriver && !result.interprets && !isOptName(program))
+      giveUp(usesOther);
+  }
+
+  void checkPasses() {
+    std::vector<std::string> &before = result.line.levels.front().before;
+    if (!result.isForDriver) {
+      if (result.line.levels.size() > 1)
+        giveUp("runs the interpreter in a nested pass pipeline");
+      if (interpreter().runsOnParts)
+        giveUp("has " + program + " run the script on parts of the payload");
+      // These are a compiler's flags.
+      if (interpreter().isFlag)
+        before.clear();
+    }
+    std::string ownPrefix = StringRef(program).split('-').first.str() + "-";
+    for (const std::string &pass : before) {
+      StringRef name = PipelineElement(pass).name;
+      if (name.starts_with("test-"))
+        giveUpWithoutDriver("uses " + name + ", which only MLIR's own tests have");
+      else if (foreign && pass.find(ownPrefix) != std::string::npos)
+        giveUpWithoutDriver("uses " + pass + ", which only " + program + " has");
+    }
   }
 
   void readInput(const ShellWord &named) {
     word = &named;
     // The arguments of other programs are not all paths.
-    if (foreign && !named.text.starts_with('%'))
+    if (result.facts.isForeign && !named.text.starts_with('%'))
       return;
     if (std::optional<NamedPath> path = resolve(named.text); path && !input)
       input = path;
@@ -143,65 +184,39 @@ private:
     } else if (name == "transform-entry-point") {
       result.layer.entryPoint = value.str();
     } else if (name == "disable-expensive-checks") {
-      result.facts.expensiveChecks = !isTrue(value);
+      expensiveChecks = !isTrue(value);
     } else if (name == "irdl-file") {
-      giveUpAsForeign("defines dialects with --irdl-file");
-    } else if (name == "pass-pipeline" || name == "p") {
-      readPassPipeline(value);
-    } else if (!option.configuresDriver()) {
-      readPass(name, value, value.empty() ? name.str() : (name + "{" + value + "}").str());
+      giveUpWithoutDriver("defines dialects with --irdl-file");
+      if (std::optional<NamedPath> path = reading.driver.empty() ? std::nullopt : resolve(value))
+        result.irdlFile = path->path;
     }
   }
 
-  void readPassPipeline(StringRef pipeline) {
-    pipeline = pipeline.trim();
-    if (pipeline.consume_front("builtin.module(") || pipeline.consume_front("any("))
-      pipeline.consume_back(")");
-    for (StringRef element : splitOutside(pipeline, ',')) {
-      StringRef name = element.take_until([](char c) { return c == '{' || c == '('; });
-      StringRef options = element.drop_front(name.size());
-      if (options.starts_with('(') && options.contains("transform-interpreter") && !interprets) {
-        giveUp("runs the interpreter in a nested pass pipeline");
-        interprets = true;
-      }
-      if (options.consume_front("{"))
-        options.consume_back("}");
-      readPass(name.trim(), options, element.str());
-    }
-  }
-
-  void readPass(StringRef name, StringRef options, std::string spelled) {
-    if (interprets) {
-      mayDiagnoseMore |= !isQuietPass(name);
-    } else if (name == "transform-interpreter" || name == "transform-preload-library") {
-      for (StringRef option : splitOutside(options, ' '))
-        readInterpreterOption(option.split('=').first, unwrap(option.split('=').second));
-      interprets = name == "transform-interpreter";
-    } else {
-      if (name.starts_with("test-"))
-        giveUpAsForeign("uses " + name + ", which only MLIR's own tests have");
-      passes.push_back(std::move(spelled));
-    }
-  }
-
-  void readInterpreterOption(StringRef name, StringRef value) {
+  /// Returns whether a setting stands for it.
+  bool takeInterpreterOption(const OptCommand::Option &option) {
+    auto [name, value, valueWord] = option;
+    word = valueWord;
     if (name == "entry-point") {
       result.layer.entryPoint = value.str();
     } else if (name == "debug-payload-root-tag") {
       result.layer.rootTag = value.str();
-    } else if (name == "disable-expensive-checks") {
-      result.facts.expensiveChecks = !isTrue(value);
-    } else if (name == "transform-library-paths") {
+    } else if (name == "disable-expensive-checks" || name == "enable-expensive-checks") {
+      expensiveChecks = isTrue(value) == name.starts_with("enable");
+      return interpreter().isUpstream();
+    } else if (isScriptOption(name)) {
       addLibraries(value);
     } else if (name == "debug-bind-trailing-args") {
       std::vector<Binding> &bindings = result.layer.bindings.emplace();
       for (StringRef text : splitOutside(value, ',')) {
-        if (std::optional<Binding> binding = parseBinding(unwrap(text)))
+        if (std::optional<Binding> binding = parseBinding(text.trim("\"'{} ")))
           bindings.push_back(*binding);
         else
           giveUp("binds an argument to '" + text + "', which is malformed");
       }
+    } else {
+      return false;
     }
+    return true;
   }
 
   void addLibraries(StringRef list) {
@@ -237,29 +252,29 @@ private:
   }
 
   const Outline &outline;
-  const std::vector<std::string> &drivers;
+  const RunLineReading &reading;
   std::string self;
+  /// Whether another project's program is worth following.
+  bool triesOthers;
   const ShellWord *word = nullptr;
 
+  std::string program;
   std::optional<NamedPath> input;
   std::vector<NamedPath> libraries;
-  std::vector<std::string> passes;
-  bool interprets = false;
+  std::optional<bool> expensiveChecks;
   bool namesSelf = false;
   bool foreign = false;
   bool verifies = false;
-
-  bool mayDiagnoseMore = false;
 };
 
 } // namespace
 
-RunLineSettings readRunLines(const Outline &outline, const std::vector<std::string> &drivers) {
+RunLineSettings readRunLines(const Outline &outline, const RunLineReading &reading) {
   RunLineSettings best;
   std::vector<PathLink> links;
   int bestRank = -1;
   for (const ShellPipeline &pipeline : readLitScript(outline)) {
-    PipelineReader reader(outline, drivers);
+    PipelineReader reader(outline, reading);
     reader.read(pipeline);
     for (const PathLink &link : reader.result.links)
       if (!llvm::is_contained(links, link))

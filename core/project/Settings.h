@@ -25,6 +25,9 @@ struct Binding {
   bool operator==(const Binding &) const = default;
 };
 
+/// The values of a template's placeholders, by name.
+using Defines = std::map<std::string, std::string>;
+
 struct Limits {
   /// Processor time for one run.
   double timeoutSeconds = 10;
@@ -50,6 +53,7 @@ struct Settings {
 
   /// Whether the text is a template, so that a statement holding a placeholder is no error.
   bool isTemplate = false;
+  Defines defines;
 
   /// The project's own TableGen files, and where their includes are found.
   std::vector<std::string> tablegenFiles;
@@ -60,6 +64,8 @@ struct Settings {
   /// By rule id; no value turns the rule off.
   std::map<std::string, std::optional<Severity>> severities;
   Limits limits;
+  /// A template with values may still hold a bare word that has none.
+  bool mayHoldPlaceholders() const { return isTemplate || !defines.empty(); }
   std::string entryName() const { return entryPoint.empty() ? "__transform_main" : entryPoint; }
   bool operator==(const Settings &) const = default;
 };

@@ -2,6 +2,7 @@
 
 #include "core/findings/RuleIds.h"
 #include "core/project/Files.h"
+#include "core/project/Placeholders.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -12,9 +13,10 @@ namespace {
 
 using llvm::StringRef;
 
-constexpr auto kKeys = std::to_array<std::string_view>(
-    {"payload", "library", "entry-point", "root-tag", "bind", "passes-before",
-     "allow-unregistered-dialects", "run", "template", "timeout", "ignore", "ignore-file"});
+constexpr auto kKeys =
+    std::to_array<std::string_view>({"payload", "library", "entry-point", "root-tag", "bind",
+                                     "passes-before", "allow-unregistered-dialects", "run",
+                                     "template", "define", "timeout", "ignore", "ignore-file"});
 
 /// The statement that a comment is on or above, with the rest of that line.
 Range scopeOf(const Outline &outline, Range comment) {
@@ -118,6 +120,8 @@ private:
       setFlag(layer.run, key, value);
     else if (key == "template")
       setFlag(layer.isTemplate, key, value);
+    else if (key == "define")
+      define(value);
     else if (key == "timeout")
       setTimeout(value);
     else
@@ -157,6 +161,13 @@ private:
       append(result.layer.bindings, *binding);
     else
       report(value, "'" + value + "' is not a binding; write op.name, ^op.name or #1;2");
+  }
+
+  void define(StringRef value) {
+    if (auto pair = parseDefine(value))
+      result.layer.defines[pair->first] = pair->second;
+    else
+      report(value, "'define' is NAME=VALUE, as in define=TILE=32, not '" + value + "'");
   }
 
   void ignore(StringRef rules, Range scope) {

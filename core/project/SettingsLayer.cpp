@@ -18,6 +18,8 @@ void SettingsLayer::overrideWith(const SettingsLayer &stronger) {
        &Self::passesBefore, &Self::allowUnregisteredDialects, &Self::run, &Self::isTemplate,
        &Self::drivers, &Self::tablegenFiles, &Self::tablegenIncludes, &Self::timeoutSeconds,
        &Self::memoryMegabytes);
+  for (const auto &[name, value] : stronger.defines)
+    defines[name] = value;
   for (const auto &[name, operands] : stronger.consumedOperands)
     consumedOperands[name] = operands;
   for (const auto &[id, severity] : stronger.severities)

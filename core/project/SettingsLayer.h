@@ -34,6 +34,7 @@ struct SettingsLayer {
   std::optional<bool> allowUnregisteredDialects;
   std::optional<bool> run;
   std::optional<bool> isTemplate;
+  Defines defines;
   /// Programs on RUN lines that behave as `mlir-opt` does.
   std::optional<std::vector<std::string>> drivers;
   std::optional<std::vector<NamedPath>> tablegenFiles;

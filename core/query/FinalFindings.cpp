@@ -2,6 +2,7 @@
 
 #include "core/findings/RuleIds.h"
 #include "core/project/Origins.h"
+#include "core/project/Placeholders.h"
 #include "core/project/Policy.h"
 #include "core/project/SettingsComments.h"
 #include "core/query/ExpectationCheck.h"
@@ -113,6 +114,7 @@ std::vector<Finding> finalFindings(const Project &project, const Analysis &analy
   }
   std::ranges::stable_sort(findings, {}, orderOf);
   applyLimit(findings);
+  keepPlaceholders(findings, project.inputs);
   addOrigins(project, findings);
   return findings;
 }

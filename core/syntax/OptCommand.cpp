@@ -68,14 +68,14 @@ bool takesValue(StringRef name) {
          (option && option->getValueExpectedFlag() == llvm::cl::ValueRequired);
 }
 
+} // namespace
+
 std::string programName(StringRef word) {
   word = word.substr(word.rfind('/') + 1).trim("%${}");
   if (StringRef bare = word.rtrim("0123456789"); bare.consume_back("-"))
     word = bare;
   return word.equals_insensitive("mlir_opt") ? "mlir-opt" : word.str();
 }
-
-} // namespace
 
 bool OptCommand::Option::configuresDriver() const {
   return name.starts_with("mlir-") || llvm::is_contained(kOptionsWithValue, name) ||

@@ -8,6 +8,9 @@ namespace tlsp {
 
 inline constexpr llvm::StringLiteral kDefaultSplitMarker = "// -----";
 
+/// `mlir-opt` for `/usr/bin/mlir-opt-22` and for lit's `%mlir_opt`.
+std::string programName(llvm::StringRef word);
+
 /// A shell command, read as `mlir-opt` reads its arguments. It points into that command.
 struct OptCommand {
   explicit OptCommand(const ShellCommand &command);
@@ -23,7 +26,7 @@ struct OptCommand {
     bool configuresDriver() const;
   };
 
-  /// `mlir-opt` for `/usr/bin/mlir-opt-22` and for lit's `%mlir_opt`.
+  /// Its `programName`.
   std::string program;
   /// Whether it stands after `not`.
   bool mustFail = false;

@@ -1,6 +1,8 @@
 #include "server/cli/Options.h"
 
 #include "core/findings/RuleIds.h"
+#include "core/project/Files.h"
+#include "core/project/Placeholders.h"
 #include "core/project/SettingsLayer.h"
 #include "core/source/Spelling.h"
 
@@ -100,8 +102,17 @@ constexpr auto kOptions = std::to_array<OptionSpec>({
          value.reject("op.name, ^op.name or #1;2");
        to.overrides.bindings.push_back(std::move(*binding));
      }},
-        {"--driver", "PROGRAM", kServe | kOnFiles, "read and run scripts with this *-opt",
+    {"--define", "NAME=VALUE", kOnFiles, "fill a template's placeholder; repeatable",
+     [](Options &to, Value value) {
+       auto pair = parseDefine(value.text);
+       if (!pair)
+         value.reject("NAME=VALUE");
+       to.overrides.defines[pair->first] = pair->second;
+     }},
+    {"--driver", "PROGRAM", kServe | kOnFiles, "read and run scripts with this *-opt",
      [](Options &to, Value value) { to.overrides.driver = value.text; }},
+    {"--driver-args", "ARGS", kServe | kOnFiles, "its arguments, with {payload} and {script}",
+     [](Options &to, Value value) { to.overrides.driverArguments = value.text; }},
     {"--timeout", "SECONDS", kOnFiles, "limit the time of one run (default 10)",
      [](Options &to, Value value) { to.overrides.timeoutSeconds = value.seconds(); }},
     {"--memory", "MB", kOnFiles, "limit the memory of one run (default 4096)",
@@ -193,6 +204,11 @@ void checkCombination(const Options &options, llvm::ArrayRef<const OptionSpec *>
     throw Failure("--trace prints text or json");
   if (options.staticOnly && options.overrides.severities.contains(rule::kNotRun))
     throw Failure("give --static or --require-run, not both");
+  const std::string &driver = options.overrides.driver;
+  if (driver.empty() && !options.overrides.driverArguments.empty())
+    throw Failure("--driver-args goes with --driver");
+  if (std::string problem = driver.empty() ? "" : findProgram(driver).problem; !problem.empty())
+    throw Failure("cannot start the driver " + driver + ": " + problem);
   if (options.unsafeFixes && !options.fix)
     throw Failure("--unsafe-fixes goes with --fix");
   if (options.fix && llvm::is_contained(options.operands, "-"))
@@ -241,7 +257,7 @@ Options parseOptions(std::span<const std::string_view> arguments) {
     if (option->value.empty() && hasValue)
       throw Failure(name.str() + " takes no value");
     if (!option->value.empty() && !hasValue && index + 1 < arguments.size() &&
-        !arguments[index + 1].starts_with("--"))
+        (!arguments[index + 1].starts_with("--") || name == "--driver-args"))
       value = arguments[++index];
     if (!option->value.empty() && value.empty())
       throw Failure((name + " needs a value: " + name + " " + option->value).str());

@@ -3,6 +3,10 @@
 #include "core/findings/RuleIds.h"
 #include "core/project/Files.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Program.h"
+
 #include <algorithm>
 
 namespace tlsp::lsp {
@@ -55,6 +59,37 @@ struct Reader {
     return RunWhen::OnType;
   }
 
+  /// One line, or a list of arguments.
+  std::string driverArguments() const {
+    const std::string expected = "a string or a list of strings";
+    if (!lookUp(section, "driver/args").is_array())
+      return read<std::string>("driver/args", "", expected);
+    std::string line;
+    llvm::raw_string_ostream out(line);
+    for (const auto &word : read<std::vector<std::string>>("driver/args", {}, expected))
+      llvm::sys::printArg(out << ' ', word, /*Quote=*/true);
+    return line;
+  }
+
+  std::string driverProgram(const std::string &folder, bool trustsFolder) const {
+    auto written = read<std::string>("driver/path", "", "a path or the name of a program");
+    llvm::SmallString<128> path;
+    llvm::sys::fs::expand_tilde(llvm::StringRef(written).trim(), path);
+    llvm::StringRef rest = path;
+    bool isInFolder =
+        rest.consume_front("${workspaceFolder}/") || (rest.contains('/') && !rest.starts_with("/"));
+    // Even from the user's own settings, such a path lets the folder supply the program.
+    if (isInFolder && !trustsFolder) {
+      complain("driver/path", "an absolute path or a name on PATH until the folder is trusted");
+      return "";
+    }
+    std::string program = isInFolder ? absolutePath(rest.str(), folder) : rest.str();
+    if (std::string problem = program.empty() ? "" : findProgram(program).problem; !problem.empty())
+      problems.push_back("cannot start the program that transformLsp.driver.path names: " +
+                         problem);
+    return program;
+  }
+
   std::map<std::string, std::optional<Severity>> severities() const {
     std::map<std::string, std::optional<Severity>> result;
     using Names = std::map<std::string, std::string>;
@@ -75,6 +110,7 @@ struct Reader {
 } // namespace
 
 EditorSettings readEditorSettings(const Json &section, const std::string &folder,
+                                  const DriverDefaults &driver,
                                   std::vector<std::string> &problems) {
   Reader reader{section, problems};
   EditorSettings settings;
@@ -85,6 +121,13 @@ EditorSettings readEditorSettings(const Json &section, const std::string &folder
     if (!path.empty())
       overrides.libraries.push_back(absolutePath(path, folder));
   overrides.entryPoint = reader.read<std::string>("entryPoint", "", "the name of a sequence");
+  overrides.driver = reader.driverProgram(folder, driver.trustsFolder);
+  overrides.driverArguments = reader.driverArguments();
+  if (overrides.driver.empty()) {
+    overrides.driver = driver.program;
+    if (overrides.driverArguments.empty())
+      overrides.driverArguments = driver.arguments;
+  }
   overrides.timeoutSeconds =
       reader.number("timeout", 0.001, kMaxTimeoutSeconds, "seconds, above 0 and up to a day");
   overrides.severities = reader.severities();

@@ -19,8 +19,17 @@ struct EditorSettings {
   bool operator==(const EditorSettings &) const = default;
 };
 
+/// What is known of the driver before any setting is read.
+struct DriverDefaults {
+  /// From the server's command line.
+  std::string program = {};
+  std::string arguments = {};
+  /// Whether a relative path may name a program of the folder.
+  bool trustsFolder = true;
+};
+
 /// Relative paths start at `folder`. A wrong value keeps its default and adds to `problems`.
 EditorSettings readEditorSettings(const Json &section, const std::string &folder,
-                                  std::vector<std::string> &problems);
+                                  const DriverDefaults &driver, std::vector<std::string> &problems);
 
 } // namespace tlsp::lsp

@@ -38,7 +38,7 @@ void initialize(Session &session, const Request &request) {
 
 } // namespace
 
-int serve(Toolchain toolchain) {
+int serve(Toolchain toolchain, const Overrides &launch) {
   EventLoop loop;
   Transport transport(loop);
   // Two at least, so that a script which hangs does not hold up another's run.
@@ -46,6 +46,7 @@ int serve(Toolchain toolchain) {
                  std::clamp(std::thread::hardware_concurrency(), 2U, 8U));
   Connection rpc(transport);
   Session session(loop, jobs, rpc);
+  session.workspace.driverDefaults = {launch.driver, launch.driverArguments};
 
   rpc.onRequest("initialize", [&](const Request &request) { initialize(session, request); });
   rpc.onRequest("shutdown", [&](const Request &request) {

@@ -109,7 +109,7 @@ EditorSettings Workspace::settingsFor(const std::string &path) {
   else if (!path.empty())
     base = folderOf(path);
   std::vector<std::string> problems;
-  EditorSettings settings = readEditorSettings(section, base, problems);
+  EditorSettings settings = readEditorSettings(section, base, driverDefaults, problems);
   for (const std::string &problem : problems) {
     if (std::ranges::find(shownProblems, problem) == shownProblems.end()) {
       shownProblems.push_back(problem);

@@ -42,6 +42,7 @@ public:
   /// The settings that the client sent unasked, and those it gave when asked for no folder.
   Json sentSettings = Json::object();
   Json askedSettings;
+  DriverDefaults driverDefaults;
   /// Applies the folders and settings above. Returns whether any document's settings changed.
   bool reconfigure();
 

@@ -18,9 +18,11 @@ void check(std::string_view input) {
       }
     }
   }
-  RunLineSettings read = readRunLines(outline, {"acme-opt"});
-  checkLayer(read.layer, input);
-  checkLinks(read.links, input);
+  for (const char *driver : {"", "mlir-opt"}) {
+    RunLineSettings read = readRunLines(outline, {.drivers = {"acme-opt"}, .driver = driver});
+    checkLayer(read.layer, input);
+    checkLinks(read.links, input);
+  }
 }
 
 } // namespace tlsp::fuzz

@@ -1,4 +1,5 @@
 import type * as vscode from "vscode";
+import { offerDrivers } from "./commands/driver";
 import { registerCommands } from "./commands/register";
 import { setContext } from "./editor/component";
 import { PayloadMarks } from "./preview/marks";
@@ -30,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new PayloadMarks(session, preview),
     registerOriginHover(preview, session),
     registerCommands(parts, context.extensionUri),
+    offerDrivers(connection, context.workspaceState),
     watchForDoubledErrors(context.globalState),
   );
   setContext("active", true);

@@ -1,12 +1,14 @@
 #include "core/rules/reading/NextStep.h"
 
 #include "core/ir/ScriptVerifier.h"
+#include "core/project/Placeholders.h"
 #include "core/project/SettingsComments.h"
 #include "core/rules/support/OpNames.h"
 #include "core/rules/support/Scripts.h"
 #include "core/rules/support/Wording.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace tlsp {
@@ -48,6 +50,46 @@ std::string extentOfRun(const Program &program, mlir::Operation *entry) {
       extent = " up to " + program.source.lineOf(op);
   });
   return extent;
+}
+
+/// Empty unless the run waits for the values of placeholders, all of which have a name.
+std::string adviceOnPlaceholders(const Program &program, const RunSummary &run) {
+  constexpr std::size_t kMostNamed = 16;
+  const Settings &settings = program.inputs.settings;
+  std::vector<Span> places = program.unfilled;
+  if (run.obstacle == Obstacle::Statement) {
+    auto holdsOne = [&](const auto &blocker) {
+      return program.source.nameSpan(blocker.first) == run.stoppedAt &&
+             llvm::any_of(places, [&](Span place) {
+               return program.source.statementSpan(blocker.first).contains(place);
+             });
+    };
+    if (llvm::none_of(program.blockers, holdsOne))
+      return "";
+  } else if (settings.obstacle == Obstacle::Template) {
+    // Some lie in strings, or in text that was not parsed.
+    Outline outline(program.inputs.main());
+    Range rest{0, outline.file.size()};
+    while (std::optional<Range> found = findUnfilledPlaceholder(outline, rest, settings.defines)) {
+      places.push_back({kMainFile, *found});
+      rest.begin = found->end;
+    }
+  } else if (run.obstacle != Obstacle::BrokenPayload) {
+    return "";
+  }
+  llvm::sort(places);
+  std::vector<std::string> defines;
+  for (Span place : places) {
+    std::string name = placeholderName(program.source.text(place));
+    if (name.empty())
+      return "";
+    if (std::string define = concat("define=", name, "=VALUE");
+        defines.size() < kMostNamed && !llvm::is_contained(defines, define))
+      defines.push_back(std::move(define));
+  }
+  return defines.empty() ? ""
+                         : concat("to fill it in, add `// ", kSettingsCommentMark, " ",
+                                  llvm::join(defines, " "), "`");
 }
 
 /// For the obstacles that no setting removes.
@@ -141,8 +183,10 @@ std::string adviceOnStatement(const Program &program, RunSummary &run) {
 void addNextStep(const Program &program, RunSummary &run) {
   if (run.obstacle == Obstacle::None || run.obstacle == Obstacle::NoScript)
     return;
-  std::string advice = run.obstacle == Obstacle::Statement ? adviceOnStatement(program, run)
-                                                           : adviceOnStart(program, run);
+  std::string advice = adviceOnPlaceholders(program, run);
+  if (advice.empty())
+    advice = run.obstacle == Obstacle::Statement ? adviceOnStatement(program, run)
+                                                 : adviceOnStart(program, run);
   run.reason += "; " + advice;
 }
 

@@ -76,6 +76,9 @@ void addConfiguration(Session &session) {
       sent.is_object())
     workspace.sentSettings = sent;
 
+  workspace.driverDefaults.trustsFolder =
+      lookUp(session.client, "initializationOptions/trusted") != false;
+
   Connection &rpc = session.rpc;
   rpc.onNotification("initialized", [&](const Json &) {
     if (session.clientSupports("workspace/didChangeConfiguration/dynamicRegistration")) {

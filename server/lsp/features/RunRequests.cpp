@@ -1,6 +1,7 @@
 #include "core/ide/HandlesInScope.h"
 #include "core/ide/preview/Preview.h"
 #include "core/ide/preview/RunReport.h"
+#include "core/project/PayloadSearch.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/Session.h"
 #include "server/lsp/TraceJson.h"
@@ -135,6 +136,16 @@ void addRunRequests(Session &session) {
                       {"range", session.convert.range(document.source(), entry.range)},
                       {"selected", entry.selected}});
     return Json{{"version", document.version}, {"entryPoints", std::move(list)}};
+  });
+  session.answer("transform/payloads", [&](const Json &, Document &document) {
+    Json paths = Json::array();
+    if (!document.path().empty())
+      for (const RunLineSettings &line :
+           findPayloads(*document.outline(), filesNaming(document.path()),
+                        {.driver = programName(document.settings().overrides.driver)},
+                        session.workspace.overlay()))
+        paths.push_back(line.layer.payload->path);
+    return Json{{"version", document.version}, {"paths", std::move(paths)}};
   });
 }
 

@@ -25,6 +25,8 @@ void sendStatus(Session &session, const Document &document, const Progress &prog
     params["runs"] = TraceJson{session.convert, outcome.project->inputs.files, document.uri}.runs(
         outcome.analysis);
     params["summary"] = describeRuns(document.latest());
+    if (!outcome.project->otherDriver.empty() && !outcome.project->inputs.driver)
+      params["otherDriver"] = outcome.project->otherDriver;
   }
   session.rpc.notify("transform/status", std::move(params));
 }

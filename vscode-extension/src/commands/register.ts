@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Location, Position, StepId } from "../model/protocol";
+import { selectDriver } from "./driver";
 import { openExample } from "./example";
 import type { Parts } from "./parts";
 import { chooseMode, release, savePreview, showPreview } from "./previewing";
@@ -25,6 +26,7 @@ export function registerCommands(parts: Parts, extensionUri: vscode.Uri): vscode
     showUnchangedSteps: () => stepsView.hideUnchanged(false),
     selectPayload: () => selectPayload(parts),
     selectEntryPoint: () => selectEntryPoint(parts),
+    selectDriver: () => selectDriver(parts),
     openExample: () => openExample(extensionUri),
     // For rows and links; not in the palette.
     selectStep: (id: StepId) => selectStep(parts, id),

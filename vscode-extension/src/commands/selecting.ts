@@ -41,12 +41,18 @@ export async function selectPayload(parts: Parts): Promise<void> {
   const written = ({ fsPath }: vscode.Uri) =>
     script.isUntitled ? fsPath : path.relative(path.dirname(script.uri.fsPath), fsPath);
   const depth = (label: string) => label.split(path.sep).length;
+  const found = await parts.connection.request("transform/payloads", script, {});
+  const naming = (found?.paths ?? []).map((file): vscode.QuickPickItem => ({
+    label: written(vscode.Uri.file(file)),
+    description: "its RUN line names this script",
+  }));
   const files = (await vscode.workspace.findFiles("**/*.mlir", undefined, 5000))
     .filter((uri) => uri.toString() !== script.uri.toString())
     .map((uri): vscode.QuickPickItem => ({ label: written(uri) }))
+    .filter((file) => !naming.some(({ label }) => label === file.label))
     .sort((a, b) => depth(a.label) - depth(b.label) || a.label.localeCompare(b.label));
   const browse = { label: "$(folder-opened) Browse…", alwaysShow: true };
-  const choice = await vscode.window.showQuickPick([...files, browse], {
+  const choice = await vscode.window.showQuickPick([...naming, ...files, browse], {
     placeHolder: "The file that the script runs on",
   });
   const browsed =

@@ -103,6 +103,7 @@ export interface Status {
   state: "analysing" | "running" | "idle";
   runs?: Run[];
   summary?: string;
+  otherDriver?: string;
 }
 
 /** Which step a request is about; with neither field, the whole script. */
@@ -117,5 +118,6 @@ export interface Requests {
   "transform/steps": [{ holdings: boolean }, { version: number; steps: Step[]; runs: Run[] }];
   "transform/handles": [StepQuery, { version: number; step?: StepId; handles: Handle[] }];
   "transform/decorations": [object, Decorations];
+  "transform/payloads": [object, { paths: string[] }];
   "transform/entryPoints": [object, { entryPoints: { name: string; selected: boolean }[] }];
 }

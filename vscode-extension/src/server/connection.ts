@@ -4,7 +4,7 @@ import { Component, openSetting, settings } from "../editor/component";
 import { normalUri } from "../editor/conversions";
 import { LaunchError } from "../model/launch";
 import type { Requests, Status } from "../model/protocol";
-import { launchFromSettings, offerRestartOnRebuild } from "./program";
+import { launchFromSettings, offerRestartOnRebuild, trustedFolder } from "./program";
 
 const SERVED = [
   { language: "mlir", scheme: "file" },
@@ -120,6 +120,7 @@ export class Connection extends Component {
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         initializationOptions: () => ({
           transformLsp: settings(),
+          trusted: trustedFolder() !== undefined,
           previewCommand: "transformLsp.showPreview",
         }),
       },

@@ -4,13 +4,19 @@ import * as vscode from "vscode";
 import { settings } from "../editor/component";
 import { type Launch, planLaunch } from "../model/launch";
 
-function isExecutable(file: string): boolean {
+export function isExecutable(file: string): boolean {
   try {
     fs.accessSync(file, fs.constants.X_OK);
     return fs.statSync(file).isFile();
   } catch {
     return false;
   }
+}
+
+/** The workspace folder, if it may supply programs. */
+export function trustedFolder(): string | undefined {
+  const { isTrusted, workspaceFolders } = vscode.workspace;
+  return isTrusted ? workspaceFolders?.[0]?.uri.fsPath : undefined;
 }
 
 /**

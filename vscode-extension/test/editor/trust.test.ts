@@ -5,7 +5,7 @@ import { EXAMPLE, expect, test } from "../support/fixtures";
 
 test.use({ askForTrust: true });
 
-test("a folder chooses the server only once it is trusted", async ({ code }) => {
+test("a folder chooses the server and the driver only once it is trusted", async ({ code }) => {
   const wrapper = path.join(code.folder, "server.sh");
   code.write("server.sh", `#!/bin/sh\necho "$@" > "$0.ran"\nexec "${BUILT_SERVER}" --stdio\n`);
   fs.chmodSync(wrapper, 0o755);
@@ -15,6 +15,8 @@ test("a folder chooses the server only once it is trusted", async ({ code }) => 
     "transformLsp.server.args": ["--from-the-folder"],
     "transformLsp.server.dialectPlugins": ["/dialect.so"],
     "transformLsp.server.passPlugins": ["/pass.so"],
+    // No script is applied with this one.
+    "transformLsp.driver.path": "false",
   };
   code.write(".vscode/settings.json", JSON.stringify(settings));
   await code.page.reload();

@@ -37,10 +37,10 @@ test("every command has a handler", () => {
   }
 });
 
-test("an untrusted folder can set nothing under transformLsp.server", () => {
+test("an untrusted folder can set nothing of the server or the driver", () => {
   assert.deepEqual(
     manifest.capabilities.untrustedWorkspaces.restrictedConfigurations,
-    [...settings.keys()].filter((name) => name.startsWith("transformLsp.server.")),
+    [...settings.keys()].filter((name) => /^transformLsp\.(server|driver)\./.test(name)),
   );
 });
 
