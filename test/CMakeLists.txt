@@ -54,6 +54,10 @@ add_test(NAME placements
          COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/differential/placements.py"
                  --tool $<TARGET_FILE:transform-lsp> --mlir-opt "${TLSP_MLIR_OPT}")
 
+add_test(NAME engines
+         COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/differential/engines.py" --tool
+                 $<TARGET_FILE:transform-lsp> --mlir-opt "${TLSP_MLIR_OPT}")
+
 # Each of these includes a header that its layer may not see, and so must not compile.
 foreach(breach IN ITEMS "syntax;core/project/Project.h" "rules;core/engines/builtin/Run.h"
                         "ide;mlir/IR/Operation.h")

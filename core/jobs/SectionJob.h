@@ -13,7 +13,7 @@ public:
   /// `done` gets an error only for a fault of the tool. `pool` and `project` outlive this.
   SectionJob(JobPool &pool, const Project &project, RunRequest request,
              std::function<void(std::optional<JobError>)> done)
-      : request(std::move(request)), pool(pool), project(project), done(std::move(done)) {}
+      : request(request), pool(pool), project(project), done(std::move(done)) {}
 
   /// `job.done` is left to this.
   void start(JobPool::Request job);

@@ -38,10 +38,13 @@ def pss_megabytes(pid: int) -> float:
 
 
 class Server:
-    def __init__(self, program: str, is_ours: bool) -> None:
+    def __init__(self, program: str, is_ours: bool, *options: str) -> None:
         self.is_ours = is_ours
         self.process = subprocess.Popen(
-            [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            [program, *options],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
         )
         assert self.process.stdin and self.process.stdout
         self.input, self.output = self.process.stdin, self.process.stdout

@@ -5,6 +5,7 @@ from pathlib import Path
 MLP = (Path(__file__).resolve().parents[2] / "examples" / "mlp.mlir").read_text()
 OP = "!transform.any_op"
 OPS_PER_FUNCTION = 100
+LAST_FUNCTION = "  func.func private @rtclock"
 
 MATMUL = """\
 func.func @f(%x: tensor<64x32xf32>, %w: tensor<32x64xf32>, %y: tensor<64x64xf32>) -> tensor<64x64xf32> {
@@ -14,22 +15,33 @@ func.func @f(%x: tensor<64x32xf32>, %w: tensor<32x64xf32>, %y: tensor<64x64xf32>
 """
 
 
-def filler(index: int) -> str:
+def filler(index: int, ops: int = OPS_PER_FUNCTION) -> str:
     """A function whose ops survive every step of the schedule."""
     chain = "".join(
         f"    %v{n + 1} = arith.{'addf' if n % 2 else 'mulf'} %v{n}, %y : vector<8xf32>\n"
-        for n in range(OPS_PER_FUNCTION - 2)
+        for n in range(ops - 2)
     )
     return (
         f"  func.func @filler{index}(%v0: vector<8xf32>, %y: vector<8xf32>) -> vector<8xf32> {{\n"
-        f"{chain}    return %v{OPS_PER_FUNCTION - 2} : vector<8xf32>\n  }}\n"
+        f"{chain}    return %v{ops - 2} : vector<8xf32>\n  }}\n"
     )
 
 
 def mlp_with_payload(ops: int) -> str:
     """The example schedule, with this many more ops in the module that it lowers."""
-    anchor = "  func.func private @rtclock"
-    return MLP.replace(anchor, "".join(map(filler, range(ops // OPS_PER_FUNCTION))) + anchor)
+    fillers = "".join(map(filler, range(ops // OPS_PER_FUNCTION)))
+    return MLP.replace(LAST_FUNCTION, fillers + LAST_FUNCTION)
+
+
+def mlp_with_one_function(ops: int) -> str:
+    """The same with the ops in one function, and a handle that holds half of them."""
+    anchor = "    %fill = transform.structured.match"
+    match = (
+        f'    %sums = transform.structured.match ops{{["arith.addf"]}} in %root : ({OP}) -> {OP}\n'
+    )
+    return MLP.replace(LAST_FUNCTION, filler(0, ops) + LAST_FUNCTION).replace(
+        anchor, match + anchor
+    )
 
 
 def with_script(body: str) -> str:

@@ -48,9 +48,9 @@ class Bench:
             theirs.open(path)
             return self.in_turn(lambda: measure(ours), lambda: measure(theirs))
 
-    def preview(self, text: str) -> tuple[float, float]:
+    def preview(self, text: str, *options: str) -> tuple[float, float]:
         path = self.write("open.mlir", text)
-        with Server(self.tool, True) as ours:
+        with Server(self.tool, True, *options) as ours:
             ours.open(path)
             return self.in_turn(
                 lambda: edit_to_preview(ours), lambda: timed(lambda: self.interpret(path))
@@ -219,6 +219,18 @@ def rows(bench: Bench) -> list[tuple[str, float, Callable[[], tuple[float, float
         ),
         ("Edit to preview, mlp.mlir", 0.25, lambda: bench.preview(mlp)),
         ("Edit to preview, 10,000 ops", 0.25, lambda: bench.preview(medium)),
+        *(
+            (
+                f"Edit to preview with a driver, {what}",
+                goal,
+                partial(bench.preview, text, "--driver", bench.mlir_opt),
+            )
+            for what, goal, text in (
+                ("mlp.mlir", 1.5, mlp),
+                ("10,000 ops", 2.5, medium),
+                ("10,000 ops in one function", 2.5, inputs.mlp_with_one_function(10_000)),
+            )
+        ),
         ("Cold check, mlp.mlir", 1.25, lambda: bench.check(mlp)),
         ("Cold check, 10,000 ops", 1.25, lambda: bench.check(medium)),
         ("Cold trace, mlp.mlir", 1.25, lambda: bench.check(mlp, "--trace")),

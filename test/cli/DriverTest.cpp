@@ -27,7 +27,8 @@ const std::string kFindMatmul =
 
 class Driver : public Tool {
 protected:
-  json report(const std::string &driver, const std::string &text, std::vector<std::string> options = {}) {
+  json report(const std::string &driver, const std::string &text,
+              std::vector<std::string> options = {}) {
     folder.write("a.mlir", text);
     options.insert(options.end(), {"--check", "--format=json", "--driver", driver, "a.mlir"});
     Outcome outcome = run(std::move(options));
@@ -39,8 +40,9 @@ protected:
   static std::vector<std::string> findings(const json &file) {
     std::vector<std::string> found;
     for (const json &one : file["diagnostics"])
-      found.push_back(one["range"]["start"]["line"].dump() + " " + one["severity"].get<std::string>() + " " +
-                      one["rule"].get<std::string>() + ": " + one["message"].get<std::string>());
+      found.push_back(one["range"]["start"]["line"].dump() + " " +
+                      one["severity"].get<std::string>() + " " + one["rule"].get<std::string>() +
+                      ": " + one["message"].get<std::string>());
     return found;
   }
 
@@ -49,16 +51,19 @@ protected:
     options.insert(options.end(), {"--trace", "--format=json", "a.mlir"});
     json found = json::array();
     std::map<json, std::size_t> numbers;
-    for (const json trace = run(std::move(options)).json(); const json &step : trace["runs"][0]["steps"]) {
+    for (const json trace = run(std::move(options)).json();
+         const json &step : trace["runs"][0]["steps"]) {
       numbers[step["id"]] = found.size() + 1;
-      json &entry = found.emplace_back(json{step["opName"], step["location"], numbers[step["parent"]], step["iteration"]});
+      json &entry = found.emplace_back(
+          json{step["opName"], step["location"], numbers[step["parent"]], step["iteration"]});
       for (const json &held : step["holdings"]) {
         if (held["role"] != "result" && held["role"] != "argument")
           continue;
         entry.push_back({held["name"], held["count"]});
         for (const json &item : held["items"])
           entry.push_back(held["kind"] == "op" ? json{item["opName"], item["types"], item["source"]}
-                          : held["kind"] == "value" ? item["types"] : item["text"]);
+                          : held["kind"] == "value" ? item["types"]
+                                                    : item["text"]);
       }
     }
     return found;
@@ -88,7 +93,8 @@ TEST_P(EachDriver, TracesRegionsCallsMatchersValuesAndParametersAsWeDo) {
     }
     %fn = transform.get_parent_op %mm {isolated_from_above} : (!op) -> !op
     %again = transform.foreach_match in %fn @is_fill -> @mark : (!op) -> !op
-)", payload + "  return\n}\n", R"(
+)",
+                                payload + "  return\n}\n", R"(
   transform.named_sequence @mark(%op: !op {transform.readonly}) {
     transform.annotate %op "seen" : !op
     transform.yield
@@ -110,21 +116,37 @@ TEST_P(EachDriver, PreviewsTheWholeAsItPrintsItAndAStepWithoutOurProbes) {
   ASSERT_THAT(direct.out, HasSubstr("scf.for"));
   EXPECT_EQ(run({"--preview", "a.mlir", "--driver", GetParam()}).out, direct.out);
   EXPECT_THAT(run({"--preview", "a.mlir", "--driver", GetParam(), "--line=3"}).out,
-              AllOf(HasSubstr("linalg.matmul"), Not(HasSubstr("scf.for")), Not(HasSubstr("transform.")), Not(HasSubstr("loc("))));
+              AllOf(HasSubstr("linalg.matmul"), Not(HasSubstr("scf.for")),
+                    Not(HasSubstr("transform.")), Not(HasSubstr("loc("))));
   EXPECT_THAT(run({"--preview", "a.mlir", "--driver", GetParam(), "--line=4", "--diff"}).out,
               testing::ContainsRegex("\n\\+ +%[0-9]+ = scf.for"));
 }
 
 TEST_P(EachDriver, BlamesTheStepThatFailsCrashesOrHangs) {
-  auto first = [&](const std::string &text) { return findings(report(GetParam(), text, {"--timeout=1"})).at(0); };
-  EXPECT_THAT(first(script(kFindMatmul + "    transform.split_handle %mm : (!op) -> (!op, !op)\n")),
-              HasSubstr("4 error split-count: split_handle has 2 results, but %mm holds 1 linalg.matmul"));
-  EXPECT_THAT(first(script(kFindMatmul + "    transform.match.operation_name %mm [\"func.func\"] : !op\n")),
-              AllOf(HasSubstr("4 error step-failed"), HasSubstr("wrong operation name")));
-  EXPECT_THAT(first(script(kFindMatmul + "    transform.split_handle %mm {overflow_result = 0, fail_on_payload_too_small = false} : (!op) -> (!op, !op)\n")),
-              AllOf(HasSubstr("4 error crash: split_handle, in mlir-opt"), HasSubstr("crashed (Aborted)")));
-  EXPECT_THAT(first(readFile(sourcePath("test/cases/hang-opposed-patterns.mlir"))),
-              testing::ContainsRegex("error timeout: apply_patterns, in .*limit of 1 s"));
+  auto first = [&](const std::string &text) {
+    return findings(report(GetParam(), text, {"--timeout=1"})).at(0);
+  };
+  EXPECT_THAT(
+      first(script(kFindMatmul + "    transform.split_handle %mm : (!op) -> (!op, !op)\n")),
+      HasSubstr("4 error split-count: split_handle has 2 results, but %mm holds 1 linalg.matmul"));
+  EXPECT_THAT(
+      first(script(kFindMatmul + "    transform.match.operation_name %mm [\"func.func\"] : !op\n")),
+      AllOf(HasSubstr("4 error step-failed"), HasSubstr("wrong operation name")));
+  EXPECT_THAT(
+      first(script(kFindMatmul + "    transform.split_handle %mm {overflow_result = 0, "
+                                 "fail_on_payload_too_small = false} : (!op) -> (!op, !op)\n")),
+      AllOf(HasSubstr("4 error crash: split_handle, in mlir-opt"), HasSubstr("crashed (Aborted)")));
+  EXPECT_THAT(first(script(
+                  R"(    %loop = transform.structured.match ops{["scf.for"]} in %root : (!op) -> !op
+    transform.loop.unroll %loop {factor = 1000000000} : !op
+)",
+                  R"(func.func @f(%zero: index, %n: index, %one: index) {
+  scf.for %i = %zero to %n step %one {
+    vector.print %i : index
+  }
+  return
+})")),
+              testing::ContainsRegex("4 error timeout: loop.unroll, in .*limit of 1 s"));
 }
 
 INSTANTIATE_TEST_SUITE_P(, EachDriver, testing::Values(kOwnOps, kOlder),
@@ -139,46 +161,67 @@ TEST_F(Driver, IsTheAuthorityOnSyntax) {
   EXPECT_THAT(findings(accepted), IsEmpty());
   EXPECT_EQ(accepted["runs"][0]["status"], "applied");
   EXPECT_EQ(accepted["runs"][0]["engine"], kOlder);
+  const std::string text = script(kTile) + "// -----\n" + old;
+  const std::string line =
+      std::to_string(SourceFile("", text).lineOf(text.find("tensor.pack")) + 1);
   for (const std::vector<std::string> &options : {std::vector<std::string>{}, {"--static"}})
-    EXPECT_THAT(findings(report(kOwnOps, script(kTile) + "// -----\n" + old, options)),
-                ElementsAre(testing::ContainsRegex("^24 error driver-error: .*'tensor.pack' is unknown")));
+    EXPECT_THAT(
+        findings(report(kOwnOps, text, options)),
+        ElementsAre(line + " error driver-error: mlir-opt: custom op 'tensor.pack' is unknown"));
 }
 
 TEST_F(Driver, TeachesWhatItsOpsConsumeWithoutAPayload) {
   auto after = [&](const std::string &statement) {
-    return findings(report(kOwnOps, script(kFindMatmul + statement + "\n    transform.annotate %mm \"late\" : !op\n", "")));
+    return findings(report(
+        kOwnOps,
+        script(kFindMatmul + statement + "\n    transform.annotate %mm \"late\" : !op\n", "")));
   };
-  EXPECT_THAT(after("    transform.test_consume_operand %mm : !op"), ElementsAre(HasSubstr("5 error use-after-consume")));
-  EXPECT_THAT(after("    transform.test_consume_operand %root, %mm : !op, !op"), testing::Each(Not(HasSubstr("%mm is"))));
+  EXPECT_THAT(after("    transform.test_consume_operand %mm : !op"),
+              ElementsAre(HasSubstr("5 error use-after-consume")));
+  EXPECT_THAT(after("    transform.test_consume_operand %root, %mm : !op, !op"),
+              testing::Each(Not(HasSubstr("%mm is"))));
   EXPECT_THAT(after("    %copy = transform.test_copy_payload %mm : (!op) -> !op"), IsEmpty());
 }
 
 TEST_F(Driver, RulesThatNeedOnlyTheTraceApply) {
-  EXPECT_THAT(findings(report(kOwnOps, script(R"(    %none = transform.structured.match ops{["linalg.generic"]} in %root : (!op) -> !op
+  EXPECT_THAT(
+      findings(report(
+          kOwnOps,
+          script(
+              R"(    %none = transform.structured.match ops{["linalg.generic"]} in %root : (!op) -> !op
     %found = transform.collect_matching @never in %root : (!op) -> !op
     transform.test_produce_param (7) : !param
     transform.print %none {name = "[[[ IR printer: tlsp_0"} : !op
-)", kMatmulPayload, R"(  transform.named_sequence @never(%op: !op {transform.readonly}) -> !op {
+)",
+              kMatmulPayload,
+              R"(  transform.named_sequence @never(%op: !op {transform.readonly}) -> !op {
     transform.match.operation_name %op ["scf.while"] : !op
     transform.yield %op : !op
   }
 )"))),
-              ElementsAre(HasSubstr("7 warning empty-handle"), HasSubstr("8 warning unmatched-matcher"),
-                          HasSubstr("10 info script-output: [[[ IR printer: [[[ IR printer: tlsp_0 ]]]")));
+      ElementsAre(HasSubstr("7 warning empty-handle"), HasSubstr("8 warning unmatched-matcher"),
+                  HasSubstr("10 info script-output: [[[ IR printer: [[[ IR printer: tlsp_0 ]]]")));
 }
 
 TEST_F(Driver, RunsThePluginThatTheServerHasNotLoaded) {
   const std::string plugin = builtPath("examples/dialect/acme-plugin.so");
   const std::string example = sourcePath("examples/dialect/async-copy.mlir");
-  const std::string expected = runMlirOpt({example, "--load-dialect-plugin=" + plugin, "--load-pass-plugin=" + plugin, "--transform-interpreter"}).out;
+  const std::string expected =
+      runMlirOpt({example, "--load-dialect-plugin=" + plugin, "--load-pass-plugin=" + plugin,
+                  "--transform-interpreter"})
+          .out;
   ASSERT_THAT(expected, HasSubstr("acme."));
-  const std::string arguments = "--driver-args=--load-dialect-plugin=" + plugin + " --load-pass-plugin=" + plugin + " {payload} --transform-interpreter";
+  const std::string arguments = "--driver-args=--load-dialect-plugin=" + plugin +
+                                " --load-pass-plugin=" + plugin +
+                                " {payload} --transform-interpreter";
   EXPECT_EQ(run({"--preview", example, "--driver", kOwnOps, arguments}).out, expected);
-  EXPECT_THAT(run({"--trace", example, "--driver", kOwnOps, arguments}).out, HasSubstr("op: acme."));
+  EXPECT_THAT(run({"--trace", example, "--driver", kOwnOps, arguments}).out,
+              HasSubstr("op: acme."));
 }
 
 TEST_F(Driver, CannotWriteAFile) {
-  const std::string text = script(R"(    %fn = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
+  const std::string text =
+      script(R"(    %fn = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
     transform.apply_registered_pass "snapshot-op-locations" with options = {"filename" = "written"} to %fn : (!op) -> !op
 )");
   EXPECT_THAT(findings(report(kOwnOps, text)), ElementsAre(HasSubstr("4 error step-failed")));
@@ -188,19 +231,23 @@ TEST_F(Driver, CannotWriteAFile) {
 }
 
 TEST_F(Driver, MayBeAWrapperThatClosesWhatItInherits) {
-  std::string wrapper = program("acme-opt", std::string("exec 3<&- 4<&- 5<&- 6<&-\n") + kOwnOps + " \"$@\"\nexit $?");
+  std::string wrapper =
+      program("acme-opt", std::string("exec 3<&- 4<&- 5<&- 6<&-\n") + kOwnOps + " \"$@\"\nexit $?");
   EXPECT_EQ(report(wrapper, script(kTile))["runs"][0]["status"], "applied");
 }
 
 TEST_F(Driver, AProgramThatIsNoneGetsItsCauseNamed) {
   for (const auto &[commands, cause] : std::vector<std::pair<std::string, std::string>>{
-           {"printf 'garbage \\377'", "does not act as an *-opt: given an empty module, it prints 'garbage \\FF'"},
+           {"printf 'garbage \\377'",
+            "does not act as an *-opt: given an empty module, it prints 'garbage \\FF'"},
            {"echo 'usage: acme' >&2; exit 2", "it prints 'usage: acme'"},
            {"while :; do :; done", "did not finish within the time limit of 0.2 s"},
            {"exec tail -f /dev/null", "waited for something and did not end"},
            {"exec cat /dev/zero", "output limit of 1 MB"},
-           {std::string("exec ") + kOwnOps + " \"$1\" \"$2\" --no-such-flag", "Unknown command line argument"}}) {
-    json file = report(program("acme-opt", commands), script(kTile), {"--timeout=0.2", "--max-output=1"});
+           {std::string("exec ") + kOwnOps + " \"$1\" \"$2\" --no-such-flag",
+            "Unknown command line argument"}}) {
+    json file =
+        report(program("acme-opt", commands), script(kTile), {"--timeout=0.2", "--max-output=1"});
     EXPECT_THAT(findings(file), ElementsAre(AllOf(HasSubstr(" error "), HasSubstr(cause))));
     EXPECT_NE(file["runs"][0]["status"], "applied");
   }
@@ -213,7 +260,9 @@ TEST_F(Driver, EndsWithTheToolEvenIfThatIsKilled) {
   ASSERT_EQ(mkfifo(gate.c_str(), 0600), 0);
   const std::string reader = folder.path() / "reader";
   std::filesystem::copy_file("/bin/cat", reader);
-  pid_t tool = start({"--check", "a.mlir", "--driver", program("acme-opt", reader + " " + gate + "\nexit 1")}, -1, STDERR_FILENO, STDERR_FILENO);
+  pid_t tool = start(
+      {"--check", "a.mlir", "--driver", program("acme-opt", reader + " " + gate + "\nexit 1")}, -1,
+      STDERR_FILENO, STDERR_FILENO);
   int held = open(gate.c_str(), O_WRONLY);
   EXPECT_EQ(processesOf(reader).size(), 1U);
   kill(tool, SIGKILL);

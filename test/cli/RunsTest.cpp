@@ -115,7 +115,7 @@ TEST_F(Runs, TheNextStepTakesInEveryObstacle) {
               HasSubstr("up to line 5, add `// transform-lsp: entry-point=go payload=FILE`"));
   EXPECT_THAT(reason("// transform-lsp: run=false\n" + script("", "")),
               HasSubstr("remove the setting"));
-  EXPECT_THAT(reason(script("", "acme.op\n")), HasSubstr("--load-dialect-plugin"));
+  EXPECT_THAT(reason(script("", "acme.op\n")), HasSubstr("--driver"));
 }
 
 TEST_F(Runs, SettingsThatAskForARunThatCannotHappenAreErrors) {

@@ -36,12 +36,12 @@ Question questionOn(const SourceIndex &source, OpaqueOp op) {
         .append(name);
     copied = tokens.range(tokens.afterUse(id) - 1).end;
     question.arguments +=
-        llvm::formatv("{0}{1}: {2} {{transform.consumed}", operand > 0 ? ", " : "", name,
-                      op->getOperand(operand).getType());
+        llvm::formatv("{0}: {1} {{transform.consumed}, ", name, op->getOperand(operand).getType());
     question.key += "% ";
     ++operand;
   }
   question.statement.append(source.text({span.file, {copied, span.range.end}}));
+  question.arguments += "%unused: !transform.any_op {transform.consumed}";
   return question;
 }
 
@@ -80,15 +80,21 @@ void ask(DriverHost &host, const Program &program,
   DriverOutput output = host.callDriver(call);
   if (output.end != DriverOutput::End::Exited)
     return;
+  std::set<std::pair<std::size_t, std::uint32_t>> kept;
+  for (llvm::StringRef line : llvm::split(output.error, '\n')) {
+    llvm::StringRef argument = line.split('#').second;
+    std::size_t index = 0;
+    std::uint32_t operand = 0;
+    if (line.consume_front("question:") && !line.consumeInteger(10, index) &&
+        !argument.consumeInteger(10, operand) &&
+        argument.ltrim().starts_with(wording::kNotConsumedInBody))
+      kept.emplace(index, operand);
+  }
   for (auto [index, entry] : llvm::enumerate(questions)) {
     std::vector<std::uint32_t> &consumed = facts.consumedOperands[entry.second.key];
-    if (!llvm::StringRef(output.out).contains(llvm::formatv("@question{0}(", index).str()))
-      continue;
-    for (std::uint32_t operand = 0; operand < entry.first->getNumOperands(); ++operand)
-      if (!llvm::StringRef(output.error)
-               .contains(llvm::formatv("question:{0}:0: warning: argument #{1} {2}", index, operand,
-                                       wording::kNotConsumedInBody)
-                             .str()))
+    std::uint32_t count = entry.first->getNumOperands();
+    for (std::uint32_t operand = 0; operand < count && kept.contains({index, count}); ++operand)
+      if (!kept.contains({index, operand}))
         consumed.push_back(operand);
   }
 }

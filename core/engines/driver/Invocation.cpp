@@ -2,6 +2,7 @@
 
 #include "core/ir/Excerpt.h"
 #include "core/project/Files.h"
+#include "core/project/Placeholders.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -43,10 +44,11 @@ Invocation::Invocation(DriverHost &host, Program &program, std::uint32_t payload
       call.files[file] = source.text();
       continue;
     }
-    auto edits = insertions.find(file);
-    auto excerpt = std::make_shared<const Excerpt>(
-        excerptOf(source, file, partOf(program, file, payloadSection),
-                  edits == insertions.end() ? std::vector<TextEdit>() : edits->second));
+    Range part = partOf(program, file, payloadSection);
+    std::vector<TextEdit> edits = fillPlaceholders(source, part, program.inputs.settings.defines);
+    if (auto added = insertions.find(file); added != insertions.end())
+      llvm::append_range(edits, added->second);
+    auto excerpt = std::make_shared<const Excerpt>(excerptOf(source, file, part, std::move(edits)));
     call.files[file] = excerpt->text();
     bufferNames[file] = program.source.add(std::move(excerpt));
   }

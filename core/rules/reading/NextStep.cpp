@@ -14,6 +14,9 @@
 namespace tlsp {
 namespace {
 
+constexpr llvm::StringLiteral kNameDriver =
+    "name your project's *-opt with --driver or transformLsp.driver.path";
+
 /// What a settings comment must say for the script to run.
 struct Remedy {
   std::vector<std::string> settings;
@@ -45,6 +48,8 @@ transform::NamedSequenceOp likelyEntry(const Program &program) {
 /// " up to line 12", if the entry point holds a statement that ends the run.
 std::string extentOfRun(const Program &program, mlir::Operation *entry) {
   std::string extent;
+  if (program.inputs.driver)
+    return extent;
   entry->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
     if (extent.empty() && program.blockers.contains(op))
       extent = " up to " + program.source.lineOf(op);
@@ -129,25 +134,27 @@ std::string adviceOnStart(const Program &program, RunSummary &run) {
     remedy.isComplete =
         program.section == Range{0, inputs.main().size()} && inputs.settings.entryPoint.empty();
   }
-  bool lacksDialect = run.obstacle == Obstacle::UnknownDialect;
-  if (lacksDialect || !program.hasPayload)
+  // Only the project's own driver can read such a payload, and it needs no `run=true`.
+  bool needsDriver = run.obstacle == Obstacle::UnknownDialect;
+  if (!program.hasPayload)
     remedy.addPattern("payload=FILE");
-  else if (inputs.settings.obstacle == Obstacle::RunLine)
+  else if (inputs.settings.obstacle == Obstacle::RunLine && !needsDriver)
     remedy.settings.emplace_back("run=true");
   if (run.obstacle == Obstacle::UnregisteredOps)
     remedy.settings.emplace_back("allow-unregistered-dialects=true");
   for (std::size_t left = countUnboundArguments(program, entry); left > 0; --left)
     remedy.addPattern("bind=WHAT");
 
-  std::string loadDialect =
-      concat("load the dialect with --load-dialect-plugin",
-             inputs.settings.obstacle == Obstacle::RunLine ? " and set `run=true`" : "");
   std::string settings = llvm::join(remedy.settings, " ");
+  std::string addComment = concat("add `// ", kSettingsCommentMark, " ", settings, "`");
+  if (needsDriver)
+    return concat("to run the script, ", kNameDriver, settings.empty() ? "" : " and " + addComment);
   if (remedy.isComplete)
     run.remedy = settings;
-  return concat("to run the script", extentOfRun(program, entry), ", add `// ",
-                kSettingsCommentMark, " ", settings, "`",
-                lacksDialect ? " with a payload of upstream's ops, or " + loadDialect : "");
+  std::string extent = extentOfRun(program, entry);
+  bool isForeign = !inputs.driver && inputs.runLine.isForeign && !extent.empty();
+  return concat("to run the script", extent, ", ", addComment,
+                isForeign ? concat("; to run all of it, also ", kNameDriver) : "");
 }
 
 std::string adviceOnStatement(const Program &program, RunSummary &run) {
@@ -164,6 +171,7 @@ std::string adviceOnStatement(const Program &program, RunSummary &run) {
     if (const Inputs &inputs = program.inputs;
         !inputs.neighbours.empty() && inputs.libraries.empty()) {
       std::vector<std::string> settings;
+      settings.reserve(inputs.neighbours.size());
       for (FileId file : inputs.neighbours)
         settings.push_back(
             concat("library=\"", llvm::sys::path::filename(inputs.files[file].path()), '"'));
@@ -174,8 +182,8 @@ std::string adviceOnStatement(const Program &program, RunSummary &run) {
   std::string name = hasProblem ? fullOpName(program.context, *problem) : "";
   bool isForeign = hasProblem && (problem->kind == Kind::UnknownDialect ||
                                   (problem->kind == Kind::UnknownOp && !findRenamedOp(name)));
-  return concat("to run past it, ", isForeign ? "load its dialect with --load-dialect-plugin"
-                                              : "write it as MLIR 22 reads it");
+  return concat("to run past it, ",
+                isForeign ? kNameDriver.data() : "write it as MLIR 22 reads it");
 }
 
 } // namespace

@@ -34,17 +34,16 @@ static bool explainOpaqueOp(RuleContext &context, const LoadProblem &problem) {
 
   std::string message = name + " is not known here";
   if (!problem.inScript)
-    message += ", so the script is analysed without the payload; to run on it, load its dialect "
-               "with --load-dialect-plugin";
+    message += ", so the script is analysed without the payload; to run on it, name your *-opt "
+               "with --driver";
   else if (isOp)
     message += concat(
         isUpstreamFamily(context.program.context, name) ? ", and may be from a newer MLIR" : "",
-        ": such ops are assumed to consume nothing, and a run stops at them; to "
-        "teach the tool, name your .td files or state the ops' effects in "
-        ".transform-lsp.json, or use --load-dialect-plugin");
+        ": such ops are assumed to consume nothing, and a run stops at them; to teach the tool, "
+        "name your *-opt with --driver, or your .td files in .transform-lsp.json");
   else
-    message += ", so a run stops at the ops that use it; to teach the tool, use "
-               "--load-dialect-plugin";
+    message +=
+        ", so a run stops at the ops that use it; to teach the tool, name your *-opt with --driver";
   Finding finding{rule::kOpaqueOp, Severity::Info, problem.span, std::move(message)};
   finding.upstream = problem.upstream;
   context.report(problem.op, std::move(finding));
@@ -59,9 +58,8 @@ extern const Rule kOpaqueOpRule{
         "An unknown transform op still defines and uses handles, but it is assumed to consume "
         "nothing, and a run stops at it. With unknown payload the script is analysed alone. This "
         "is said of the first such op of each dialect.\n\n"
-        "To get the ops' effects checked, name your project's `.td` files in "
-        "`.transform-lsp.json`, or state there which operands each op consumes. To run them too, "
-        "use `--load-dialect-plugin`, or build the tool with your own `main`.",
+        "Name your project's `*-opt` with `--driver`, and it runs them. [Your own "
+        "ops](your-own-ops.md) has the other ways.",
     .broken = TLSP_EXAMPLE(R"(
     transform.acme.prefetch %mm distance = 2 : !transform.any_op)"),
     .repaired = TLSP_EXAMPLE(R"(

@@ -15,9 +15,6 @@ module attributes {transform.with_named_sequence} {
 // 9 `%tile` warning use-after-consume: %tile is likely stale: it lies inside %loops#1, which loop.unroll consumed on line 7
 //     see 7 `%loops#1`: %loops#1 is consumed here
 //     see 6 `%tile`: %tile lies inside %loops#1
-//     fix: Match each linalg.matmul in %root
-//         9 `` -> `%tile_9 = transform.structured.match ops{["linalg.matmul"]} in %root : (!op) -> !op\n    `
-//         9 `%tile` -> `%tile_9`
 // 9 `vector_size` error syntax-error: expected ':'
 // 10 `%mm` error use-after-consume: %mm is used after tile_using_for consumed it
 //     see 6 `%mm`: %mm is consumed here

@@ -17,7 +17,7 @@ func.func @second() {
   return
 }
 // FINDINGS
-// 2 `acme.schedule` info opaque-op: acme.schedule is not known here: such ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your .td files or state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin
+// 2 `acme.schedule` info opaque-op: acme.schedule is not known here: such ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your *-opt with --driver, or your .td files in .transform-lsp.json
 // 6 `%mm` error use-after-consume: %mm is used after generalize consumed it
 //     see 5 `%mm`: %mm is consumed here
 //     see 4 `%mm`: %mm is defined here
@@ -26,7 +26,7 @@ func.func @second() {
 //     fix: Match %mm again in %root
 //         6 `` -> `%mm_6 = transform.structured.match ops{["linalg.matmul"]} in %root : (!op) -> !op\n  `
 //         6 `%mm` -> `%mm_6`
-// 12 `my_match` info opaque-op: transform.my_match is not known here: such ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your .td files or state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin
+// 12 `my_match` info opaque-op: transform.my_match is not known here: such ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your *-opt with --driver, or your .td files in .transform-lsp.json
 // 15 `%mm` error use-after-consume: %mm is used after generalize consumed it
 //     see 14 `%mm`: %mm is consumed here
 //     see 12 `%mm`: %mm is defined here

@@ -34,11 +34,11 @@ transform.sequence failures(propagate) {
 }
 
 // FINDINGS
-// 7 `transform.acme.prefetch` info opaque-op: transform.acme.prefetch is not known here: such ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your .td files or state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin
-// 11 `transform.apply_patterns.zenith.fold_copies` info opaque-op: transform.apply_patterns.zenith.fold_copies is not known here: such ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your .td files or state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin
+// 7 `transform.acme.prefetch` info opaque-op: transform.acme.prefetch is not known here: such ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your *-opt with --driver, or your .td files in .transform-lsp.json
+// 11 `transform.apply_patterns.zenith.fold_copies` info opaque-op: transform.apply_patterns.zenith.fold_copies is not known here: such ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your *-opt with --driver, or your .td files in .transform-lsp.json
 // 13 `transform.structured.tile` warning old-syntax: transform.structured.tile is now transform.structured.tile_using_for, and its sizes follow `tile_sizes`
 //     fix: Rewrite with tile_using_for
 //         13 ` ` -> ` tile_sizes `
 //         13 `transform.structured.tile` -> `transform.structured.tile_using_for`
 // 14 `"acme-lower-everything"` info unknown-pass: no pass is named acme-lower-everything; if it is your project's, load it with --load-pass-plugin
-// 33 `transform.acme.unroll` info opaque-op: transform.acme.unroll is not known here: such ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your .td files or state the ops' effects in .transform-lsp.json, or use --load-dialect-plugin
+// 33 `transform.acme.unroll` info opaque-op: transform.acme.unroll is not known here: such ops are assumed to consume nothing, and a run stops at them; to teach the tool, name your *-opt with --driver, or your .td files in .transform-lsp.json
