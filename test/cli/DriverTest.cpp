@@ -178,8 +178,9 @@ TEST_F(Driver, TeachesWhatItsOpsConsumeWithoutAPayload) {
   };
   EXPECT_THAT(after("    transform.test_consume_operand %mm : !op"),
               ElementsAre(HasSubstr("5 error use-after-consume")));
-  EXPECT_THAT(after("    transform.test_consume_operand %root, %mm : !op, !op"),
-              testing::Each(Not(HasSubstr("%mm is"))));
+  EXPECT_THAT(
+      after("    transform.test_consume_operand %mm, %root : !op, !op"),
+      testing::Contains(HasSubstr("2 error driver-error: mlir-opt: argument #0 is consumed")));
   EXPECT_THAT(after("    %copy = transform.test_copy_payload %mm : (!op) -> !op"), IsEmpty());
 }
 

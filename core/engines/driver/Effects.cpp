@@ -57,8 +57,9 @@ std::string aliasesIn(const Program &program, FileId file) {
   return text;
 }
 
-/// Each argument is marked as consumed, and the verifier warns of each that is not. A statement
-/// that cannot stand alone, because it needs a symbol or a parent, gets no answer.
+/// Each argument is marked as consumed, and the verifier warns of each that is not. Its silence
+/// counts only if it warns of the last, unused one: a statement that needs a symbol or a parent is
+/// rejected.
 void ask(DriverHost &host, const Program &program,
          llvm::ArrayRef<std::pair<OpaqueOp, Question>> questions, DriverFacts &facts) {
   std::map<FileId, std::string> aliases;
