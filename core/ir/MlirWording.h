@@ -73,7 +73,7 @@ inline constexpr Phrase kRepeatedEntity =
     " and consumed by this operation points to a payload entity more than once";
 
 template <typename... Phrases>
-bool saysAny(llvm::StringRef message, Phrases... phrases) {
+bool saysAny(llvm::StringRef message, const Phrases &...phrases) {
   return (message.contains(phrases) || ...);
 }
 

@@ -92,12 +92,19 @@ std::vector<std::string> dropHarmfulArguments(PassLine &line) {
     dropped.push_back(line.interpreterName);
     line.interpreter = nullptr;
   }
+  bool lacksLaterPass = false;
   for (PassLine::Level &level : line.levels) {
     if (isHarmfulText(level.anchor))
       dropped.push_back(std::exchange(level.anchor, "any"));
     dropHarmfulPasses(level.before, dropped);
+    std::size_t earlier = dropped.size();
     dropHarmfulPasses(level.after, dropped);
+    lacksLaterPass |= dropped.size() > earlier;
   }
+  // The others may need it, as a second interpreter needs its library, and the script does not.
+  for (PassLine::Level &level : line.levels)
+    if (lacksLaterPass)
+      level.after.clear();
   return dropped;
 }
 

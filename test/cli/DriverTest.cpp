@@ -1,5 +1,6 @@
 // Real drivers: this MLIR's `mlir-opt`, which has test ops that we do not link, and MLIR 19's.
 
+#include "core/project/Files.h"
 #include "test/cli/Tool.h"
 #include "test/support/Processes.h"
 
@@ -76,7 +77,12 @@ protected:
   }
 };
 
-class EachDriver : public Driver, public testing::WithParamInterface<const char *> {};
+class EachDriver : public Driver, public testing::WithParamInterface<const char *> {
+  void SetUp() override {
+    if (findProgram(GetParam()).path.empty())
+      GTEST_SKIP() << GetParam() << " is not installed";
+  }
+};
 
 TEST_P(EachDriver, TracesRegionsCallsMatchersValuesAndParametersAsWeDo) {
   std::string payload = kMatmulPayload + "func.func @many() {\n";
@@ -153,6 +159,9 @@ INSTANTIATE_TEST_SUITE_P(, EachDriver, testing::Values(kOwnOps, kOlder),
                          [](const auto &info) { return info.index == 0 ? "OwnOps" : "Older"; });
 
 TEST_F(Driver, IsTheAuthorityOnSyntax) {
+  if (findProgram(kOlder).path.empty())
+    GTEST_SKIP() << kOlder << " is not installed";
+
   const std::string old = script("", R"(func.func @f(%a: tensor<8xf32>, %b: tensor<2x4xf32>) {
   tensor.pack %a inner_dims_pos = [0] inner_tiles = [4] into %b : tensor<8xf32> -> tensor<2x4xf32>
   return
@@ -202,6 +211,37 @@ TEST_F(Driver, RulesThatNeedOnlyTheTraceApply) {
 )"))),
       ElementsAre(HasSubstr("7 warning empty-handle"), HasSubstr("8 warning unmatched-matcher"),
                   HasSubstr("10 info script-output: [[[ IR printer: [[[ IR printer: tlsp_0 ]]]")));
+}
+
+TEST_F(Driver, ExpectationsExcuseItsErrorsAndAreNotItsToCheck) {
+  json file = report(kOwnOps, "// RUN: mlir-opt %s --transform-interpreter --verify-diagnostics\n" +
+                                  script(kFindMatmul + R"(
+    // expected-error @below {{wrong operation name}}
+    transform.match.operation_name %mm ["func.func"] : !op
+)") + "// expected-remark @below {{of a later pass}}\n");
+  EXPECT_THAT(findings(file), IsEmpty());
+  EXPECT_THAT(file["runs"][0]["reason"].get<std::string>(),
+              testing::EndsWith(": wrong operation name"));
+}
+
+TEST_F(Driver, ALaterPassThatIsLeftOutTakesTheOthersAlong) {
+  json file = report(kOwnOps, "// RUN: mlir-opt %s --transform-interpreter "
+                              "--transform-preload-library=transform-library-paths=%S/more.mlir "
+                              "--transform-interpreter=entry-point=more\n" +
+                                  script(kTile));
+  EXPECT_EQ(file["runs"][0]["status"], "applied");
+}
+
+TEST_F(Driver, AStaleUseIsFoundWhereItsOwnChecksAreOff) {
+  json file = report(
+      kOwnOps,
+      script(kFindMatmul + R"(    %same = transform.cast %mm : !op to !transform.op<"linalg.matmul">
+    transform.test_consume_operand %mm : !op
+    transform.annotate %same "late" : !transform.op<"linalg.matmul">
+)"),
+      {"--driver-args=--transform-interpreter=disable-expensive-checks"});
+  EXPECT_EQ(file["runs"][0]["status"], "applied");
+  EXPECT_THAT(findings(file), ElementsAre(testing::ContainsRegex("^6 .* use-after-consume")));
 }
 
 TEST_F(Driver, RunsThePluginThatTheServerHasNotLoaded) {

@@ -1,5 +1,7 @@
 #include "test/lsp/Fixture.h"
 
+#include "llvm/ADT/StringRef.h"
+
 namespace tlsp::test {
 namespace {
 
@@ -34,12 +36,36 @@ protected:
 TEST_F(WithDriver, HoverAndPreviewReachPastItsOwnOps) {
   std::string uri = openAndWait(script(kMatches + kOwnOp + kTile));
   EXPECT_THAT(problems(uri), IsEmpty());
-  EXPECT_THAT(hover(uri, "%copy"), AllOf(HasSubstr("linalg.matmul"), HasSubstr("tensor<64x64xf32>")));
+  EXPECT_THAT(hover(uri, "%copy"),
+              AllOf(HasSubstr("linalg.matmul"), HasSubstr("tensor<64x64xf32>")));
   EXPECT_THAT(hover(uri, "%tiled"), HasSubstr("tensor<8x16xf32>"));
   Json shown = preview(uri, "%tiled");
   EXPECT_EQ(shown["status"], "applied");
-  EXPECT_THAT(shown["before"].get<std::string>(), AllOf(HasSubstr("linalg.matmul"), Not(HasSubstr("scf.for"))));
-  EXPECT_THAT(shown["after"].get<std::string>(), AllOf(HasSubstr("scf.for"), Not(HasSubstr("transform.print"))));
+  EXPECT_THAT(shown["before"].get<std::string>(),
+              AllOf(HasSubstr("linalg.matmul"), Not(HasSubstr("scf.for"))));
+  EXPECT_THAT(shown["after"].get<std::string>(),
+              AllOf(HasSubstr("scf.for"), Not(HasSubstr("transform.print"))));
+}
+
+TEST_F(WithDriver, PreviewsEachIterationOfAStep) {
+  std::string uri = openAndWait(script(R"(
+    %all = transform.structured.match interface{LinalgOp} in %root : (!op) -> !op
+    transform.foreach %all : !op {
+    ^bb0(%each: !op):
+      transform.annotate %each "seen" : !op
+    })"));
+  std::vector<std::size_t> marked;
+  for (Json trace = client.request("transform/steps", LspClient::about(uri));
+       const Json &step : trace["steps"]) {
+    if (step["opName"] != "transform.annotate")
+      continue;
+    Json params = LspClient::about(uri);
+    params["step"] = step["id"];
+    marked.push_back(
+        llvm::StringRef(client.request("transform/preview", params)["after"].get<std::string>())
+            .count("seen"));
+  }
+  EXPECT_THAT(marked, ElementsAre(1, 2));
 }
 
 TEST_F(WithDriver, AStepThatWasShownStartsNoProcess) {
@@ -60,9 +86,11 @@ TEST_F(WithDriver, HalfTypedTextKeepsTheHoverAboveIt) {
 }
 
 TEST_F(WithDriver, WhatItConsumesIsKeptUntilItsFileChanges) {
-  const std::string stale = script(kMatches + expandTypes(R"(    transform.test_consume_operand %mm : !op
+  const std::string stale =
+      script(kMatches + expandTypes(R"(    transform.test_consume_operand %mm : !op
     transform.annotate %mm "late" : !op
-)"), "");
+)"),
+             "");
   EXPECT_THAT(problems(openAndWait(stale, "first.mlir")), ElementsAre("use-after-consume"));
   folder.write("stopped", "");
   EXPECT_THAT(problems(openAndWait(stale, "second.mlir")), testing::Contains("use-after-consume"));

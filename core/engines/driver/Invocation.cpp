@@ -15,6 +15,17 @@ static Range partOf(const Program &program, FileId file, std::uint32_t payloadSe
   return file == kMainFile ? program.section : Range{0, inputs.files[file].size()};
 }
 
+/// `mlir-opt` 22 checks `expected-*` comments even without `--verify-diagnostics`, and keeps to
+/// itself the diagnostics that they name.
+static void disarmExpectations(const SourceFile &source, Range part, std::vector<TextEdit> &edits) {
+  constexpr std::string_view kExpected = "expected-";
+  if (source.slice(part).find(kExpected) == std::string_view::npos)
+    return;
+  for (Range comment : lex(source.text(), part).comments)
+    if (source.slice(comment).find(kExpected) != std::string_view::npos)
+      edits.push_back({comment, ""});
+}
+
 static Excerpt excerptOf(const SourceFile &source, FileId file, Range part,
                          std::vector<TextEdit> edits) {
   Excerpt excerpt(file, source);
@@ -46,6 +57,7 @@ Invocation::Invocation(DriverHost &host, Program &program, std::uint32_t payload
     }
     Range part = partOf(program, file, payloadSection);
     std::vector<TextEdit> edits = fillPlaceholders(source, part, program.inputs.settings.defines);
+    disarmExpectations(source, part, edits);
     if (auto added = insertions.find(file); added != insertions.end())
       llvm::append_range(edits, added->second);
     auto excerpt = std::make_shared<const Excerpt>(excerptOf(source, file, part, std::move(edits)));
