@@ -181,7 +181,8 @@ private:
 
   void checkOpName(const Statement &statement) {
     llvm::StringRef name = outline.name(statement);
-    if (!name.contains('.') || reader.isKnownOp(name) || reader.hasFilledName(statement))
+    if (!name.contains('.') || reader.isKnownOp(name) || reader.hasFilledName(statement) ||
+        hasUnfilledName(reader, statement))
       return;
     bool generic = outline.tokens[statement.nameToken].kind == TokenKind::String;
     mlir::Dialect *dialect = program.context.getLoadedDialect(name.split('.').first);

@@ -40,11 +40,10 @@ public:
   void read(const Statement &statement, Position position) {
     ActivityScope activity(spanOf(outline.nameRange(statement)), spanOf(statement.range),
                            outline.name(statement));
-    if (reader.hasFilledName(statement) && readFilled(statement, position))
-      return;
-    if (statement.nameToken == kNoId || statement.kind != Statement::Kind::Op)
+    bool isFilled = reader.hasFilledName(statement);
+    if (!isFilled && (statement.nameToken == kNoId || statement.kind != Statement::Kind::Op))
       return addBroken(statement, position, reportNameless(statement));
-    if (!isKnown(statement))
+    if (!isFilled && !isKnown(statement))
       return addUnknown(statement, position);
 
     if (!statement.regions.empty() && isPlain(statement)) {
@@ -201,18 +200,6 @@ private:
     return !holes.empty();
   }
 
-  /// For a statement whose op comes from a template's value. Fails if another value is missing.
-  bool readFilled(const Statement &statement, Position position) {
-    Attempt whole = parse(statement, statement.endToken, /*withBodies=*/true);
-    if (whole.parsed.block)
-      adopt(whole, position);
-    else if (templateHoles(outline.ownTokens(statement)).empty())
-      addBroken(statement, position, reportUnparsed(statement, whole));
-    else
-      return false;
-    return true;
-  }
-
   /// In a template, takes the words that MLIR stumbles over for placeholders: those in capitals,
   /// and any other if the statement parses with a number in its place.
   Attempt parseWithPlaceholderWords(const Statement &statement, Attempt failed) {
@@ -241,7 +228,8 @@ private:
   /// What to put in place of parts of the statement, in text order.
   std::vector<TextEdit> substitutions(const Statement &statement, bool withBodies) const {
     std::vector<TextEdit> edits;
-    if (std::string name = fullName(statement); name != outline.name(statement))
+    if (std::string name = fullName(statement);
+        name != outline.name(statement) && !reader.hasFilledName(statement))
       edits.push_back({outline.nameRange(statement), name});
     if (withBodies)
       return edits;
@@ -570,6 +558,8 @@ private:
     std::string name = fullName(statement);
     if (templateHoles(outline.ownTokens(statement)).empty() && reportUnclosed(statement))
       return addBroken(statement, position, true);
+    if (hasUnfilledName(reader, statement))
+      return addBroken(statement, position, false);
     if (program.inputs.settings.mayHoldPlaceholders() &&
         isPlaceholderWord(outline.name(statement))) {
       placeholderWords.insert(statement.nameToken);

@@ -123,15 +123,29 @@ std::vector<Range> findTemplateHoles(const FileReader &reader, llvm::ArrayRef<To
   constexpr Offset kLongestHole = 120;
   std::vector<Range> holes;
   for (TokenId id : tokens) {
-    Offset begin = outline.tokens[id].range.begin;
-    if ((!holes.empty() && begin < holes.back().end) ||
-        !llvm::StringRef("$@{").contains(outline.file.text()[begin]))
-      continue;
-    if (std::optional<Range> hole = findPlaceholder(outline, {begin, begin + kLongestHole});
-        hole && hole->begin == begin && !reader.isFilled(*hole))
-      holes.push_back(*hole);
+    // MLIR's names may hold a `$`, so a placeholder can start inside a token.
+    Range rest = outline.tokens[id].range;
+    if (!holes.empty() && holes.back().contains(rest.begin))
+      rest.begin = holes.back().end;
+    while (rest.begin < rest.end &&
+           outline.file.slice(rest).find_first_of("$@{") != std::string_view::npos) {
+      std::optional<Range> hole = findPlaceholder(outline, {rest.begin, rest.end + kLongestHole});
+      if (!hole || hole->begin >= rest.end)
+        break;
+      if (!reader.isFilled(*hole))
+        holes.push_back(*hole);
+      rest.begin = hole->end;
+    }
   }
   return holes;
+}
+
+bool hasUnfilledName(const FileReader &reader, const Statement &statement) {
+  if (!reader.program.inputs.settings.mayHoldPlaceholders())
+    return false;
+  Offset end = reader.outline.nameRange(statement).end;
+  return llvm::any_of(findTemplateHoles(reader, reader.outline.ownTokens(statement)),
+                      [&](Range hole) { return hole.begin <= end; });
 }
 
 } // namespace tlsp

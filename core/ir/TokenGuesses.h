@@ -24,6 +24,9 @@ GuessedSignature guessSignature(const FileReader &reader, const Statement &state
 /// Where the tokens hold a placeholder without a value, such as `${SIZE}`, `@SIZE@` or `{{size}}`.
 std::vector<Range> findTemplateHoles(const FileReader &reader, llvm::ArrayRef<TokenId> tokens);
 
+/// Whether such a placeholder of a template is part of the statement's name.
+bool hasUnfilledName(const FileReader &reader, const Statement &statement);
+
 /// The words in capitals without a value in one token, which may be a shape such as `MxNxf32`.
 std::vector<Range> findBareWords(const FileReader &reader, TokenId token);
 

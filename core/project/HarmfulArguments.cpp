@@ -54,7 +54,9 @@ bool isHarmfulText(StringRef text) {
 
 bool isHarmfulOption(StringRef name, StringRef text) {
   return name.empty() || !llvm::isAlnum(name.front()) ||
-         OptCommand::Option{name, {}}.configuresDriver() || isHarmfulText(text);
+         OptCommand::Option{name, {}}.configuresDriver() || isHarmfulText(text) ||
+         // As a flag, it would take the next argument for its value.
+         namesFileOrCode(name, /*hasValue=*/true);
 }
 
 void dropHarmfulPasses(std::vector<std::string> &passes, std::vector<std::string> &dropped,

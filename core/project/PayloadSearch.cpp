@@ -1,5 +1,6 @@
 #include "core/project/PayloadSearch.h"
 
+#include "core/findings/RuleIds.h"
 #include "core/project/CommentFixes.h"
 #include "core/project/Files.h"
 #include "core/project/SequenceNames.h"
@@ -9,6 +10,7 @@
 #include "llvm/Support/Path.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 
@@ -21,12 +23,21 @@ constexpr std::size_t kMaxFilesInFolder = 512;
 constexpr std::size_t kMaxNamingFiles = 32;
 constexpr std::size_t kHeadBytes = 8192;
 
-std::string headOf(const std::string &path) {
+/// Whether the file's first lines may name the script, or its whole folder.
+bool mayName(const std::string &path, const std::string &script) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored))
+    return false;
   std::string head(kHeadBytes, '\0');
   std::ifstream file(path, std::ios::binary);
   file.read(head.data(), kHeadBytes);
   head.resize(file.gcount());
-  return head;
+  StringRef text = head;
+  auto mentions = [&](StringRef named) {
+    return text.contains("/" + llvm::sys::path::filename(named).str());
+  };
+  return text.contains("RUN:") &&
+         (mentions(script) || mentions(llvm::sys::path::parent_path(script)));
 }
 
 bool isPrivate(const Outline &outline, const Statement &statement) {
@@ -95,20 +106,15 @@ std::vector<std::string> payloadFolders(const std::string &scriptPath) {
 
 std::vector<std::string> filesNaming(const std::string &scriptPath) {
   std::string script = absolutePath(scriptPath);
-  std::string own = folderOf(script);
+
   std::vector<std::string> found{script};
   for (const std::string &folder : payloadFolders(script)) {
-    // From above, a line names the script or its whole folder.
-    StringRef name = llvm::sys::path::filename(folder == own ? script : own);
+
     std::vector<std::string> paths = mlirFilesIn(folder);
     paths.resize(std::min(paths.size(), kMaxFilesInFolder));
-    for (const std::string &path : paths) {
-      if (path == script || found.size() > kMaxNamingFiles)
-        continue;
-      std::string head = headOf(path);
-      if (StringRef(head).contains("RUN:") && StringRef(head).contains("/" + name.str()))
+    for (const std::string &path : paths)
+      if (path != script && found.size() <= kMaxNamingFiles && mayName(path, script))
         found.push_back(path);
-    }
   }
   return found;
 }
@@ -122,7 +128,7 @@ std::vector<RunLineSettings> findPayloads(const Outline &script,
     std::optional<SourceFile> open = overlay ? overlay(path) : std::nullopt;
     if (path == reading.script)
       open = script.file;
-    if (!open) {
+    if (!open && mayName(path, reading.script)) {
       ReadResult result = readSourceFile(path);
       if (const auto *decoded = std::get_if<DecodedFile>(&result))
         open = decoded->source;
@@ -163,6 +169,18 @@ Finding offerOtherPayloads(const Outline &script, const std::vector<RunLineSetti
     if (name.find_first_of("\"\r\n") == std::string::npos)
       finding.fixes.push_back(addSettingsFix(script.file, "payload=\"" + name + '"'));
   return finding;
+}
+
+void doubtBorrowedRun(Finding &finding, const Inputs &inputs) {
+  constexpr auto kRunFailures =
+      std::to_array<std::string_view>({rule::kCrash, rule::kInvalidPayload, rule::kStepFailed,
+                                       rule::kTimeout, rule::kTrackingFailure});
+  if (!inputs.runLine.isBorrowed || !inputs.runLine.isForeign || inputs.driver ||
+      finding.severity != Severity::Error || !llvm::is_contained(kRunFailures, finding.rule))
+    return;
+  finding.severity = Severity::Warning;
+  finding.message +=
+      "; the program on the payload's RUN line may fare better, so name it as the driver";
 }
 
 } // namespace tlsp

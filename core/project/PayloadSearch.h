@@ -24,4 +24,7 @@ std::vector<RunLineSettings> findPayloads(const Outline &script,
 /// Says that the first is taken, with a fix for each of the others.
 Finding offerOtherPayloads(const Outline &script, const std::vector<RunLineSettings> &found);
 
+/// Makes a warning of a failure that the built-in engine met in another program's place.
+void doubtBorrowedRun(Finding &finding, const Inputs &inputs);
+
 } // namespace tlsp

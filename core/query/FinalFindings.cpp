@@ -2,6 +2,7 @@
 
 #include "core/findings/RuleIds.h"
 #include "core/project/Origins.h"
+#include "core/project/PayloadSearch.h"
 #include "core/project/Placeholders.h"
 #include "core/project/Policy.h"
 #include "core/project/SettingsComments.h"
@@ -101,6 +102,7 @@ std::vector<Finding> finalFindings(const Project &project, const Analysis &analy
   // Each section reports the mistakes of a library again.
   std::set<std::tuple<Span, std::string, std::string>> seen;
   for (Finding &finding : candidates) {
+    doubtBorrowedRun(finding, project.inputs);
     auto setting = severities.find(finding.rule);
     std::optional<Severity> severity =
         setting == severities.end() ? finding.severity : setting->second;

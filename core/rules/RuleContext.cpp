@@ -17,7 +17,8 @@ bool RuleContext::targetsOtherToolchain() {
     otherToolchain =
         program.inputs.settings.isTemplate ||
         (program.inputs.runLine.isForeign && program.inputs.settings.obstacle != Obstacle::None) ||
-        (program.inputs.runLine.isBorrowed && !program.payloadProblem.empty()) ||
+        (program.inputs.runLine.isBorrowed &&
+         (program.inputs.runLine.isForeign || !program.payloadProblem.empty())) ||
         llvm::any_of(program.problems, isForeign);
   return *otherToolchain;
 }

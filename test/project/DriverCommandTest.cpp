@@ -120,8 +120,8 @@ TEST_F(DriverCommands, ADocumentCannotLoadCodeOrWriteFiles) {
     for (const std::string &spelled : {"-" + option + "=x", "--" + option + "=x"})
       EXPECT_EQ(ofLine("my-opt %s " + spelled + " -transform-interpreter " + spelled),
                 "<main> --transform-interpreter");
-    EXPECT_THAT(ofLine("my-opt %s -transform-interpreter -" + option + " x"),
-                testing::Not(HasSubstr(" x")));
+    EXPECT_EQ(ofLine("my-opt %s -transform-interpreter -" + option + " x"),
+              "<main> --transform-interpreter");
     for (const std::string &pass : {option + "{x}", "-" + option + "=x"})
       EXPECT_THAT(ofArguments("", "passes-before=" + pass), testing::Not(HasSubstr("x")));
   }

@@ -1,3 +1,5 @@
+#include "core/project/PayloadSearch.h"
+#include "core/findings/RuleIds.h"
 #include "test/project/Open.h"
 
 namespace tlsp::test {
@@ -68,6 +70,20 @@ TEST_F(PayloadSearch, ARunThatWouldFailForOtherReasonsIsNotTaken) {
   EXPECT_THAT(open(kBareScript).inputs.settings.noRunReason, HasSubstr("expects errors"));
   writePayload("a.mlir", loading("%S/main.mlir", "=entry-point=elsewhere"));
   EXPECT_EQ(payloadOf(open(kBareScript)), "");
+}
+
+TEST_F(PayloadSearch, OnlyAFailureInAnotherProgramsPlaceIsDoubted) {
+  auto severityUnder = [&](const std::string &line, const Overrides &overrides) {
+    writePayload("a.mlir", line);
+    Finding failure{rule::kStepFailed, Severity::Error, {}, "it failed"};
+    doubtBorrowedRun(failure, open(kBareScript, overrides).inputs);
+    return failure.severity;
+  };
+  std::string air = "air-opt %s -air-transform=filename=%S/main.mlir";
+  EXPECT_EQ(severityUnder(air, {}), Severity::Warning);
+  EXPECT_EQ(severityUnder(air, {.driver = "air-opt"}), Severity::Error);
+  EXPECT_EQ(severityUnder(air, {.payload = at("a.mlir")}), Severity::Error);
+  EXPECT_EQ(severityUnder(loading("%S/main.mlir"), {}), Severity::Error);
 }
 
 TEST_F(PayloadSearch, AScriptWithAPayloadKeepsIt) {

@@ -34,7 +34,9 @@ export class CodeServer {
       XDG_CACHE_HOME: path.join(scratch, "cache"),
       EXTENSIONS_GALLERY: "{}",
     };
-    await promisify(execFile)(node, [...common, "--install-extension", VSIX], { env });
+    // scripts/test names the self-contained package in this way.
+    const vsix = process.env.TLSP_VSIX ?? VSIX;
+    await promisify(execFile)(node, [...common, "--install-extension", vsix], { env });
 
     const flags = [
       "--bind-addr=127.0.0.1:0",
