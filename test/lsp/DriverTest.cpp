@@ -55,10 +55,8 @@ TEST_F(WithDriver, PreviewsEachIterationOfAStep) {
       transform.annotate %each "seen" : !op
     })"));
   std::vector<std::size_t> marked;
-  for (Json trace = client.request("transform/steps", LspClient::about(uri));
-       const Json &step : trace["steps"]) {
-    if (step["opName"] != "transform.annotate")
-      continue;
+  Json trace = client.request("transform/steps", LspClient::about(uri));
+  for (const Json &step : trace["steps"][0]["children"][1]["children"]) {
     Json params = LspClient::about(uri);
     params["step"] = step["id"];
     marked.push_back(
