@@ -15,7 +15,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from compare import at_least, program
+from compare import at_least
+from drivers import program
 from generator import draw_schedule
 
 Run = dict[str, Any]
