@@ -8,6 +8,7 @@
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"
 #include "mlir/IR/AsmState.h"
+#include "mlir/IR/OpImplementation.h"
 #include "llvm/Support/SourceMgr.h"
 
 #include <algorithm>
@@ -171,6 +172,22 @@ void FileReader::copyAliases(Excerpt &excerpt, llvm::ArrayRef<TokenId> tokens) c
 bool FileReader::isKnownOp(llvm::StringRef name) const {
   return mlir::RegisteredOperationName::lookup(name, &program.context) &&
          !name.starts_with("tlsp.");
+}
+
+std::string FileReader::fullName(const Statement &statement) const {
+  std::string name(outline.name(statement));
+  return name.find('.') == std::string::npos && mayOmitDialect(statement) ? "transform." + name
+                                                                          : name;
+}
+
+/// Some script ops, `transform.sequence` among them, give their children a default dialect.
+bool FileReader::mayOmitDialect(const Statement &statement) const {
+  const Statement *parent = outline.parentOf(statement);
+  if (!parent)
+    return false;
+  auto owner = mlir::RegisteredOperationName::lookup(fullName(*parent), &program.context);
+  const auto *printing = owner ? owner->getInterface<mlir::OpAsmOpInterface>() : nullptr;
+  return !owner || (printing && printing->getDefaultDialect() == "transform");
 }
 
 bool FileReader::isForeign(TokenId id) const {

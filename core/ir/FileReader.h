@@ -36,6 +36,9 @@ public:
   void copyAliases(Excerpt &excerpt, llvm::ArrayRef<TokenId> tokens) const;
 
   bool isKnownOp(llvm::StringRef name) const;
+  /// The op name of a script's statement, with the dialect that its parent lets it leave out.
+  std::string fullName(const Statement &statement) const;
+
   /// The first of these tokens that is, or is an alias for, an attribute or a type that we lack.
   std::optional<TokenId> findForeign(llvm::ArrayRef<TokenId> tokens) const;
   bool isForeign(TokenId token) const;
@@ -49,6 +52,7 @@ public:
                       std::vector<MlirDiagnostic> diagnostic, bool inScript);
 
 private:
+  bool mayOmitDialect(const Statement &statement) const;
   const Statement *aliasNamedBy(TokenId token) const;
 
   llvm::StringMap<StatementId> aliases;

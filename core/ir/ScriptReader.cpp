@@ -5,6 +5,7 @@
 #include "core/ir/MlirWording.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptOps.h"
+#include "core/ir/StatementFaults.h"
 #include "core/ir/TokenGuesses.h"
 #include "core/project/Placeholders.h"
 #include "core/syntax/TokenShapes.h"
@@ -34,15 +35,16 @@ struct Position {
 
 class ScriptReader {
 public:
-  explicit ScriptReader(FileReader &reader)
-      : reader(reader), program(reader.program), outline(reader.outline), shapes(outline) {}
+  ScriptReader(FileReader &reader, StatementFaults &faults)
+      : reader(reader), faults(faults), program(reader.program), outline(reader.outline),
+        shapes(outline) {}
 
   void read(const Statement &statement, Position position) {
     ActivityScope activity(spanOf(outline.nameRange(statement)), spanOf(statement.range),
                            outline.name(statement));
     bool isFilled = reader.hasFilledName(statement);
     if (!isFilled && (statement.nameToken == kNoId || statement.kind != Statement::Kind::Op))
-      return addBroken(statement, position, reportNameless(statement));
+      return addNameless(statement, position);
     if (!isFilled && !isKnown(statement))
       return addUnknown(statement, position);
 
@@ -61,26 +63,12 @@ public:
       return addBroken(statement, position, reportUnparsed(statement, header));
     }
     std::size_t problem = program.problems.size();
-    bool isOpen = reportOpenRegion(statement);
+    bool isOpen = faults.reportOpenRegion(statement);
     for (mlir::Operation *op : adopt(header, position, &statement)) {
       if (isOpen)
         program.problems[problem].op = op;
       noteSubstitutions(statement, op);
     }
-  }
-
-  /// What follows an unclosed brace on its line is still being typed, and is no further mistake.
-  void dropProblemsAfterOpenBraces(std::size_t firstProblem) {
-    auto first = program.problems.begin() + static_cast<std::ptrdiff_t>(firstProblem);
-    program.problems.erase(std::remove_if(first, program.problems.end(),
-                                          [&](const LoadProblem &problem) {
-                                            Offset at = problem.span.range.begin;
-                                            auto brace = openBraces.lower_bound(at);
-                                            return brace != openBraces.begin() &&
-                                                   outline.file.lineOf(*std::prev(brace)) ==
-                                                       outline.file.lineOf(at);
-                                          }),
-                           program.problems.end());
   }
 
 private:
@@ -154,23 +142,9 @@ private:
 
   // Parsing one statement.
 
-  std::string fullName(const Statement &statement) const {
-    std::string name(outline.name(statement));
-    return name.find('.') == std::string::npos && mayOmitDialect(statement) ? "transform." + name
-                                                                            : name;
+  bool isKnown(const Statement &statement) const {
+    return reader.isKnownOp(reader.fullName(statement));
   }
-
-  /// Some script ops, `transform.sequence` among them, give their children a default dialect.
-  bool mayOmitDialect(const Statement &statement) const {
-    const Statement *parent = outline.parentOf(statement);
-    if (!parent)
-      return false;
-    auto owner = mlir::RegisteredOperationName::lookup(fullName(*parent), &program.context);
-    const auto *printing = owner ? owner->getInterface<mlir::OpAsmOpInterface>() : nullptr;
-    return !owner || (printing && printing->getDefaultDialect() == "transform");
-  }
-
-  bool isKnown(const Statement &statement) const { return reader.isKnownOp(fullName(statement)); }
 
   /// Whether MLIR can be expected to read the statement with all that lies in it.
   bool isPlain(const Statement &statement) const {
@@ -228,7 +202,7 @@ private:
   /// What to put in place of parts of the statement, in text order.
   std::vector<TextEdit> substitutions(const Statement &statement, bool withBodies) const {
     std::vector<TextEdit> edits;
-    if (std::string name = fullName(statement);
+    if (std::string name = reader.fullName(statement);
         name != outline.name(statement) && !reader.hasFilledName(statement))
       edits.push_back({outline.nameRange(statement), name});
     if (withBodies)
@@ -425,7 +399,7 @@ private:
   void noteSubstitutions(const Statement &statement, mlir::Operation *op) {
     std::vector<TokenId> tokens = outline.ownTokens(statement);
     if (std::optional<TokenId> foreign = reader.findForeign(tokens)) {
-      reportForeign(statement, *foreign);
+      faults.reportForeign(statement, *foreign);
       program.problems.back().op = op;
       program.tolerated.insert(op);
       block(op, "needs " + std::string(shapes.text(*foreign)) + ", which we do not know");
@@ -435,71 +409,15 @@ private:
     }
   }
 
-  void reportForeign(const Statement &statement, TokenId foreign) {
-    Range range = statement.range.contains(token(foreign).range) ? token(foreign).range
-                                                                 : outline.nameRange(statement);
-    reader.report(Kind::UnknownDialect, statement, range, "", true).subject = shapes.text(foreign);
-  }
-
-  bool reportOpenRegion(const Statement &statement) {
-    for (RegionId id : statement.regions) {
-      if (!outline.regions[id].closed) {
-        reportOpenBracket(statement, outline.regions[id].firstToken);
-        openBraces.insert(outline.regions[id].range.begin);
-        return true;
-      }
-    }
-    return false;
-  }
-
-  void reportOpenBracket(const Statement &statement, TokenId bracket) {
-    reader
-        .report(Kind::Syntax, statement, token(bracket).range,
-                "this '" + std::string(shapes.text(bracket)) + "' is never closed", true)
-        .breaksAnyParser = true;
-  }
-
-  /// Reports a string or a bracket that is left open, which is the cause of whatever MLIR says.
-  bool reportUnclosed(const Statement &statement) {
-    for (TokenId id : outline.ownTokens(statement)) {
-      if (shapes.kind(id) == TokenKind::OpenString) {
-        reader.report(Kind::Syntax, statement, token(id).range, "this string is never closed", true)
-            .breaksAnyParser = true;
-        return true;
-      }
-    }
-    if (statement.openBracket == kNoId)
-      return reportOpenRegion(statement);
-    reportOpenBracket(statement, statement.openBracket);
-    return true;
-  }
-
-  /// These return whether they reported anything.
-  bool reportNameless(const Statement &statement) {
-    if (!templateHoles(outline.ownTokens(statement)).empty())
-      return false;
-    TokenKind first = shapes.kind(statement.firstToken);
-    const char *message = "expected an op here";
-    if (first == TokenKind::RBrace)
-      message = "this '}' closes nothing";
-    else if (first == TokenKind::Block)
-      message = "a region of a script has only one block";
-    else if (first == TokenKind::Value)
-      message = shapes.skipResults(statement.firstToken) == kNoId
-                    ? "expected '=' and an op after the result names"
-                    : "expected an op name after '='";
-    reader.report(Kind::Syntax, statement, statement.range, message, true);
-    return true;
-  }
-
+  /// Returns whether it reported anything.
   bool reportUnparsed(const Statement &statement, Attempt &attempt) {
     std::vector<TokenId> tokens = outline.ownTokens(statement);
     if (!templateHoles(tokens).empty())
       return false;
-    if (reportUnclosed(statement))
+    if (faults.reportUnclosed(statement))
       return true;
     if (std::optional<TokenId> foreign = reader.findForeign(tokens)) {
-      reportForeign(statement, *foreign);
+      faults.reportForeign(statement, *foreign);
       return true;
     }
     auto errors = groupsOf(attempt.parsed.diagnostics, MlirDiagnostic::Kind::Error);
@@ -524,11 +442,19 @@ private:
     return true;
   }
 
+  void addNameless(const Statement &statement, Position position) {
+    bool isMistake = templateHoles(outline.ownTokens(statement)).empty();
+    if (isMistake)
+      faults.reportNameless(statement);
+    addBroken(statement, position, isMistake);
+  }
+
   void addBroken(const Statement &statement, Position position, bool reported) {
     std::size_t problem = program.problems.size() - 1;
     bool isError = reported && program.problems[problem].kind == Kind::Syntax;
     OpaqueOp op = addPlaceholder(statement, position);
-    if (consumesTarget(program.context, fullName(statement), outline.file.slice(statement.range)))
+    if (consumesTarget(program.context, reader.fullName(statement),
+                       outline.file.slice(statement.range)))
       op.setConsumedOperands({0});
     if (noteUnfilled(outline.ownTokens(statement)) && !reported)
       block(op, "holds a template placeholder");
@@ -541,24 +467,9 @@ private:
           program.brokenSequences.insert(shapes.text(id).substr(1));
   }
 
-  /// Empty if the name may be that of an op which we lack.
-  std::string mistakeInName(const Statement &statement) const {
-    std::string written(outline.name(statement));
-    if (written == transform::TransformDialect::kWithNamedSequenceAttrName)
-      return "this is an attribute: write `module attributes {" + written + "} {`";
-    bool lacksDialect = fullName(statement).find('.') == std::string::npos;
-    if (lacksDialect && reader.isKnownOp("transform." + written))
-      return "here the op needs its dialect: transform." + written;
-    bool isHalfTyped =
-        written.ends_with('.') || (llvm::StringRef("transform").starts_with(written));
-    return lacksDialect || isHalfTyped
-               ? "expected an op name, such as transform.yield, and found '" + written + "'"
-               : "";
-  }
-
   void addUnknown(const Statement &statement, Position position) {
-    std::string name = fullName(statement);
-    if (templateHoles(outline.ownTokens(statement)).empty() && reportUnclosed(statement))
+    std::string name = reader.fullName(statement);
+    if (templateHoles(outline.ownTokens(statement)).empty() && faults.reportUnclosed(statement))
       return addBroken(statement, position, true);
     if (hasUnfilledName(reader, statement))
       return addBroken(statement, position, false);
@@ -567,7 +478,7 @@ private:
       placeholderWords.insert(statement.nameToken);
       return addBroken(statement, position, false);
     }
-    if (std::string mistake = mistakeInName(statement); !mistake.empty()) {
+    if (std::string mistake = faults.mistakeInName(statement); !mistake.empty()) {
       reader.report(Kind::Syntax, statement, outline.nameRange(statement), mistake, true);
       return addBroken(statement, position, true);
     }
@@ -581,24 +492,6 @@ private:
     const auto &stated = program.inputs.settings.consumedOperands;
     if (auto found = stated.find(name); found != stated.end())
       op.setConsumedOperands(found->second);
-  }
-
-  /// Whether the statement ends a body of transform ops, as another project's `yield` does.
-  bool isOwnTerminator(const Region &region, StatementId id) const {
-    std::size_t count = region.statements.size();
-    return count > 1 && id == region.statements.back() &&
-           outline.name(outline.statements[region.statements[count - 2]]).starts_with("transform.");
-  }
-
-  /// Whether a region of an op that we cannot read holds a script, not payload to match or insert.
-  bool holdsScript(const Statement &owner, const Region &region) const {
-    return outline.name(owner) == "transform.named_sequence" ||
-           llvm::all_of(region.statements, [&](StatementId id) {
-             const Statement &inner = outline.statements[id];
-             return outline.name(inner).starts_with("transform.") ||
-                    outline.name(inner).find('.') == std::string::npos ||
-                    isOwnTerminator(region, id);
-           });
   }
 
   OpaqueOp addPlaceholder(const Statement &statement, Position position) {
@@ -619,7 +512,7 @@ private:
     position.insert(op);
     program.source.add(op, {spanOf(name), statement.range});
     for (auto [id, target] : llvm::zip(statement.regions, op->getRegions()))
-      if (holdsScript(statement, outline.regions[id]))
+      if (holdsScript(outline, statement, outline.regions[id]))
         readPlaceholderBody(outline.regions[id], signature, target.emplaceBlock());
 
     mlir::ValueRange results = op->getResults();
@@ -645,6 +538,7 @@ private:
   }
 
   FileReader &reader;
+  StatementFaults &faults;
   Program &program;
   const Outline &outline;
   TokenShapes shapes;
@@ -652,7 +546,6 @@ private:
   llvm::DenseSet<mlir::Value> guessed;
   llvm::DenseSet<mlir::Value> undeclared;
   llvm::DenseSet<mlir::Value> mistyped;
-  std::set<Offset> openBraces;
   std::set<TokenId> placeholderWords;
   /// Whether a block around here starts with what may be its broken label.
   bool lostArguments = false;
@@ -662,9 +555,9 @@ private:
 
 void readScript(FileReader &reader, const Statement &statement, mlir::Operation *position) {
   std::size_t firstProblem = reader.program.problems.size();
-  ScriptReader script(reader);
-  script.read(statement, {position->getBlock(), position->getIterator()});
-  script.dropProblemsAfterOpenBraces(firstProblem);
+  StatementFaults faults(reader);
+  ScriptReader(reader, faults).read(statement, {position->getBlock(), position->getIterator()});
+  faults.dropProblemsAfterOpenBraces(firstProblem);
 }
 
 } // namespace tlsp

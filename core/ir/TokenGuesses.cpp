@@ -52,6 +52,23 @@ std::vector<TokenId> findResultTypes(const Outline &outline, llvm::ArrayRef<Toke
 
 } // namespace
 
+/// Whether the statement ends a body of transform ops, as another project's `yield` does.
+static bool isOwnTerminator(const Outline &outline, const Region &region, StatementId id) {
+  std::size_t count = region.statements.size();
+  return count > 1 && id == region.statements.back() &&
+         outline.name(outline.statements[region.statements[count - 2]]).starts_with("transform.");
+}
+
+bool holdsScript(const Outline &outline, const Statement &owner, const Region &region) {
+  return outline.name(owner) == "transform.named_sequence" ||
+         llvm::all_of(region.statements, [&](StatementId id) {
+           const Statement &inner = outline.statements[id];
+           return outline.name(inner).starts_with("transform.") ||
+                  outline.name(inner).find('.') == std::string::npos ||
+                  isOwnTerminator(outline, region, id);
+         });
+}
+
 GuessedSignature guessSignature(const FileReader &reader, const Statement &statement) {
   constexpr unsigned kLargestGroup = 1024;
   const Outline &outline = reader.outline;

@@ -18,6 +18,9 @@ struct GuessedSignature {
   std::vector<Definition> typedValues;
 };
 
+/// Whether a region of an op that we cannot read holds a script, not payload to match or insert.
+bool holdsScript(const Outline &outline, const Statement &owner, const Region &region);
+
 /// Types that cannot be read, or are no handle or parameter types, become `!transform.any_op`.
 GuessedSignature guessSignature(const FileReader &reader, const Statement &statement);
 

@@ -158,6 +158,8 @@ private:
       return print(items, name, type);
     std::string local = "%" + all.mark;
     std::vector<std::string> firstParts;
+    firstParts.reserve(kMostTracedItems);
+
     for (unsigned index = 0; index < kMostTracedItems; ++index)
       firstParts.push_back(llvm::formatv("{0}parts#{1}", local, index));
     std::string ifShort = llvm::formatv("\"transform.split_handle\"({0}all) "

@@ -45,6 +45,12 @@ transform::NamedSequenceOp likelyEntry(const Program &program) {
   return nullptr;
 }
 
+bool needsOtherBuild(const Program &program, const LoadProblem &problem) {
+  return problem.kind == LoadProblem::Kind::UnknownDialect ||
+         (problem.kind == LoadProblem::Kind::UnknownOp &&
+          !findRenamedOp(fullOpName(program.context, problem)));
+}
+
 /// " up to line 12", if the entry point holds a statement that ends the run.
 std::string extentOfRun(const Program &program, mlir::Operation *entry) {
   std::string extent;
@@ -152,7 +158,10 @@ std::string adviceOnStart(const Program &program, RunSummary &run) {
   if (remedy.isComplete)
     run.remedy = settings;
   std::string extent = extentOfRun(program, entry);
-  bool isForeign = !inputs.driver && inputs.runLine.isForeign && !extent.empty();
+  bool isForeign =
+      !extent.empty() && llvm::any_of(program.problems, [&](const LoadProblem &problem) {
+        return needsOtherBuild(program, problem);
+      });
   return concat("to run the script", extent, ", ", addComment,
                 isForeign ? concat("; to run all of it, also ", kNameDriver) : "");
 }
@@ -179,9 +188,7 @@ std::string adviceOnStatement(const Program &program, RunSummary &run) {
     }
     return concat("to run past it, add `// ", kSettingsCommentMark, " ", library, "`");
   }
-  std::string name = hasProblem ? fullOpName(program.context, *problem) : "";
-  bool isForeign = hasProblem && (problem->kind == Kind::UnknownDialect ||
-                                  (problem->kind == Kind::UnknownOp && !findRenamedOp(name)));
+  bool isForeign = hasProblem && needsOtherBuild(program, *problem);
   return concat("to run past it, ",
                 isForeign ? kNameDriver.data() : "write it as MLIR 22 reads it");
 }

@@ -1,5 +1,4 @@
 #include "core/rules/Rule.h"
-#include "core/rules/support/Example.h"
 
 namespace tlsp {
 
