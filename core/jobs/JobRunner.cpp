@@ -159,9 +159,10 @@ JobRunner::~JobRunner() = default;
 
 Task JobRunner::analyse(std::shared_ptr<const Project> project, AnalyseOptions options,
                         std::function<void(JobResult<Analysis>)> done) {
+  auto facts = impl->factsOnDriver(*project);
   auto pending =
-      std::make_shared<PendingAnalysis>(impl->soundPayloads, impl->checkpoints,
-                                        impl->factsOnDriver(*project), project, std::move(done));
+      std::make_shared<PendingAnalysis>(impl->soundPayloads, impl->checkpoints, std::move(facts),
+                                        std::move(project), std::move(done));
   pending->start(*impl, options);
   return pending;
 }

@@ -16,7 +16,8 @@ struct DriverCommand {
   /// They run the script, and print the result on standard output. Each input stands in them as
   /// its `fileSlot`; for a file with sections, that is one section.
   std::vector<std::string> arguments;
-  /// Those of them that it needs just to read a file, such as the user's own `--load-dialect-plugin`.
+  /// Those of them that it needs just to read a file, such as the user's own
+  /// `--load-dialect-plugin`.
   std::vector<std::string> readingArguments;
   /// Whether they start upstream's interpreter pass, whose way to find the entry point we know.
   bool usesUpstreamEntry = true;

@@ -51,7 +51,7 @@ void checkStatement(const Outline &outline, StatementId id) {
   }
   if (statement.nameToken != kNoId) {
     TokenShapes shapes(outline);
-    shapes.countResultNames(statement.firstToken, statement.nameToken);
+    shapes.countResults(statement.firstToken, statement.nameToken);
     shapes.countResultTypes(statement.nameToken);
   }
 }
