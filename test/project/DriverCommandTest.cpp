@@ -127,12 +127,21 @@ TEST_F(DriverCommands, ADocumentCannotLoadCodeOrWriteFiles) {
   }
   EXPECT_EQ(ofLine("my-opt %s @flags --emit-bytecode -transform-interpreter -a=@flags -b=%t"),
             "<main> --transform-interpreter");
-  Project project = with("my-opt", "// RUN: my-opt %s -p 'builtin.module(transform-interpreter,"
-                                   "func.func(cse,snapshot-op-locations),a{output-dir=x})'");
-  EXPECT_EQ(commandOf(project),
-            "<main> --pass-pipeline=builtin.module(transform-interpreter,func.func(cse))");
-  EXPECT_THAT(problems(project), ElementsAre(HasSubstr("without snapshot-op-locations"),
-                                             HasSubstr("without a{output-dir=x}")));
+  auto around = [&](const std::string &before, const std::string &after) {
+    return with("my-opt", "// RUN: my-opt %s -p 'builtin.module(" + before +
+                              "transform-interpreter" + after + ")'");
+  };
+  std::string passes = "func.func(cse,snapshot-op-locations),a{output-dir=x}";
+  auto bothAreNamed =
+      ElementsAre(HasSubstr("without snapshot-op-locations"), HasSubstr("without a{output-dir=x}"));
+  Project earlier = around(passes + ",", "");
+  EXPECT_EQ(commandOf(earlier),
+            "<main> --pass-pipeline=builtin.module(func.func(cse),transform-interpreter)");
+  EXPECT_THAT(problems(earlier), bothAreNamed);
+  // The later passes may need the ones left out, and the script needs none of them.
+  Project later = around("", "," + passes);
+  EXPECT_EQ(commandOf(later), "<main> --pass-pipeline=builtin.module(transform-interpreter)");
+  EXPECT_THAT(problems(later), bothAreNamed);
   folder.write(".transform-lsp.json", R"({"version": 1, "passesBefore": ["@flags", "o{x}"]})");
   EXPECT_EQ(ofArguments(""), "<main> --transform-interpreter");
 }
