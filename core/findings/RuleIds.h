@@ -9,6 +9,7 @@
   RULE(ArgumentAnnotation, "argument-annotation")                                                  \
   RULE(BadInterchange, "bad-interchange")                                                          \
   RULE(BadSettings, "bad-settings")                                                                \
+  RULE(ChangedResult, "changed-result")                                                            \
   RULE(Crash, "crash")                                                                             \
   RULE(DriverError, "driver-error")                                                                \
   RULE(EmptyHandle, "empty-handle")                                                                \

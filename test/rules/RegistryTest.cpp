@@ -34,7 +34,7 @@ TEST(Registry, OnlyRulesThatNoSmallFileShowsLackAnExample) {
   EXPECT_THAT(rulesWithExamples(false),
               testing::UnorderedElementsAre(rule::kLinkError, rule::kNotRun, rule::kDriverError,
                                             rule::kCrash, rule::kTimeout, rule::kLimitExceeded,
-                                            rule::kSandboxDenied));
+                                            rule::kSandboxDenied, rule::kChangedResult));
 }
 
 class Examples : public testing::TestWithParam<std::string> {};
