@@ -45,6 +45,10 @@ std::string subjectOf(Phase phase, const std::vector<Activity::Frame> &frames) {
     return "a pass that runs before the script";
   case Phase::Printing:
     return "printing the payload";
+  case Phase::Compiling:
+    return "compiling it";
+  case Phase::Executing:
+    return "executing it";
   default:
     return op.empty() ? "the interpreter" : op;
   }

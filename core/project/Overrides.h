@@ -23,6 +23,7 @@ struct Overrides {
   bool alwaysRun = false;
   std::optional<double> timeoutSeconds = {};
   std::optional<std::uint64_t> memoryMegabytes = {};
+  ExecutionSettings execution = {};
   /// By rule id; no value turns the rule off.
   std::map<std::string, std::optional<Severity>> severities = {};
   bool operator==(const Overrides &) const = default;

@@ -42,6 +42,7 @@ SettingsLayer layerOf(const Overrides &overrides) {
     layer.run = true;
   layer.timeoutSeconds = overrides.timeoutSeconds;
   layer.memoryMegabytes = overrides.memoryMegabytes;
+  layer.execution = overrides.execution;
   layer.severities = overrides.severities;
   return layer;
 }
@@ -228,6 +229,7 @@ private:
     to.defines = layer.defines;
     to.consumedOperands = layer.consumedOperands;
     to.severities = layer.severities;
+    to.execution = layer.execution;
     to.limits.timeoutSeconds = layer.timeoutSeconds.value_or(to.limits.timeoutSeconds);
     to.limits.memoryMegabytes = layer.memoryMegabytes.value_or(to.limits.memoryMegabytes);
   }

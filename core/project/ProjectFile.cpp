@@ -18,10 +18,27 @@ using nlohmann::json;
 
 constexpr int kVersion = 1;
 constexpr const char *kNotJson = "this is not valid JSON, so none of it applies: ";
-constexpr auto kSettingKeys = std::to_array<std::string_view>(
-    {"payload", "libraries", "entryPoint", "rootTag", "bindings", "passesBefore",
-     "allowUnregisteredDialects", "run", "template", "defines", "drivers", "tablegenFiles",
-     "tablegenIncludes", "consumes", "rules", "timeout", "memory"});
+constexpr auto kSettingKeys = std::to_array<std::string_view>({"payload",
+                                                               "libraries",
+                                                               "entryPoint",
+                                                               "rootTag",
+                                                               "bindings",
+                                                               "passesBefore",
+                                                               "allowUnregisteredDialects",
+                                                               "run",
+                                                               "template",
+                                                               "defines",
+                                                               "drivers",
+                                                               "tablegenFiles",
+                                                               "tablegenIncludes",
+                                                               "consumes",
+                                                               "rules",
+                                                               "timeout",
+                                                               "memory",
+                                                               "sizes",
+                                                               "seed",
+                                                               "rtol",
+                                                               "atol"});
 constexpr auto kTopKeys = std::to_array<std::string_view>({"$schema", "version", "overrides"});
 constexpr auto kOverrideKeys = std::to_array<std::string_view>({"files"});
 constexpr auto kLevels =
@@ -170,6 +187,8 @@ private:
       readRules(layer, node);
     else if (key == "timeout" || key == "memory")
       readLimit(layer, node);
+    else if (llvm::is_contained(ExecutionSettings::kKeys, key))
+      readForExecution(layer.execution, node);
   }
 
   static const std::string &textOf(const Node &node) {
@@ -270,6 +289,17 @@ private:
                           " to " + std::to_string(kMaxMemoryMegabytes))) {
       layer.memoryMegabytes = value.get<std::uint64_t>();
     }
+  }
+
+  void readForExecution(ExecutionSettings &settings, const Node &node) {
+    auto take = [&](const Node &given, const std::string &text) {
+      if (std::optional<std::string> wanted = settings.set(node.key, text))
+        expect(given, false, *wanted);
+    };
+    if (node.key != "sizes")
+      return take(node, node.value.dump());
+    for (const Node &entry : strings(node))
+      take(entry, textOf(entry));
   }
 
   const SourceFile &file;

@@ -2,6 +2,7 @@
 
 #include "core/findings/Finding.h"
 #include "core/findings/Obstacle.h"
+#include "core/project/ExecutionSettings.h"
 
 #include <map>
 #include <optional>
@@ -64,6 +65,7 @@ struct Settings {
   /// By rule id; no value turns the rule off.
   std::map<std::string, std::optional<Severity>> severities;
   Limits limits;
+  ExecutionSettings execution;
   /// A template with values may still hold a bare word that has none.
   bool mayHoldPlaceholders() const { return isTemplate || !defines.empty(); }
   std::string entryName() const { return entryPoint.empty() ? "__transform_main" : entryPoint; }

@@ -13,10 +13,10 @@ namespace {
 
 using llvm::StringRef;
 
-constexpr auto kKeys =
-    std::to_array<std::string_view>({"payload", "library", "entry-point", "root-tag", "bind",
-                                     "passes-before", "allow-unregistered-dialects", "run",
-                                     "template", "define", "timeout", "ignore", "ignore-file"});
+constexpr auto kKeys = std::to_array<std::string_view>(
+    {"payload", "library", "entry-point", "root-tag", "bind", "passes-before",
+     "allow-unregistered-dialects", "run", "template", "define", "timeout", "sizes", "seed", "rtol",
+     "atol", "ignore", "ignore-file"});
 
 /// The statement that a comment is on or above, with the rest of that line.
 Range scopeOf(const Outline &outline, Range comment) {
@@ -124,6 +124,8 @@ private:
       define(value);
     else if (key == "timeout")
       setTimeout(value);
+    else if (llvm::is_contained(ExecutionSettings::kKeys, std::string_view(key)))
+      setForExecution(key, value);
     else
       ignore(value, key == "ignore" ? scopeOf(outline, comment) : Range{0, outline.file.size()});
   }
@@ -154,6 +156,11 @@ private:
     else
       report(value,
              "'timeout' is a number of seconds, above 0 and up to a day, not '" + value + "'");
+  }
+
+  void setForExecution(StringRef key, StringRef value) {
+    if (std::optional<std::string> wanted = result.layer.execution.set(key, value))
+      report(value, "'" + key + "' needs " + *wanted + ", not '" + value + "'");
   }
 
   void bind(StringRef value) {

@@ -24,6 +24,7 @@ void SettingsLayer::overrideWith(const SettingsLayer &stronger) {
     consumedOperands[name] = operands;
   for (const auto &[id, severity] : stronger.severities)
     severities[id] = severity;
+  execution.overrideWith(stronger.execution);
 }
 
 bool SettingsLayer::shapesRun() const {

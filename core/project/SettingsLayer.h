@@ -43,6 +43,7 @@ struct SettingsLayer {
   std::map<std::string, std::optional<Severity>> severities;
   std::optional<double> timeoutSeconds;
   std::optional<std::uint64_t> memoryMegabytes;
+  ExecutionSettings execution;
 
   /// Takes what `stronger` says: lists are replaced whole, maps entry by entry.
   void overrideWith(const SettingsLayer &stronger);

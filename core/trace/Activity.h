@@ -9,7 +9,16 @@ namespace tlsp {
 
 /// What a job is doing right now. It lies in memory that the front shares, so it outlives a crash.
 struct Activity {
-  enum class Phase : std::uint8_t { Reading, Verifying, Analysing, Preparing, Running, Printing };
+  enum class Phase : std::uint8_t {
+    Reading,
+    Verifying,
+    Analysing,
+    Preparing,
+    Running,
+    Printing,
+    Compiling,
+    Executing
+  };
 
   struct Frame {
     Span name;
