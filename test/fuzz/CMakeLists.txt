@@ -43,5 +43,7 @@ tlsp_add_fuzzer(settings SettingsFuzzer.cpp fuzzed_project)
 tlsp_add_fuzzer(run_lines RunLinesFuzzer.cpp fuzzed_project)
 tlsp_add_fuzzer(recovery RecoveryFuzzer.cpp fuzzed_ir)
 target_sources(fuzz_recovery PRIVATE TokenEdits.cpp)
+# For the generated catalog alone.
+target_link_libraries(fuzz_recovery PRIVATE tlsp_core)
 add_custom_target(fuzzers DEPENDS fuzz_outline fuzz_framing fuzz_settings fuzz_run_lines
                                   fuzz_recovery)
