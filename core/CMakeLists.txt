@@ -12,8 +12,12 @@ tlsp_layer(builtin FOLDERS engines/builtin MLIR USES engines)
 tlsp_layer(driver FOLDERS engines/driver MLIR USES engines)
 tlsp_layer(rules MLIR USES findings PRIVATE engines lifetime
            FOLDERS rules rules/support rules/reading rules/lifetime rules/script rules/run rules/result)
-tlsp_layer(query FOLDERS query MLIR USES catalog trace PRIVATE builtin driver lifetime rules)
+tlsp_layer(execute FOLDERS execute execute/run USES project)
+tlsp_layer(lower FOLDERS execute/lower MLIR USES execute)
+tlsp_layer(query FOLDERS query MLIR USES catalog execute trace
+           PRIVATE builtin driver lifetime lower rules)
 tlsp_layer(jobs FOLDERS jobs USES query PRIVATE builtin driver)
+tlsp_layer(verify FOLDERS verify USES jobs)
 tlsp_layer(ide FOLDERS ide ide/completion ide/hover ide/navigation ide/preview USES query)
 
 target_include_directories(tlsp_jobs SYSTEM PRIVATE "${SECCOMP_INCLUDE_DIR}")

@@ -1,5 +1,5 @@
-tlsp_layer(cli FOLDERS cli JSON USES ide jobs rules)
-tlsp_layer(lsp FOLDERS lsp lsp/features JSON USES ide jobs)
+tlsp_layer(cli FOLDERS cli JSON USES ide rules verify)
+tlsp_layer(lsp FOLDERS lsp lsp/features JSON USES ide verify)
 
 add_library(tlsp_server STATIC ${layer_objects} TransformLspMain.cpp ZeroedArenas.cpp)
 add_library(transform-lsp::main ALIAS tlsp_server)

@@ -76,7 +76,9 @@ bool forksForCheckpoint = false;
 }
 
 [[gnu::no_sanitize_address]] void onSignal(int signal, siginfo_t *info, void *context) {
-  if (signal == SIGPROF)
+  // Executed code that does not end is a result, as its crash is.
+  if (signal == SIGPROF && (status->activity.phase != Activity::Phase::Executing ||
+                            !llvm::CrashRecoveryContext::GetCurrent()))
     end(State::OutOfTime);
   if (signal == SIGXFSZ)
     end(State::TooMuchOutput);
@@ -155,14 +157,14 @@ void limitResources(const Limits &limits, std::uint64_t bytesInUse) {
   limit(RLIMIT_FSIZE, bytesIn(policy().outputMegabytes));
 }
 
-void confine(mlir::MLIRContext &context, const Sandbox *sandbox) {
+void confine(mlir::MLIRContext &context, const Sandbox *sandbox, bool executesPayload) {
   limit(RLIMIT_CORE, 0);
   // A core that is piped to a crash reporter ignores that limit.
   prctl(PR_SET_DUMPABLE, 0);
   denyForksOfSteps();
   if (!sandbox)
     refuseHarmfulPasses(context, deny);
-  else if (!sandbox->enter())
+  else if ((executesPayload && !forbidOpeningFiles()) || !sandbox->enter())
     end(State::Fault, 0,
         std::string("cannot enter the sandbox: ") + std::strerror(errno) +
             "; --no-sandbox runs scripts without it");
@@ -322,7 +324,7 @@ void runJob(mlir::MLIRContext &context, const Sandbox *sandbox, JobChannels chan
   catchFailures();
   limitResources(inputs.settings.limits, job.bytesAtStart + 2 * inputs.main().size());
   if (policy().sandbox)
-    confine(context, sandbox);
+    confine(context, sandbox, std::holds_alternative<execute::CompareQuery>(query));
 
   errno = 0;
   std::visit(

@@ -176,6 +176,18 @@ bool Sandbox::isAbort(const siginfo_t &info, const void *context) {
          firstArgument(*static_cast<const ucontext_t *>(context)).value_or(getpid()) == getpid();
 }
 
+bool forbidOpeningFiles() {
+  constexpr int kReadsPaths[] = {SCMP_SYS(open),     SCMP_SYS(openat),     SCMP_SYS(stat),
+                                 SCMP_SYS(lstat),    SCMP_SYS(newfstatat), SCMP_SYS(statx),
+                                 SCMP_SYS(access),   SCMP_SYS(faccessat),  SCMP_SYS(faccessat2),
+                                 SCMP_SYS(readlink), SCMP_SYS(readlinkat), SCMP_SYS(getcwd)};
+  scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+  for (int call : kReadsPaths)
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(EACCES), call, 0);
+  errno = -seccomp_load(filter);
+  return errno == 0;
+}
+
 bool confineDriver() {
   constexpr std::uint32_t kRefuse = SCMP_ACT_ERRNO(EACCES);
   // Other ways to a file, a socket or a process, and out of the group that is killed.

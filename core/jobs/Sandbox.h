@@ -29,6 +29,10 @@ private:
   std::vector<sock_filter> program;
 };
 
+/// For a job that executes the payload, before it enters the sandbox: no call that takes a path
+/// succeeds. Returns false, and sets `errno`, if the kernel refuses.
+bool forbidOpeningFiles();
+
 /// Keeps this process, the program that it becomes and that one's children from changing a file,
 /// opening a socket, reaching another process or leaving their process group. A driver's needs are
 /// not known, so all other calls are allowed. Returns false, and sets `errno`, if the kernel

@@ -36,5 +36,9 @@ bool answer(JobContext &job, const BlameQuery &query);
 Catalog answer(JobContext &job, const CatalogQuery &query);
 ProbeAnswer answer(JobContext &job, const ProbeQuery &query);
 Conversion answer(JobContext &job, const BytecodeQuery &query);
+std::vector<execute::FunctionText> answer(JobContext &job, const execute::FunctionsQuery &query);
+execute::CompiledFunction answer(JobContext &job, const execute::CompileQuery &query);
+execute::Comparison answer(JobContext &job, const execute::CompareQuery &query);
+execute::Reproducer answer(JobContext &job, const execute::ReproducerQuery &query);
 
 } // namespace tlsp

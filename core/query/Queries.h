@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/catalog/Catalog.h"
+#include "core/execute/Queries.h"
 #include "core/query/Probe.h"
 #include "core/trace/DriverFacts.h"
 #include "core/trace/RunRequest.h"
@@ -57,6 +58,8 @@ struct BytecodeQuery {
   bool toText = false;
 };
 
-using Query = std::variant<SectionQuery, BlameQuery, CatalogQuery, ProbeQuery, BytecodeQuery>;
+using Query = std::variant<SectionQuery, BlameQuery, CatalogQuery, ProbeQuery, BytecodeQuery,
+                           execute::FunctionsQuery, execute::CompileQuery, execute::CompareQuery,
+                           execute::ReproducerQuery>;
 
 } // namespace tlsp

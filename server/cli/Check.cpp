@@ -5,7 +5,10 @@
 #include "server/cli/Progress.h"
 #include "server/cli/ReplaceFile.h"
 #include "server/cli/Report.h"
+#include "server/cli/Reproducers.h"
 #include "server/cli/Session.h"
+
+#include "llvm/ADT/STLExtras.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -17,7 +20,9 @@ namespace fs = std::filesystem;
 
 class Checker {
 public:
-  explicit Checker(const Options &options) : options(options), session(options) {}
+  explicit Checker(const Options &options)
+      : options(options), session(options), executor(session.jobs),
+        reproducers(options.reproducerFolder) {}
 
   ExitStatus run() {
     findFiles();
@@ -32,7 +37,9 @@ public:
     else if (options.format == Format::Sarif)
       session.out.write(asSarif(report, complaints));
     else
-      session.out.write(summaryOfRuns(report, options) + summaryOf(report, options, session.out));
+      session.out.write(summaryOfRuns(report, options) +
+                        (options.verify ? summaryOfVerification(report) : "") +
+                        summaryOf(report, options, session.out));
 
     if (!complaints.empty())
       return kCannotProceed;
@@ -156,11 +163,50 @@ private:
   void startChecking(const std::string &path, Work &work) {
     analyse(session.readScript(path), work,
             [this, &work](const auto &project, const Analysis &analysis) {
-              finish(work, [this, project, analysis] {
-                report.addRuns(*project, analysis);
-                print(report.add(*project, finalFindings(*project, analysis)));
-              });
+              if (options.verify)
+                startVerifying(project, analysis, work);
+              else
+                finish(work, [this, project, analysis] { add(*project, analysis, nullptr); });
             });
+  }
+
+  void startVerifying(const ProjectRef &project, const Analysis &analysis, Work &work) {
+    work.task = whenDone<JobResult<Verification>>(
+        session.loop,
+        verify(executor, project, analysis, {.withReproducers = !options.reproducerFolder.empty()}),
+        [this, project, analysis, &work](JobResult<Verification> result) {
+          if (const auto *error = std::get_if<JobError>(&result))
+            toolFault = error->message;
+          else
+            finish(work, [this, project, analysis,
+                          verification = std::get<Verification>(std::move(result))] {
+              add(*project, analysis, &verification);
+              writeReproducers(*project, verification);
+            });
+        });
+  }
+
+  void add(const Project &project, Analysis analysis, const Verification *verification) {
+    if (verification)
+      llvm::append_range(analysis.findings, verification->findings);
+    report.addRuns(project, analysis, verification);
+    print(report.add(project, finalFindings(project, analysis)));
+  }
+
+  void writeReproducers(const Project &project, const Verification &verification) {
+    for (const std::vector<VerifiedFunction> &functions : verification.sections) {
+      for (const VerifiedFunction &function : functions) {
+        if (!function.reproducer)
+          continue;
+        try {
+          std::string path = reproducers.write(project.inputs.main().path(), function);
+          Progress::clear();
+          session.err.write("Wrote " + printable(path) + ".\n");
+        } catch (const Failure &failure) {
+          complain(failure.what());
+        }
+      }
+    }
   }
 
   void print(const std::vector<Reported> &findings) {
@@ -212,6 +258,8 @@ private:
 
   const Options &options;
   Session session;
+  Executor executor;
+  ReproducerFolder reproducers;
   std::vector<std::string> paths;
   Report report;
   std::size_t running = 0;

@@ -1,6 +1,7 @@
 #include "server/cli/Json.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace tlsp::cli {
 
@@ -13,13 +14,22 @@ Json rangeJson(const Place &place) {
   return {{"start", point(place.start())}, {"end", point(place.end())}};
 }
 
+static Json verifiedJson(const VerifiedFunction &function) {
+  return {{"function", function.name},         {"status", nameOf(function.verdict)},
+          {"reason", function.reason},         {"sizes", function.sizes},
+          {"executions", function.executions}, {"compilations", function.compilations}};
+}
+
 Json runsJson(const FileReport &file) {
   Json runs = Json::array();
-  for (const RunReport &run : file.runs)
+  for (const RunReport &run : file.runs) {
     runs.push_back({{"range", rangeJson(run.section)},
                     {"status", nameOf(run.summary.status)},
                     {"reason", run.summary.reason},
                     {"engine", run.engine}});
+    if (run.verified)
+      runs.back()["verified"] = llvm::map_to_vector(*run.verified, verifiedJson);
+  }
   return runs;
 }
 

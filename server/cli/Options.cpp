@@ -79,6 +79,11 @@ struct Value {
   }
 };
 
+void setForExecution(Options &to, Value value) {
+  if (auto wanted = to.overrides.execution.set(value.option.ltrim('-'), value.text))
+    value.reject(*wanted);
+}
+
 struct OptionSpec {
   StringRef name;
   /// Empty for a flag.
@@ -132,6 +137,17 @@ constexpr auto kOptions = std::to_array<OptionSpec>({
      [](Options &to, Value) { to.staticOnly = true; }},
     {"--require-run", "", kCheck, "--check: a script that does not run to its end is an error",
      [](Options &to, Value) { to.overrides.severities[rule::kNotRun] = Severity::Error; }},
+    {"--verify", "", kCheck, "--check: execute the payload before and after the script",
+     [](Options &to, Value) { to.verify = true; }},
+    {"--sizes", "[FUNCTION:]N,N", kCheck, "--verify: dynamic sizes and index arguments; repeatable",
+     setForExecution},
+    {"--seed", "N", kCheck, "--verify: the seed of the inputs (default 1)", setForExecution},
+    {"--rtol", "NUMBER", kCheck, "--verify: the relative tolerance (default: by type)",
+     setForExecution},
+    {"--atol", "NUMBER", kCheck, "--verify: the absolute tolerance (default: by type)",
+     setForExecution},
+    {"--reproducer", "FOLDER", kCheck, "--verify: write each difference there, for mlir-runner",
+     [](Options &to, Value value) { to.reproducerFolder = value.text; }},
     {"--fix", "", kCheck, "--check: apply the fixes that keep the meaning",
      [](Options &to, Value) { to.fix = true; }},
     {"--unsafe-fixes", "", kCheck, "--fix: also apply those that may change it",
@@ -204,6 +220,11 @@ void checkCombination(const Options &options, llvm::ArrayRef<const OptionSpec *>
     throw Failure("--trace prints text or json");
   if (options.staticOnly && options.overrides.severities.contains(rule::kNotRun))
     throw Failure("give --static or --require-run, not both");
+  if (options.staticOnly && options.verify)
+    throw Failure("give --static or --verify, not both");
+  for (const OptionSpec *option : given)
+    if (option->help.starts_with("--verify:") && !options.verify)
+      throw Failure(option->name.str() + " goes with --verify");
   const std::string &driver = options.overrides.driver;
   if (driver.empty() && !options.overrides.driverArguments.empty())
     throw Failure("--driver-args goes with --driver");
@@ -267,9 +288,9 @@ Options parseOptions(std::span<const std::string_view> arguments) {
 
   if (chosen)
     options.command = chosen->command;
-  else if (options.fix)
+  else if (options.fix || options.verify)
     options.command = Command::Check;
-  checkOperands(options, chosen ? chosen->name.str() : "--fix");
+  checkOperands(options, chosen ? chosen->name.str() : "--check");
   checkCombination(options, given);
   return options;
 }

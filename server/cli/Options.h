@@ -30,6 +30,9 @@ struct Options {
   Format format = Format::Text;
   ColourChoice colour = ColourChoice::Auto;
   bool staticOnly = false;
+  bool verify = false;
+  /// Empty for none.
+  std::string reproducerFolder;
   bool fix = false;
   bool unsafeFixes = false;
   bool warningsAreErrors = false;

@@ -71,15 +71,18 @@ std::vector<Reported> Report::add(const Project &project, std::vector<Finding> f
   return added;
 }
 
-void Report::addRuns(const Project &project, const Analysis &analysis) {
+void Report::addRuns(const Project &project, const Analysis &analysis,
+                     const Verification *verification) {
   const SourceFile &source = project.inputs.main();
   FileReport &file = fileAt(source.path());
-  for (const SectionAnalysis &section : analysis.sections)
+  for (auto [index, section] : llvm::enumerate(analysis.sections))
     if (section.hasScript)
-      file.runs.push_back({{file.path, source, section.range},
-                           {file.path, source, placeOfRun(project, section).range},
-                           section.run,
-                           project.inputs.driver ? project.inputs.driver->name : "built-in"});
+      file.runs.push_back(
+          {{file.path, source, section.range},
+           {file.path, source, placeOfRun(project, section).range},
+           section.run,
+           project.inputs.driver ? project.inputs.driver->name : "built-in",
+           verification ? std::optional(verification->sections[index]) : std::nullopt});
 }
 
 std::vector<const FileReport *> Report::files() const {

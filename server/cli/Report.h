@@ -2,6 +2,7 @@
 
 #include "core/project/Project.h"
 #include "core/query/Analysis.h"
+#include "core/verify/Verification.h"
 #include "server/cli/Console.h"
 
 #include <set>
@@ -43,6 +44,8 @@ struct RunReport {
   Place place;
   RunSummary summary;
   std::string engine;
+  /// With `--verify`.
+  std::optional<std::vector<VerifiedFunction>> verified = {};
 };
 
 struct FileReport {
@@ -60,7 +63,8 @@ public:
 
   /// Returns those that no earlier file had.
   std::vector<Reported> add(const Project &project, std::vector<Finding> findings);
-  void addRuns(const Project &project, const Analysis &analysis);
+  /// `verification` is null without `--verify`.
+  void addRuns(const Project &project, const Analysis &analysis, const Verification *verification);
 
   /// The files that were checked, then the libraries, payloads and project files with findings.
   std::vector<const FileReport *> files() const;
@@ -78,6 +82,8 @@ private:
 std::string asText(const Reported &reported, const Console &console);
 /// Counts the scripts by what became of them, and says why those that did not run did not.
 std::string summaryOfRuns(const Report &report, const Options &options);
+/// The same for the functions that `--verify` has met.
+std::string summaryOfVerification(const Report &report);
 /// Mentions the fixes that `options` did not ask for.
 std::string summaryOf(const Report &report, const Options &options, const Console &console);
 /// A workflow command that GitHub Actions shows as an annotation, and one more at the generator.

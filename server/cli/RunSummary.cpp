@@ -40,9 +40,9 @@ static const char *likeness(Obstacle obstacle) {
   }
 }
 
-static std::string lineFor(const RunReport &run) {
+static std::string lineFor(const RunReport &run, const std::string &text) {
   return "  " + printable(run.place.path) + ":" + std::to_string(run.place.start().line) + ": " +
-         printable(run.summary.reason) + "\n";
+         printable(text) + "\n";
 }
 
 std::string summaryOfRuns(const Report &report, const Options &options) {
@@ -78,12 +78,37 @@ std::string summaryOfRuns(const Report &report, const Options &options) {
     std::size_t count =
         unfinished.size() > kMostListed ? std::exchange(counts[run->summary.obstacle], 0) : 1;
     if (count > 0)
-      text += lineFor(*run);
+      text += lineFor(*run, run->summary.reason);
     if (count > 1)
       text += "    and " + std::to_string(count - 1) + " more " + likeness(run->summary.obstacle) +
               "\n";
   }
   return text;
+}
+
+std::string summaryOfVerification(const Report &report) {
+  using execute::Verdict;
+  std::map<Verdict, std::size_t> counts;
+  std::string lines;
+  for (const FileReport *file : report.files()) {
+    for (const RunReport &run : file->runs) {
+      for (const VerifiedFunction &function : *run.verified) {
+        ++counts[function.verdict];
+        // A difference has its finding.
+        if (function.verdict != Verdict::Differs && !function.reason.empty())
+          lines += lineFor(
+              run, (function.name.empty() ? "the payload" : "@" + function.name) +
+                       (function.verdict == Verdict::Same ? " is the same " : " is skipped: ") +
+                       function.reason);
+      }
+    }
+  }
+  std::size_t total = counts[Verdict::Same] + counts[Verdict::Differs] + counts[Verdict::Skipped];
+  if (total == 0)
+    return "Nothing was executed: no script that applied has changed a function.\n";
+  return countOf(total, "changed function") + ": " + std::to_string(counts[Verdict::Same]) +
+         " same, " + std::to_string(counts[Verdict::Differs]) + " different, " +
+         std::to_string(counts[Verdict::Skipped]) + " skipped.\n" + lines;
 }
 
 } // namespace tlsp::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/execute/Queries.h"
+#include "core/execute/run/Heap.h"
+#include "core/project/Settings.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace tlsp::execute {
+
+FreshMemory freshMemoryOf(Distribution distribution);
+
+/// `restartClock` gives the process the time limit of one run from now on.
+Comparison compare(const CompareQuery &query, const Settings &settings,
+                   llvm::function_ref<void()> restartClock);
+
+} // namespace tlsp::execute

@@ -1,0 +1,78 @@
+#include "core/execute/run/Heap.h"
+
+#include "llvm/Support/MathExtras.h"
+#include "llvm/Support/Process.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <sys/mman.h>
+
+namespace tlsp::execute {
+
+constexpr std::size_t kGuardBytes = std::size_t{1} << 16U;
+/// Guards cost system calls, and a process has few mappings, so a loop's later blocks have none.
+constexpr std::size_t kMostGuardedBlocks = 256;
+constexpr std::size_t kAddressSpace = std::size_t{1} << 47U;
+
+GuardedPages::GuardedPages(std::size_t bytes)
+    : length(llvm::alignTo(std::min(bytes, kAddressSpace),
+                           llvm::sys::Process::getPageSizeEstimate())) {
+  void *mapped =
+      mmap(nullptr, length + 2 * kGuardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED)
+    return;
+  start = static_cast<char *>(mapped) + kGuardBytes;
+  if (mprotect(start, length, PROT_READ | PROT_WRITE) != 0)
+    munmap(std::exchange(start, nullptr) - kGuardBytes, length + 2 * kGuardBytes);
+}
+
+GuardedPages::~GuardedPages() {
+  if (start)
+    munmap(start - kGuardBytes, length + 2 * kGuardBytes);
+}
+
+Heap::~Heap() {
+  for (auto &[pointer, block] : blocks)
+    if (!block.pages)
+      std::free(pointer);
+}
+
+char *Heap::allocateGuarded(std::size_t bytes, std::size_t alignment, bool isArgument) {
+  auto pages = std::make_unique<GuardedPages>(bytes);
+  char *pointer = pages->begin();
+  if (!pointer)
+    return nullptr;
+  std::memset(pointer, fresh.byte, pages->size());
+  if (fresh.touchesUpperGuard)
+    pointer += llvm::alignDown(pages->size() - bytes, alignment);
+  blocks[pointer] = {std::move(pages), isArgument};
+  return pointer;
+}
+
+char *Heap::allocateArgument(std::size_t bytes, std::size_t alignment) {
+  return allocateGuarded(bytes, alignment, /*isArgument=*/true);
+}
+
+char *Heap::allocate(std::size_t bytes, std::size_t alignment) {
+  if (guardedSoFar++ < kMostGuardedBlocks)
+    return allocateGuarded(bytes, alignment, /*isArgument=*/false);
+  void *pointer = nullptr;
+  if (bytes > kAddressSpace || posix_memalign(&pointer, alignment, bytes) != 0)
+    return nullptr;
+  std::memset(pointer, fresh.byte, bytes);
+  blocks[pointer] = {};
+  return static_cast<char *>(pointer);
+}
+
+bool Heap::release(void *pointer) {
+  auto found = blocks.find(pointer);
+  if (found == blocks.end())
+    return false;
+  if (!found->second.pages)
+    std::free(pointer);
+  if (!found->second.isArgument)
+    blocks.erase(found);
+  return true;
+}
+
+} // namespace tlsp::execute

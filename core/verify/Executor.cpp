@@ -1,0 +1,127 @@
+#include "core/verify/Executor.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+namespace tlsp {
+
+using execute::FunctionText;
+
+ProjectRef Executor::withSettingsAlone(const Project &project) {
+  return std::make_shared<Project>(
+      Project{.inputs = {.files = {SourceFile()}, .settings = project.inputs.settings}});
+}
+
+Async<Analysis> Executor::analyse(ProjectRef project, AnalyseOptions options) {
+  co_return std::get<Analysis>(orThrow(co_await CallbackAwaiter<JobResult<Analysis>>(
+      [&](auto done) { return jobs.analyse(project, options, std::move(done)); })));
+}
+
+Async<JobResult<RunResult>> Executor::render(ProjectRef project, RenderRequest request) {
+  JobResult<RunResult> result = orThrow(co_await CallbackAwaiter<JobResult<RunResult>>(
+      [&](auto done) { return jobs.render(project, request, std::move(done)); }));
+  if (const auto *rendering = std::get_if<RunResult>(&result);
+      rendering && rendering->after.text.empty())
+    co_return JobError{rendering->run.reason};
+  co_return result;
+}
+
+Async<PayloadFunctions> Executor::split(const Project &project, execute::FunctionsQuery query) {
+  auto result = co_await ask(project, std::move(query));
+  if (const auto *error = std::get_if<JobError>(&result))
+    co_return PayloadFunctions{{}, error->message};
+  co_return PayloadFunctions{std::get<std::vector<FunctionText>>(std::move(result))};
+}
+
+Async<std::vector<ChangedFunction>> Executor::findChangedFunctions(ProjectRef project,
+                                                                   std::uint32_t section) {
+  auto unknown = [](const std::string &obstacle) {
+    return std::vector<ChangedFunction>{{{.obstacle = obstacle}, {}}};
+  };
+  JobResult<RunResult> result = co_await render(project, {.section = section});
+  if (const auto *error = std::get_if<JobError>(&result))
+    co_return unknown(error->message);
+  auto &rendering = std::get<RunResult>(result);
+  if (rendering.before.text == rendering.after.text)
+    co_return {};
+  Async<PayloadFunctions> splittingAfter = split(*project, {std::move(rendering.after.text)});
+  PayloadFunctions before = co_await split(*project, {std::move(rendering.before.text)});
+  PayloadFunctions after = co_await splittingAfter;
+  if (!before.obstacle.empty() || !after.obstacle.empty())
+    co_return unknown(before.obstacle.empty() ? after.obstacle : before.obstacle);
+
+  std::map<execute::FunctionKey, FunctionText> left;
+  for (FunctionText &function : after.functions)
+    left.emplace(function.key, std::move(function));
+  std::vector<ChangedFunction> changed;
+  for (FunctionText &function : before.functions) {
+    auto found = left.find(function.key);
+    if (found == left.end())
+      changed.push_back({std::move(function), {.obstacle = "it is gone, or has another name"}});
+    else if (found->second.text != function.text)
+      changed.push_back({std::move(function), std::move(found->second)});
+  }
+  co_return changed;
+}
+
+Async<FunctionText> Executor::functionAfter(ProjectRef project, const Step &step,
+                                            execute::FunctionKey key) {
+  JobResult<RunResult> result =
+      co_await render(project, {.section = static_cast<std::uint32_t>(sectionOfStep(step.id)),
+                                .step = step.id,
+                                .withBefore = false,
+                                .stepName = step.nameSpan});
+  if (const auto *error = std::get_if<JobError>(&result))
+    co_return FunctionText{.obstacle = error->message};
+  PayloadFunctions found =
+      co_await split(*project, {std::move(std::get<RunResult>(result).after.text), key});
+  if (found.functions.empty())
+    co_return FunctionText{.obstacle = found.obstacle.empty() ? "it is gone" : found.obstacle};
+  co_return std::move(found.functions.front());
+}
+
+Async<execute::CompiledFunction> Executor::compile(const Project &project,
+                                                   execute::CompileQuery query,
+                                                   std::uint32_t &compilations) {
+  llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(wire::encode(query)));
+  Digest digest{hash.low64, hash.high64};
+  if (auto found = keptByDigest.find(digest); found != keptByDigest.end()) {
+    kept.splice(kept.begin(), kept, found->second);
+    co_return found->second->second;
+  }
+  ++compilations;
+  auto result = co_await ask(project, std::move(query));
+  // Not kept, since other limits may let it succeed.
+  if (const auto *error = std::get_if<JobError>(&result))
+    co_return execute::CompiledFunction{error->message};
+  keep(digest, std::get<execute::CompiledFunction>(result));
+  co_return std::get<execute::CompiledFunction>(std::move(result));
+}
+
+void Executor::keep(Digest digest, const execute::CompiledFunction &code) {
+  constexpr std::size_t kMostBytes = std::size_t{128} << 20U;
+  auto bytesOf = [](const execute::CompiledFunction &entry) {
+    return sizeof entry + entry.object.size() + entry.obstacle.size();
+  };
+  if (keptByDigest.contains(digest))
+    return;
+  keptByDigest[digest] = kept.emplace(kept.begin(), digest, code);
+  for (keptBytes += bytesOf(code); keptBytes > kMostBytes; kept.pop_back()) {
+    keptBytes -= bytesOf(kept.back().second);
+    keptByDigest.erase(kept.back().first);
+  }
+}
+
+std::vector<ProjectRef> byPayloadSection(const ProjectRef &project) {
+  if (project->inputs.payloadSections.size() <= 1)
+    return {project};
+  std::vector<ProjectRef> parts;
+  for (Range section : project->inputs.payloadSections) {
+    auto part = std::make_shared<Project>(*project);
+    part->inputs.payloadSections = {section};
+    parts.push_back(std::move(part));
+  }
+  return parts;
+}
+
+} // namespace tlsp

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/jobs/Async.h"
+#include "core/jobs/JobRunner.h"
+
+#include <list>
+
+namespace tlsp {
+
+using ProjectRef = std::shared_ptr<const Project>;
+
+/// A fault of the tool, on its way out of the coroutines.
+struct ToolFault : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The functions of one payload. If there are none to be had, `obstacle` says why.
+struct PayloadFunctions {
+  std::vector<execute::FunctionText> functions;
+  std::string obstacle = {};
+};
+
+/// A function as a script found and left it.
+struct ChangedFunction {
+  execute::FunctionText before;
+  execute::FunctionText after;
+};
+
+/// The jobs that executing a payload takes, as coroutines. All may throw `ToolFault`. It keeps
+/// compiled code, so that what an edit leaves alone is not compiled again.
+class Executor {
+public:
+  explicit Executor(JobRunner &jobs) : jobs(jobs) {}
+
+  /// A job that dies gives its error, unless the tool is at fault.
+  template <typename Query>
+  Async<JobResult<typename Query::Answer>> ask(const Project &project, Query query) {
+    using Result = JobResult<typename Query::Answer>;
+    co_return orThrow(co_await CallbackAwaiter<Result>([&](std::function<void(Result)> done) {
+      return jobs.ask(withSettingsAlone(project), std::move(query), std::move(done));
+    }));
+  }
+
+  Async<Analysis> analyse(ProjectRef project, AnalyseOptions options);
+  /// The project has one payload section at most. If the script has changed functions that cannot
+  /// be told, there is one with an empty name and an obstacle.
+  Async<std::vector<ChangedFunction>> findChangedFunctions(ProjectRef project,
+                                                           std::uint32_t section);
+  /// With an obstacle if the function cannot be had.
+  Async<execute::FunctionText> functionAfter(ProjectRef project, const Step &step,
+                                             execute::FunctionKey key);
+  /// Adds 1 to `compilations` unless the code was kept.
+  Async<execute::CompiledFunction> compile(const Project &project, execute::CompileQuery query,
+                                           std::uint32_t &compilations);
+
+private:
+  template <typename T>
+  static JobResult<T> orThrow(JobResult<T> result) {
+    if (const auto *error = std::get_if<JobError>(&result); error && error->toolFault)
+      throw ToolFault(error->message);
+    return result;
+  }
+  /// A job is sent all of its project's text, which these do not read.
+  static ProjectRef withSettingsAlone(const Project &project);
+
+  Async<JobResult<RunResult>> render(ProjectRef project, RenderRequest request);
+  Async<PayloadFunctions> split(const Project &project, execute::FunctionsQuery query);
+
+  using Digest = std::pair<std::uint64_t, std::uint64_t>;
+  void keep(Digest digest, const execute::CompiledFunction &code);
+
+  JobRunner &jobs;
+  /// The most recently used first.
+  std::list<std::pair<Digest, execute::CompiledFunction>> kept;
+  std::map<Digest, decltype(kept)::iterator> keptByDigest;
+  std::size_t keptBytes = 0;
+};
+
+/// One for each section of a split payload, with that section alone; else the project itself.
+std::vector<ProjectRef> byPayloadSection(const ProjectRef &project);
+
+} // namespace tlsp
