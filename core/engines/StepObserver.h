@@ -77,6 +77,8 @@ struct Failure {
   mlir::Operation *suppressor = nullptr;
   /// MLIR's errors, each followed by its notes. Empty if the step failed without a word.
   std::vector<MlirDiagnostic> diagnostics;
+  /// The first few reasons that the step gave to `notifyMatchFailure`, which MLIR does not print.
+  std::vector<MlirDiagnostic> matchFailures;
   /// The cause, where the run knows better than those.
   std::optional<RepeatedPayload> repeated;
   std::vector<TrackingFailure> tracking;
@@ -91,8 +93,11 @@ struct StepResult {
   llvm::SmallVector<Payload, 2> results;
   /// The payload ops that it made itself, outermost first; those of its children are not listed.
   std::vector<mlir::Operation *> created;
-  /// Whether it or a child may have changed the payload, in place too.
+  /// Whether it or a child changed the payload, in place too. With a driver: whether it may have.
   bool changedPayload = false;
+  /// By how many ops it made the payload grow itself, and the size after it. 0 with a driver.
+  std::int64_t growth = 0;
+  std::size_t payloadOps = 0;
   /// MLIR's remarks and warnings, each followed by its notes.
   std::vector<MlirDiagnostic> remarks;
   /// What it printed.

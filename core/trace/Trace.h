@@ -144,8 +144,10 @@ struct Step {
   /// Payload ops by name, its children's included.
   std::vector<NameCount> added;
   std::vector<NameCount> removed;
-  /// Whether it may have changed the payload, in place too.
+  /// Whether it or a child changed the payload, in place too. With a driver: whether it may have.
   bool changedPayload = false;
+  /// Whether it or a child is a kind of step that changes the payload, and it succeeded without.
+  bool changedNothing = false;
   /// The payload's size after it.
   std::uint32_t payloadOps = 0;
   /// Candidates that its matchers rejected. The steps of those attempts are not kept.

@@ -163,6 +163,8 @@ private:
       addDetail(Style::Green, "adds    ", listOf(step.added));
     if (!step.removed.empty())
       addDetail(Style::Red, "removes ", listOf(step.removed));
+    if (step.changedNothing)
+      addDetail(Style::Dim, "changes ", "nothing");
     if (step.rejections > 0)
       addDetail(Style::Dim, "rejects ", countOf(step.rejections, "candidate"));
     if (!step.output.empty())
@@ -235,6 +237,7 @@ private:
             {"killed", std::move(killed)},
             {"added", countsJson(step.added)},
             {"removed", countsJson(step.removed)},
+            {"changedPayload", step.changedPayload},
             {"rejections", step.rejections},
             {"output", step.output}};
   }

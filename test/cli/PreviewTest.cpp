@@ -138,6 +138,15 @@ TEST_F(Trace, TextShowsHandlesAndDeaths) {
   EXPECT_THAT(outcome.out, HasSubstr("\nApplied: 3 steps"));
 }
 
+TEST_F(Trace, MarksAStepThatChangesNothing) {
+  const std::string text = script(kTile + "transform.apply_cse to %loop : !op\n");
+  EXPECT_THAT(run({"--trace", "-"}, text).out,
+              HasSubstr("| reads    %loop = 1 op: scf.for\n    | changes  nothing\n"));
+  json steps = run({"--trace", "-", "--format=json"}, text).json()["runs"][0]["steps"];
+  EXPECT_EQ(steps[2]["changedPayload"], true);
+  EXPECT_EQ(steps[3]["changedPayload"], false);
+}
+
 TEST_F(Trace, JsonKeepsTheStepsBeforeAFailure) {
   Outcome outcome = run({"--trace", "-", "--format=json"}, script(kStale));
   EXPECT_EQ(outcome.status, 1);

@@ -285,9 +285,27 @@ TEST(Render, ShowsEveryStepOfTheFullSchedule) {
     EXPECT_EQ(rendering.run.status, RunStatus::Applied) << step.opName;
     if (!step.added.empty())
       EXPECT_NE(rendering.before.text, rendering.after.text) << step.opName;
-    if (!step.changedPayload)
-      EXPECT_EQ(rendering.before.text, rendering.after.text) << step.opName;
+    EXPECT_EQ(step.changedPayload, rendering.before.text != rendering.after.text) << step.opName;
   }
+}
+
+TEST(Trace, CountsAStepAsAChangeOnlyIfThePayloadDiffers) {
+  Analysed result = analyse(script(kMatch + R"(
+    %fn = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
+    transform.annotate %mm "seen" : !op
+    transform.annotate %mm "seen" : !op
+    transform.apply_cse to %fn : !op
+    %same = transform.structured.tile_using_for %mm tile_sizes [0] : (!op) -> !op
+    %generic = transform.structured.generalize %same : (!op) -> !op
+    %turned = transform.structured.interchange %generic iterator_interchange = [1, 0, 2] : (!op) -> !op
+    %kept = transform.structured.interchange %turned iterator_interchange = [0, 1, 2] : (!op) -> !op
+    %t, %outer, %inner = transform.structured.tile_using_for %kept tile_sizes [8, 8] : (!op) -> (!op, !op, !op)
+    transform.apply_licm to %inner : !op
+    transform.apply_licm to %inner : !op)"));
+  std::string marks;
+  for (const Step &step : result.sections[0].steps)
+    marks += step.changedPayload ? '+' : step.changedNothing ? '0' : '.';
+  EXPECT_EQ(marks, "+..+000++0++0");
 }
 
 } // namespace

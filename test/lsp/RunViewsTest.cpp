@@ -197,6 +197,13 @@ TEST_F(RunViews, InlayHintsShowResultsConsumptionAndVictims) {
   EXPECT_THAT(hints(uri), ElementsAre(HasSubstr("invalidates")));
 }
 
+TEST_F(RunViews, InlayHintsMarkAStepThatChangesNothing) {
+  const std::string cse = "transform.apply_cse to %fn : !op\n";
+  std::vector<std::string> found = hints(openOnly(script(kMatches + kTile + cse + cse)));
+  std::erase_if(found, [](const std::string &hint) { return !hint.ends_with("no change"); });
+  EXPECT_THAT(found, ElementsAre("7: no change"));
+}
+
 TEST_F(RunViews, InlayHintsMoveWithTheTextBeforeTheNextRun) {
   start(Json::parse(R"({"initializationOptions": {"debounce": 60000},
                         "capabilities": {"workspace": {"inlayHint": {"refreshSupport": true}}}})"));

@@ -9,6 +9,8 @@ namespace tlsp {
 
 using Status = mlir::DiagnosedSilenceableFailure;
 
+static constexpr std::size_t kMostMatchFailures = 8;
+
 /// As opposed to through the steps inside it.
 static bool mayChangePayloadItself(mlir::Operation *op) {
   if (llvm::isa<transform::AlternativesOp>(op))
@@ -60,7 +62,7 @@ static void noteChanges(RunState &run, Frame &frame, const transform::TransformS
     frame.added.add(op->getName().getStringRef());
   for (const PayloadTable::Removed &gone : changes.removed)
     frame.removed.add(gone.entry.name.getStringRef());
-  frame.draft.step.changedPayload |= !changes.added.empty() || !changes.removed.empty();
+  frame.result.growth += std::ssize(changes.added) - std::ssize(changes.removed);
   llvm::append_range(frame.result.created, changes.added);
 }
 
@@ -80,6 +82,7 @@ static bool readResults(RunState &run, Frame &frame, const transform::TransformS
     if (!llvm::all_of(payload.ops, [&](mlir::Operation *op) { return run.table.isAlive(op); })) {
       run.table.touch(run.table.root());
       noteChanges(run, frame, state, true);
+      frame.draft.step.changedPayload = true;
     }
     payload = run.readable(std::move(payload));
     if (!fitsItsType(handle, payload))
@@ -151,6 +154,7 @@ static Status conclude(RunState &run, Frame &frame, transform::TransformState &s
     }
   }
   result.changedPayload = frame.draft.step.changedPayload;
+  result.payloadOps = run.table.size();
   for (StepObserver *observer : run.options.observers)
     observer->afterStep(frame, result);
 
@@ -184,8 +188,18 @@ Status execute(RunState &run, Frame &frame, transform::TransformState &state,
                                  mlir::ValueRange with) {
     failure.tracking.push_back(describeTrackingFailure(run.source, frame, handle, replaced, with));
   };
+  // Most patterns of a greedy rewrite do not match, which is not why such a step fails.
+  bool triesPatterns = frame.op->getNumRegions() != 0 || knownOp(frame.op).takesWholeFunctions;
+  auto matchFailed = [&](mlir::Location at, llvm::function_ref<void(mlir::Diagnostic &)> word) {
+    if (triesPatterns || failure.matchFailures.size() >= kMostMatchFailures)
+      return;
+    mlir::Diagnostic reason(at, mlir::DiagnosticSeverity::Remark);
+    word(reason);
+    appendDiagnostic(failure.matchFailures, reason, run.source);
+  };
+  std::uint64_t fingerprint = run.table.fingerprint();
   auto started = std::chrono::steady_clock::now();
-  PendingApply::Applied applied = pending.apply({erased, replacementNotFound});
+  PendingApply::Applied applied = pending.apply({erased, replacementNotFound, matchFailed});
   frame.own = std::chrono::steady_clock::now() - started - frame.overhead;
   frame.draft.step.microseconds = frame.own / std::chrono::microseconds(1);
   if (!applied.failedByTracking)
@@ -194,9 +208,13 @@ Status execute(RunState &run, Frame &frame, transform::TransformState &state,
   run.table.trials.resize(frame.outerTrials);
   if (restructures)
     noteChanges(run, frame, state, applied.status.succeeded());
-  frame.draft.step.changedPayload |=
-      modifies &&
-      llvm::any_of(frame.operands, [](const Payload &payload) { return !payload.empty(); });
+  else if (modifies)
+    for (mlir::Operation *annotated : frame.operands.front().ops)
+      run.table.noteAttributes(annotated);
+  if (modifies) {
+    frame.draft.step.changedPayload = run.table.fingerprint() != fingerprint;
+    frame.draft.step.changedNothing = !frame.draft.step.changedPayload;
+  }
   return conclude(run, frame, state, std::move(applied.status), failure, &pending);
 }
 

@@ -42,6 +42,12 @@ public:
     TrackingListener::notifyOperationErased(op);
   }
 
+  void notifyMatchFailure(mlir::Location location,
+                          llvm::function_ref<void(mlir::Diagnostic &)> reason) override {
+    events.matchFailed(location, reason);
+    ErrorCheckingTrackingListener::notifyMatchFailure(location, reason);
+  }
+
   void notifyPayloadReplacementNotFound(mlir::Operation *op, mlir::ValueRange values,
                                         mlir::DiagnosedSilenceableFailure &&diagnostic) override {
     llvm::SmallVector<mlir::Value> handles;

@@ -15,6 +15,9 @@ public:
     /// No fit replacement was found for an op that `handle` holds.
     llvm::function_ref<void(mlir::Value handle, mlir::Operation *replaced, mlir::ValueRange with)>
         replacementNotFound;
+    /// A rewrite gave up. The callback words its reason.
+    llvm::function_ref<void(mlir::Location, llvm::function_ref<void(mlir::Diagnostic &)>)>
+        matchFailed;
   };
   struct Applied {
     /// With tracking failures merged in, as the interpreter would do next.

@@ -113,6 +113,7 @@ void leaveParent(RunState &run, Frame &frame) {
   }
   bool failed = record.outcome != StepOutcome::Success;
   bool changed = record.changedPayload;
+  bool idle = record.changedNothing &= !changed && !failed;
   run.trace.finish(frame.op, std::move(frame.draft));
 
   Frame *parent = frame.above;
@@ -121,6 +122,7 @@ void leaveParent(RunState &run, Frame &frame) {
   parent->added.add(frame.added);
   parent->removed.add(frame.removed);
   parent->draft.step.changedPayload |= changed;
+  parent->draft.step.changedNothing |= idle;
   if (failed &&
       (frame.result.outcome != StepOutcome::SilenceableFailure || !parentAbsorbsFailure(frame)))
     parent->inheritsFailure = true;

@@ -12,6 +12,32 @@ mlir::Operation *ownerOf(mlir::Value value) {
   return definer ? definer : value.getParentBlock()->getParentOp();
 }
 
+namespace {
+
+/// Far cheaper than `llvm::hash_combine`, which counts as every op is hashed after every step.
+struct Hash {
+  std::uint64_t value = 0;
+
+  Hash &add(std::uint64_t word) {
+    value = (value ^ word) * 0x9E3779B97F4A7C15U + 1;
+    value ^= value >> 32U;
+    return *this;
+  }
+  Hash &add(const void *address) { return add(reinterpret_cast<std::uintptr_t>(address)); }
+};
+
+std::uint64_t hashAttributes(mlir::Operation *op, std::uint32_t place) {
+  return Hash()
+      .add(place)
+      .add(op->getRawDictionaryAttrs().getAsOpaquePointer())
+      .add(op->hashProperties())
+      .value;
+}
+
+} // namespace
+
+std::uint64_t PayloadTable::Unit::share() const { return Hash().add(order).add(fingerprint).value; }
+
 class PayloadTable::Update {
 public:
   Update(PayloadTable &table, StepId step) : table(table), step(step), stamp(++table.updates) {}
@@ -57,12 +83,17 @@ private:
     llvm::sort(table.touchedUnits, [&](mlir::Operation *a, mlir::Operation *b) {
       return table.units.at(a).order < table.units.at(b).order;
     });
-    for (mlir::Operation *op : table.touchedUnits)
-      walk(op, table.units[op]);
+    for (mlir::Operation *op : table.touchedUnits) {
+      Unit &unit = table.units[op];
+      table.total -= unit.share();
+      walk(op, unit);
+      table.total += unit.share();
+    }
   }
 
   void visitAll() {
     table.layout.clear();
+    table.total = 0;
     visitUnit(table.top);
     for (const Trial &trial : table.trials)
       visitUnit(trial.first);
@@ -80,12 +111,50 @@ private:
     unit.touched = false;
     llvm::append_range(unconfirmed, unit.ops);
     unit.ops.clear();
+    unit.fingerprint = 0;
+    ++table.walks;
     bool isModule = llvm::isa<mlir::ModuleOp>(op);
     op->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *inner) {
       unit.ops.push_back(inner);
-      visitOp(inner);
+      Entry &entry = visitOp(inner);
+      entry.walk = table.walks;
+      entry.place = static_cast<std::uint32_t>(unit.ops.size());
+      entry.attributes = hashAttributes(inner, entry.place);
+      unit.fingerprint += entry.attributes + hashStructure(inner, entry.place);
       return isModule ? mlir::WalkResult::skip() : mlir::WalkResult::advance();
     });
+  }
+
+  /// By its place if this walk has passed it, so that an equal op in its stead hashes alike.
+  void addOp(Hash &hash, mlir::Operation *op) const {
+    const Entry *entry = table.find(op);
+    if (entry && entry->walk == table.walks)
+      hash.add(entry->place);
+    else
+      hash.add(op);
+  }
+
+  std::uint64_t hashStructure(mlir::Operation *op, std::uint32_t placeInUnit) const {
+    Hash hash;
+    hash.add(placeInUnit).add(op->getName().getAsOpaquePointer());
+    hash.add(op->getLoc().getAsOpaquePointer());
+    for (mlir::Value operand : op->getOperands()) {
+      if (auto result = llvm::dyn_cast_if_present<mlir::OpResult>(operand)) {
+        addOp(hash, result.getOwner());
+        hash.add(result.getResultNumber());
+      } else if (auto argument = llvm::dyn_cast_if_present<mlir::BlockArgument>(operand)) {
+        addOp(hash, argument.getOwner()->empty() ? nullptr : &argument.getOwner()->front());
+        hash.add(~argument.getArgNumber());
+      }
+    }
+    for (mlir::Type type : op->getResultTypes())
+      hash.add(type.getAsOpaquePointer());
+    for (mlir::Block *successor : op->getSuccessors())
+      hash.add(successor);
+    if (mlir::Block *block = op->getBlock(); block && op == &block->front())
+      for (mlir::Type type : block->getArgumentTypes())
+        hash.add(type.getAsOpaquePointer());
+    return hash.value;
   }
 
   void visitUnit(mlir::Operation *op) {
@@ -101,6 +170,7 @@ private:
     auto entry = table.entries.find(op);
     if (unit.touched || entry == table.entries.end() || !isSame(entry->second, op))
       walk(op, unit);
+    table.total += unit.share();
     auto module = llvm::dyn_cast<mlir::ModuleOp>(op);
     if (!module)
       return;
@@ -118,19 +188,21 @@ private:
     table.entries.erase(address);
   }
 
-  void visitOp(mlir::Operation *op) {
+  Entry &visitOp(mlir::Operation *op) {
     ++place;
     auto known = table.entries.find(op);
     if (known != table.entries.end()) {
       if (isSame(known->second, op)) {
         known->second.seenIn = stamp;
-        return;
+        return known->second;
       }
       remove(op, known->second);
     }
-    table.entries.try_emplace(op, Entry{nextId(), step, step == kNoStep ? 0 : ++table.serials,
-                                        op->getName(), op->getLoc(), holdMemory(op), false, stamp});
     changes.added.push_back(op);
+    Entry entry{nextId(),      step,         step == kNoStep ? 0 : ++table.serials,
+                op->getName(), op->getLoc(), holdMemory(op),
+                false,         stamp};
+    return table.entries.try_emplace(op, entry).first->second;
   }
 
   /// From the op's place in this walk, so that it does not depend on what earlier steps made.
@@ -175,6 +247,21 @@ void PayloadTable::noteErased(mlir::Operation *op) {
     found->second.erased = true;
     touch(op);
   }
+}
+
+void PayloadTable::noteAttributes(mlir::Operation *op) {
+  auto found = entries.find(op);
+  mlir::Operation *owner = op;
+  while (found != entries.end() && owner && !units.contains(owner))
+    owner = owner->getParentOp();
+  if (found == entries.end() || !owner)
+    return;
+  Entry &entry = found->second;
+  Unit &unit = units[owner];
+  total -= unit.share();
+  unit.fingerprint -= std::exchange(entry.attributes, hashAttributes(op, entry.place));
+  unit.fingerprint += entry.attributes;
+  total += unit.share();
 }
 
 void PayloadTable::noteScript(mlir::Operation *root) {

@@ -27,6 +27,11 @@ public:
     void *memory;
     bool erased = false;
     std::uint32_t seenIn = 0;
+    /// The last walk of its unit, and its place in that.
+    std::uint32_t walk = 0;
+    std::uint32_t place = 0;
+    /// The part of its unit's fingerprint that its attributes make.
+    std::uint64_t attributes = 0;
   };
   struct Removed {
     /// Not to be read.
@@ -47,11 +52,15 @@ public:
   /// Whether the pointer may be read.
   bool isAlive(mlir::Operation *op) const { return find(op) || scriptOps.contains(op); }
   std::size_t size() const { return entries.size(); }
+  /// A hash of the payload as of the last update. Equal ops in the place of others leave it alone.
+  std::uint64_t fingerprint() const { return total; }
 
   /// Says that the next `update` must look at the function that `op` lies in, or in a module at
   /// all.
   void touch(mlir::Operation *op);
   void noteErased(mlir::Operation *op);
+  /// Takes in new attributes of the op, without a walk.
+  void noteAttributes(mlir::Operation *op);
   /// These ops are part of a script, and of no payload.
   void noteScript(mlir::Operation *root);
   Changes update(StepId step);
@@ -72,6 +81,10 @@ private:
     bool touched = true;
     /// Its place among the units, in walk order.
     std::uint32_t order = 0;
+    std::uint64_t fingerprint = 0;
+
+    /// The table's fingerprint is a sum of these, so that one unit can be swapped in it.
+    std::uint64_t share() const;
   };
   llvm::DenseMap<mlir::Operation *, Unit> units;
   std::vector<mlir::Operation *> touchedUnits;
@@ -85,6 +98,8 @@ private:
   llvm::DenseSet<mlir::Operation *> scriptOps;
   std::uint32_t updates = 0;
   std::uint32_t serials = 0;
+  std::uint32_t walks = 0;
+  std::uint64_t total = 0;
 };
 
 } // namespace tlsp

@@ -54,6 +54,20 @@ struct Invalidated {
   std::vector<std::string> reasons;
 };
 
+/// Marks the statements that changed nothing in any of their executions.
+void addUnchanged(std::vector<InlayHint> &hints, const FileView &view, Range range) {
+  std::map<Offset, bool> idleByEnd;
+  for (const SectionAnalysis &section : view.traced.analysis().sections)
+    for (const Step &step : section.steps)
+      if (step.parent != kNoStep && step.span.file == view.file &&
+          range.touches(step.span.range.end))
+        idleByEnd.try_emplace(step.span.range.end, true).first->second &= step.changedNothing;
+  for (auto [end, isIdle] : idleByEnd)
+    if (isIdle)
+      hints.push_back({InlayHint::Kind::Unchanged, end, "no change",
+                       "The payload is the same after this step"});
+}
+
 } // namespace
 
 std::vector<InlayHint> inlayHints(const FileView &view, Range range) {
@@ -89,6 +103,7 @@ std::vector<InlayHint> inlayHints(const FileView &view, Range range) {
     hints.push_back({InlayHint::Kind::Invalidates, offset,
                      "invalidates " + listNames(invalidated.names, kMaxInvalidated),
                      llvm::join(invalidated.reasons, "\n")});
+  addUnchanged(hints, view, range);
   std::ranges::stable_sort(hints, {}, &InlayHint::offset);
   return hints;
 }

@@ -12,6 +12,8 @@ struct InlayHint {
     Consumed,
     /// The other handles that a step kills.
     Invalidates,
+    /// A step that left the payload as it was.
+    Unchanged,
   };
   Kind kind = Kind::Holds;
   Offset offset = 0;

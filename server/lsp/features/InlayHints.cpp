@@ -9,7 +9,7 @@ namespace {
 constexpr int kTypeHint = 1;
 
 bool isWanted(InlayHint::Kind kind, const EditorSettings &settings) {
-  if (kind == InlayHint::Kind::Holds)
+  if (kind == InlayHint::Kind::Holds || kind == InlayHint::Kind::Unchanged)
     return settings.hintResults;
   return kind == InlayHint::Kind::Consumed ? settings.hintConsumed : settings.hintInvalidated;
 }
