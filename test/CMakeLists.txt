@@ -37,6 +37,11 @@ endforeach()
 find_program(TLSP_MLIR_OPT mlir-opt HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
 set_source_files_properties(cli/Tool.cpp cli/DriverTest.cpp lsp/DriverTest.cpp
                             PROPERTIES COMPILE_DEFINITIONS "TLSP_MLIR_OPT=\"${TLSP_MLIR_OPT}\"")
+find_program(TLSP_MLIR_RUNNER mlir-runner HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
+set_source_files_properties(
+  cli/VerifyTest.cpp
+  PROPERTIES COMPILE_DEFINITIONS
+             "TLSP_MLIR_OPT=\"${TLSP_MLIR_OPT}\";TLSP_MLIR_RUNNER=\"${TLSP_MLIR_RUNNER}\"")
 find_program(TLSP_LIT NAMES lit llvm-lit HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
 set_source_files_properties(
   cli/LitTest.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -70,6 +70,10 @@ inline constexpr const char *kEntrySymbol = "tlsp_entry";
 /// The byte that the code fills its new stack memory with.
 inline constexpr const char *kFreshByteSymbol = "tlsp_fresh_byte";
 
+/// A failed `cf.assert` prints its position, one of these, a blank and its message.
+inline constexpr char kCheckMark = ':';
+inline constexpr char kAssertionMark = '!';
+
 struct CompileQuery {
   using Answer = CompiledFunction;
   std::string text;

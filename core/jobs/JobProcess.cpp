@@ -1,5 +1,6 @@
 #include "core/jobs/JobProcess.h"
 
+#include "core/execute/run/Runtime.h"
 #include "core/ir/HarmfulPasses.h"
 #include "core/jobs/DriverLauncher.h"
 #include "core/jobs/FileDescriptor.h"
@@ -91,6 +92,7 @@ bool forksForCheckpoint = false;
     end(State::OutOfMemory);
   // The sandbox keeps LLVM from installing the handlers that would do this.
   if (auto *recovery = llvm::CrashRecoveryContext::GetCurrent()) {
+    execute::faultAddress = info->si_addr;
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_UNBLOCK, &all, nullptr);

@@ -18,6 +18,8 @@ Async<Analysis> Executor::analyse(ProjectRef project, AnalyseOptions options) {
 }
 
 Async<JobResult<RunResult>> Executor::render(ProjectRef project, RenderRequest request) {
+  if (project->inputs.driver)
+    request.style = RenderStyle::Editor;
   JobResult<RunResult> result = orThrow(co_await CallbackAwaiter<JobResult<RunResult>>(
       [&](auto done) { return jobs.render(project, request, std::move(done)); }));
   if (const auto *rendering = std::get_if<RunResult>(&result);

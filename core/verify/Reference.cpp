@@ -18,7 +18,7 @@ static std::string afterScript(const std::string &obstacle) {
 
 std::string Reference::findObstacle(const execute::FunctionText &candidate) const {
   // What optimised code does at best, with its checks.
-  constexpr double kOperationsPerSecond = 2e9;
+  constexpr double kOperationsPerSecond = 1e9;
   double seconds = project->inputs.settings.limits.timeoutSeconds;
   if (!function.obstacle.empty())
     return function.obstacle;

@@ -2,7 +2,10 @@
 
 #include "core/findings/RuleIds.h"
 #include "core/query/RunFindings.h"
+#include "core/source/Spelling.h"
 #include "core/verify/ChangedResult.h"
+
+#include "llvm/ADT/StringRef.h"
 
 #include <deque>
 
@@ -78,7 +81,7 @@ private:
       traced = std::move((co_await executor.analyse(project, {})).sections[section]);
     Culprit culprit = co_await bisect(executor, reference, traced->steps, after, difference);
     if (difference.hasGuessedSizes && culprit.steps.size() == 1 && boundsSizes(*culprit.steps[0])) {
-      difference = co_await compareWithinVectorSizes(reference, after, *culprit.steps[0]);
+      difference = co_await compareOnSmallSizes(reference, after, *culprit.steps[0]);
       if (difference.verdict != Verdict::Differs)
         co_return difference;
       culprit = co_await bisect(executor, reference, traced->steps, after, difference);
@@ -94,27 +97,29 @@ private:
     co_return difference;
   }
 
-  std::string_view textOf(const Step &step) const {
+  llvm::StringRef textOf(const Step &step) const {
     return project->inputs.files[step.span.file].slice(step.span.range);
   }
 
-  /// With `vector_sizes` the author promises that no size is larger, unless one is known to be.
+  /// With such sizes the author promises that no dynamic size is larger, unless one is known to be.
   bool boundsSizes(const Step &step) const {
-    return step.opName == "transform.structured.vectorize" &&
-           textOf(step).find("vector_sizes") != std::string_view::npos &&
+    llvm::StringRef text = textOf(step);
+    if (step.opName == "transform.structured.pad_tiling_interface")
+      return !text.contains("pad_to_multiple_of");
+    return step.opName == "transform.structured.vectorize" && text.contains("vector_sizes") &&
            std::ranges::none_of(analysis.findings, [&](const Finding &finding) {
              return finding.rule == rule::kVectorTooSmall && step.span.contains(finding.span);
            });
   }
 
-  Async<Comparison> compareWithinVectorSizes(Reference &reference,
-                                             const execute::FunctionText &after, const Step &step) {
+  Async<Comparison> compareOnSmallSizes(Reference &reference, const execute::FunctionText &after,
+                                        const Step &step) {
     std::string promise =
-        "vectorize on line " +
+        shortOpName(step.opName) + " on line " +
         std::to_string(project->inputs.files[step.span.file].lineOf(step.span.range.begin) + 1) +
-        " takes the dynamic sizes to fit its vector sizes";
+        " takes the dynamic sizes to fit its own";
     Comparison comparison;
-    if (textOf(step).find("assume_dynamic_dims_match_vec_sizes") == std::string_view::npos) {
+    if (!textOf(step).contains("assume_dynamic_dims_match_vec_sizes")) {
       for (std::int64_t largest : {7, 3, 2, 1}) {
         comparison = co_await reference.compare(after, std::nullopt, largest);
         if (comparison.verdict != Verdict::Differs)

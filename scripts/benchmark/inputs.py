@@ -92,3 +92,29 @@ def unknown_statements(count: int) -> str:
             for n in range(count)
         )
     )
+
+
+def script_with_wrong_step(steps: int) -> str:
+    """A chain of softmaxes, each tiled by a step of its own. One is tiled along its axis."""
+    tensor = "tensor<2x4xf32>"
+    chain = "".join(
+        f"  %v{n + 1} = linalg.softmax dimension({0 if n == steps // 3 else 1})"
+        f" ins(%v{n} : {tensor}) outs(%v0 : {tensor}) -> {tensor}\n"
+        f"  %s{n + 1} = arith.addf %s{n}, %v{n + 1} : {tensor}\n"
+        for n in range(steps)
+    ).replace("%s0,", "%v0,")
+    return f"""\
+func.func @f(%v0: {tensor}) -> {tensor} {{
+{chain}  return %s{steps} : {tensor}
+}}
+module attributes {{transform.with_named_sequence}} {{
+  transform.named_sequence @__transform_main(%root: {OP} {{transform.readonly}}) {{
+    %all = transform.structured.match ops{{["linalg.softmax"]}} in %root : ({OP}) -> {OP}
+    transform.foreach %all : {OP} {{
+    ^bb0(%one: {OP}):
+      %tile, %loop = transform.structured.tile_using_for %one tile_sizes [1] : ({OP}) -> ({OP}, {OP})
+    }}
+    transform.yield
+  }}
+}}
+"""

@@ -1,6 +1,8 @@
 """Runs transform-lsp and its peer in turn on generated inputs, and prints medians and ratios."""
 
 import argparse
+import json
+import math
 import os
 import statistics
 import subprocess
@@ -14,6 +16,7 @@ from pathlib import Path
 
 import inputs
 from client import Server, descendants, pss_megabytes
+from runner import LOWERING, Runner, payload_of
 
 Measure = Callable[[], float]
 # The last step of the schedule, and what an edit turns it into and back.
@@ -25,6 +28,7 @@ class Bench:
     tool: str
     mlir_opt: str
     mlir_lsp_server: str
+    runner: Runner
     repeats: int
     folder: Path
 
@@ -62,6 +66,28 @@ class Bench:
             lambda: timed(lambda: run(self.tool, command, "--timeout", "600", path)),
             lambda: timed(lambda: self.interpret(path)),
         )
+
+    def verify(self) -> tuple[float, float]:
+        path = self.write("checked.mlir", inputs.MLP)
+
+        def by_hand() -> None:
+            self.runner.execute(self.runner.opt(payload_of(inputs.MLP), *LOWERING))
+            self.runner.execute(payload_of(self.runner.opt(inputs.MLP, "--transform-interpreter")))
+
+        return self.in_turn(
+            lambda: timed(lambda: run(self.tool, "--check", "--verify", path)),
+            lambda: timed(by_hand),
+        )
+
+    def bisection(self, steps: int) -> tuple[float, float]:
+        """The forms of a function that are executed to find one wrong step, and log2 of the steps."""
+        path = self.write("checked.mlir", inputs.script_with_wrong_step(steps))
+        command = [self.tool, "--check", "--verify", "--format=json", str(path)]
+        report = json.loads(subprocess.run(command, check=False, capture_output=True).stdout)
+        (function,) = report["files"][0]["runs"][0]["verified"]
+        if function["status"] != "differs":
+            raise RuntimeError(f"the wrong step was not found: {function}")
+        return function["executions"], math.log2(steps)
 
     def many_files(self) -> tuple[float, float]:
         paths = [self.write(f"many/{n}.mlir", inputs.small_file(n)) for n in range(200)]
@@ -235,6 +261,8 @@ def rows(bench: Bench) -> list[tuple[str, float, Callable[[], tuple[float, float
         ("Cold check, 10,000 ops", 1.25, lambda: bench.check(medium)),
         ("Cold trace, mlp.mlir", 1.25, lambda: bench.check(mlp, "--trace")),
         ("Cold trace, 10,000 ops", 1.25, lambda: bench.check(medium, "--trace")),
+        ("Verify, mlp.mlir", 1, bench.verify),
+        ("Verify, executions over log2 of 256 steps", 1.5, lambda: bench.bisection(256)),
         ("Check of 200 small files", 0.25, bench.many_files),
         ("Check of a 10,000-op script", 0.7, lambda: bench.check(inputs.long_script(10_000))),
         (
@@ -264,7 +292,7 @@ def rows(bench: Bench) -> list[tuple[str, float, Callable[[], tuple[float, float
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for program in ("--tool", "--mlir-opt", "--mlir-lsp-server"):
+    for program in ("--tool", "--mlir-opt", "--mlir-lsp-server", "--mlir-runner"):
         parser.add_argument(program, required=True)
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("only", nargs="*", help="run the rows whose names hold one of these")
@@ -274,6 +302,7 @@ def main() -> None:
             arguments.tool,
             arguments.mlir_opt,
             arguments.mlir_lsp_server,
+            Runner(arguments.mlir_opt, arguments.mlir_runner),
             arguments.repeats,
             Path(folder),
         )

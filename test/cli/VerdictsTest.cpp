@@ -1,10 +1,12 @@
-// test/verdicts: each file shows one way in which a verdict can be wrong, and says what is right.
+// Each file of test/verdicts shows one way in which a verdict can be wrong, and says what is right.
+// Those of test/numbers do so for --verify.
 //
 //   // want: LEVEL [RULE] [says REGEX]   this line has a finding at least that grave; no other has
 //   an error
 //   // want-none: error                  no error; without any mark, no warning either
 //   // want-somewhere: error
 //   // want-run: STATUS                  of every run
+//   // want-verified: STATUS             of every changed function
 //   // check: FLAG
 
 #include "test/cli/Tool.h"
@@ -17,11 +19,11 @@ namespace {
 
 using nlohmann::json;
 
-std::vector<std::string> cases() {
+std::vector<std::string> casesIn(const std::string &folder) {
   std::vector<std::string> names;
-  for (const auto &entry : std::filesystem::directory_iterator(sourcePath("test/verdicts")))
+  for (const auto &entry : std::filesystem::directory_iterator(sourcePath("test/" + folder)))
     if (!entry.path().stem().has_extension())
-      names.push_back(entry.path().stem());
+      names.push_back(folder / entry.path().stem());
   std::ranges::sort(names);
   return names;
 }
@@ -41,7 +43,7 @@ bool meets(const json &diagnostic, const std::smatch &mark) {
 class Verdicts : public Tool, public testing::WithParamInterface<std::string> {};
 
 TEST_P(Verdicts, AreAsMarked) {
-  const std::string path = sourcePath("test/verdicts/" + GetParam() + ".mlir");
+  const std::string path = sourcePath("test/" + GetParam() + ".mlir");
   const std::string text = readFile(path);
   std::vector<std::string> arguments{"--check", "--format=json", path};
   if (std::string flag = headerOf(text, "check"); !flag.empty())
@@ -68,6 +70,11 @@ TEST_P(Verdicts, AreAsMarked) {
     for (const json &one : file["runs"])
       EXPECT_EQ(one["status"], status);
   }
+  if (std::string status = headerOf(text, "want-verified"); !status.empty()) {
+    EXPECT_FALSE(file["runs"][0]["verified"].empty());
+    for (const json &function : file["runs"][0]["verified"])
+      EXPECT_EQ(function["status"], status) << function["function"];
+  }
   if (!headerOf(text, "want-somewhere").empty()) {
     EXPECT_EQ(outcome.status, 1);
     return;
@@ -78,9 +85,11 @@ TEST_P(Verdicts, AreAsMarked) {
       EXPECT_THAT(marked, testing::Contains(diagnostic["range"]["start"]["line"].get<int>()));
 }
 
-INSTANTIATE_TEST_SUITE_P(, Verdicts, testing::ValuesIn(cases()), [](const auto &info) {
-  return std::regex_replace(info.param, std::regex("-"), "_");
-});
+std::string nameOfCase(const testing::TestParamInfo<std::string> &info) {
+  return std::regex_replace(info.param, std::regex("[-/]"), "_");
+}
+INSTANTIATE_TEST_SUITE_P(, Verdicts, testing::ValuesIn(casesIn("verdicts")), nameOfCase);
+INSTANTIATE_TEST_SUITE_P(Executed, Verdicts, testing::ValuesIn(casesIn("numbers")), nameOfCase);
 
 } // namespace
 } // namespace tlsp::test

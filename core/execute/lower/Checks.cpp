@@ -1,5 +1,7 @@
 #include "core/execute/lower/Checks.h"
 
+#include "core/execute/Queries.h"
+
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -229,9 +231,8 @@ void numberChecks(mlir::ModuleOp module) {
   unsigned count = 0;
   module.walk([&](mlir::cf::AssertOp check) {
     llvm::StringRef message = check.getMsg();
-    check.setMsg(std::to_string(++count) + ": " +
-                 (message.consume_front(kOurs) ? message.str()
-                                               : "fails the assertion \"" + message.str() + '"'));
+    char mark = message.consume_front(kOurs) ? kCheckMark : kAssertionMark;
+    check.setMsg(std::to_string(++count) + mark + " " + message.str());
   });
 }
 

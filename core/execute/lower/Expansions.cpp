@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SCF/Transforms/TileUsingInterface.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -110,13 +111,31 @@ void expand(RewriterBase &rewriter, tensor::ConcatOp concat) {
     rewriter.replaceOp(concat, *results);
 }
 
-/// Upstream's decomposition is wrong on dynamic tiles, so those stay, and are not executed.
+/// Upstream's decomposition is wrong on dynamic shapes, so such an op is first cut into single
+/// tiles.
 template <typename Op>
 void expandWinograd(RewriterBase &rewriter, Op op,
                     mlir::FailureOr<mlir::Operation *> (*decompose)(RewriterBase &, Op)) {
-  if (llvm::all_of(op->getOperandTypes(), [](mlir::Type type) {
-        return llvm::cast<mlir::ShapedType>(type).hasStaticShape();
-      }))
+  // It takes the bounds of its loops from the transformed side.
+  auto isStatic = [](Op known) {
+    constexpr unsigned kOperand = std::is_same_v<Op, linalg::WinogradOutputTransformOp> ? 0 : 1;
+    return llvm::cast<mlir::ShapedType>(known->getOperand(kOperand).getType()).hasStaticShape();
+  };
+  if (!isStatic(op)) {
+    mlir::scf::SCFTilingOptions options;
+    llvm::SmallVector<mlir::OpFoldResult> ones(op.getLoopIteratorTypes().size(),
+                                               rewriter.getIndexAttr(1));
+    // These two loops are within a tile.
+    std::fill_n(ones.begin() + (std::is_same_v<Op, linalg::WinogradFilterTransformOp> ? 1 : 0), 2,
+                rewriter.getIndexAttr(0));
+    auto tiled = mlir::scf::tileUsingSCF(rewriter, op, options.setTileSizes(ones));
+    if (mlir::failed(tiled))
+      return;
+    rewriter.replaceOp(op, tiled->replacements);
+    op = llvm::cast<Op>(tiled->tiledOps.front());
+    rewriter.setInsertionPoint(op);
+  }
+  if (isStatic(op))
     std::ignore = decompose(rewriter, op);
 }
 
@@ -126,9 +145,14 @@ void expand(RewriterBase &rewriter, mlir::vector::ContractionOp contraction) {
     rewriter.setInsertionPoint(mask);
   for (mlir::OpOperand *factor : {&contraction.getLhsMutable(), &contraction.getRhsMutable()}) {
     auto type = llvm::cast<mlir::VectorType>(factor->get().getType());
-    if (type.getElementType() != wide)
-      factor->set(mlir::convertScalarToDtype(rewriter, contraction.getLoc(), factor->get(), wide,
-                                             /*isUnsignedCast=*/false));
+    if (!wide.isIntOrFloat() || type.getElementTypeBitWidth() >= wide.getIntOrFloatBitWidth())
+      continue;
+    if (wide.isInteger())
+      factor->set(
+          arith::ExtSIOp::create(rewriter, contraction.getLoc(), type.clone(wide), factor->get()));
+    else
+      factor->set(
+          arith::ExtFOp::create(rewriter, contraction.getLoc(), type.clone(wide), factor->get()));
   }
 }
 

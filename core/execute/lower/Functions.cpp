@@ -83,7 +83,8 @@ std::vector<FunctionText> findFunctions(mlir::MLIRContext &context, const Functi
   auto payload = mlir::parseSourceString<mlir::ModuleOp>(
       withoutScripts(outline), mlir::ParserConfig(&context, /*verifyAfterParse=*/false));
   if (!payload)
-    return guessFunctions(outline, keys, "MLIR 22 cannot read its payload: " + error.message());
+    return guessFunctions(outline, keys,
+                          "its payload cannot be read without the driver: " + error.message());
 
   std::vector<FunctionText> functions;
   mlir::SymbolTableCollection tables;

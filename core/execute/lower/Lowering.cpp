@@ -45,6 +45,16 @@ bool packsBits(mlir::Operation *op) {
          llvm::any_of(op->getOperandTypes(), isSubByte);
 }
 
+/// The first op for which `holds` does. A cast is named only if no other op explains it.
+std::string findOp(mlir::ModuleOp module, llvm::function_ref<bool(mlir::Operation *)> holds) {
+  mlir::Operation *found = nullptr;
+  module.getBody()->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+    if (holds(op) && (!found || llvm::isa<mlir::UnrealizedConversionCastOp>(found)))
+      found = op;
+  });
+  return found ? found->getName().getStringRef().str() : "";
+}
+
 class Lowering {
 public:
   Lowering(mlir::ModuleOp module, Role role) : module(module), role(role) {}
@@ -63,7 +73,7 @@ public:
       return mlir::failure();
     isolateIterations(module);
     sinkParallelLoops(module);
-    if (mlir::failed(runPasses(kBufferize)))
+    if (holdsTensors() && mlir::failed(runPasses(kBufferize)))
       return mlir::failure();
 
     if (checksInputs)
@@ -81,12 +91,20 @@ public:
 
 private:
   bool holds(llvm::StringRef dialect) {
-    return module
-        .walk([&](mlir::Operation *op) {
-          return op->getName().getDialectNamespace() == dialect ? mlir::WalkResult::interrupt()
-                                                                : mlir::WalkResult::advance();
-        })
-        .wasInterrupted();
+    return !findOp(module, [&](mlir::Operation *op) {
+              return op->getName().getDialectNamespace() == dialect;
+            }).empty();
+  }
+
+  bool holdsTensors() {
+    auto hasTensor = [](mlir::TypeRange types) {
+      return llvm::any_of(types, llvm::IsaPred<mlir::TensorType>);
+    };
+    return !findOp(module, [&](mlir::Operation *op) {
+              auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(op);
+              return function ? hasTensor(function.getArgumentTypes())
+                              : hasTensor(op->getResultTypes());
+            }).empty();
   }
 
   /// Passes may crash on what does not verify, so that is checked first.
@@ -117,16 +135,6 @@ private:
   mlir::ModuleOp module;
   Role role;
 };
-
-/// The first op for which `holds` does. A cast is named only if no other op explains it.
-std::string findOp(mlir::ModuleOp module, llvm::function_ref<bool(mlir::Operation *)> holds) {
-  mlir::Operation *found = nullptr;
-  module.getBody()->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
-    if (holds(op) && (!found || llvm::isa<mlir::UnrealizedConversionCastOp>(found)))
-      found = op;
-  });
-  return found ? found->getName().getStringRef().str() : "";
-}
 
 } // namespace
 

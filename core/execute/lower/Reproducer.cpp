@@ -52,7 +52,7 @@ public:
     std::string lowered;
     llvm::raw_string_ostream loweredStream(lowered);
     functions->print(loweredStream);
-    std::size_t end = lowered.rfind("\n}\n") + 1;
+    std::size_t end = lowered.rfind("\n}") + 1;
     stream << "\n"
            << lowered.substr(0, end) << kPrint << globals << definePuts()
            << "llvm.func @main() {\n%stdout = llvm.mlir.constant(1 : i32) : i32\n"

@@ -18,6 +18,7 @@ static void replaceTypes(mlir::ModuleOp module, mlir::AttrTypeReplacer &replacer
 }
 
 void retypeForHost(mlir::ModuleOp module) {
+  using Numbers = llvm::ArrayRef<std::int64_t>;
   auto fixed = [](mlir::VectorType type) {
     return mlir::VectorType::get(type.getShape(), type.getElementType());
   };
@@ -35,11 +36,17 @@ void retypeForHost(mlir::ModuleOp module) {
 
   mlir::IRRewriter rewriter(module.getContext());
   module.walk([&](mlir::Operation *op) {
-    if (!llvm::isa<mlir::vector::VectorScaleOp, mlir::LLVM::vscale>(op))
-      return;
     rewriter.setInsertionPoint(op);
-    rewriter.replaceOpWithNewOp<mlir::arith::ConstantOp>(
-        op, rewriter.getIntegerAttr(op->getResult(0).getType(), 1));
+    if (llvm::isa<mlir::vector::VectorScaleOp, mlir::LLVM::vscale>(op))
+      rewriter.replaceOpWithNewOp<mlir::arith::ConstantOp>(
+          op, rewriter.getIntegerAttr(op->getResult(0).getType(), 1));
+    else if (auto insert = llvm::dyn_cast<mlir::vector::ScalableInsertOp>(op))
+      rewriter.replaceOpWithNewOp<mlir::vector::InsertStridedSliceOp>(
+          op, insert.getValueToStore(), insert.getDest(), Numbers(insert.getPos()), Numbers(1));
+    else if (auto extract = llvm::dyn_cast<mlir::vector::ScalableExtractOp>(op))
+      rewriter.replaceOpWithNewOp<mlir::vector::ExtractStridedSliceOp>(
+          op, extract.getSource(), Numbers(extract.getPos()),
+          extract.getResultVectorType().getShape(), Numbers(1));
   });
 }
 

@@ -14,7 +14,7 @@ namespace {
 constexpr auto kDeviceDialects = std::to_array<llvm::StringRef>(
     {"gpu", "nvgpu", "nvvm", "amdgpu", "rocdl", "xegpu", "xevm", "spirv"});
 /// LLVM takes minutes for the code of larger vectors.
-constexpr std::int64_t kMostLanes = 1 << 15;
+constexpr std::int64_t kMostLanes = 1 << 13;
 constexpr double kUnknownTripCount = 13;
 
 std::optional<ScalarType> scalarTypeOf(mlir::Type type) {

@@ -27,6 +27,15 @@ double processorSeconds() {
   return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
 }
 
+/// An op that has nothing to do passes its checks on any sizes.
+bool emptiesBuffer(const Signature &signature, const Sizes &sizes) {
+  return llvm::any_of(llvm::zip(signature.arguments, withSizes(signature.arguments, sizes)),
+                      [](const auto &types) {
+                        return std::ranges::count(std::get<1>(types).sizes, 0) >
+                               std::ranges::count(std::get<0>(types).sizes, 0);
+                      });
+}
+
 class Comparer {
 public:
   Comparer(const CompareQuery &query, const Settings &settings,
@@ -110,7 +119,7 @@ private:
     for (Distribution distribution : {Distribution::Positive, Distribution::Zeros}) {
       std::optional<Fault::Kind> limit;
       auto progress = [&](const Sizes &sizes) -> unsigned {
-        if (limit || !fitsLayouts(signature, sizes) ||
+        if (limit || !fitsLayouts(signature, sizes) || emptiesBuffer(signature, sizes) ||
             bytesOfInputs(signature, sizes) >
                 kMostGuessedBytes + bytesOfInputs(signature, Sizes(count, 1)) * kGuessedSize)
           return 0;
@@ -194,6 +203,11 @@ private:
       return after.takeError();
     if (!after->fault)
       return compareOutputs(inputs, *before, *after);
+    // That is how a step states what it needs of the sizes.
+    if (after->fault->kind == Fault::Kind::FailedAssertion && result.hasGuessedSizes)
+      return llvm::createStringError(
+          "once transformed, it " + after->fault->description +
+          " on the sizes that were guessed; give them with --sizes, or the sizes setting");
     if (after->fault->kind != Fault::Kind::OutOfTime) {
       conclude(Verdict::Differs, "it " + after->fault->description);
     } else if (std::max(secondsBefore * kEndlessFactor,

@@ -3,6 +3,7 @@
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Process.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <sys/mman.h>
@@ -12,6 +13,8 @@ namespace tlsp::execute {
 constexpr std::size_t kGuardBytes = std::size_t{1} << 16U;
 /// Guards cost system calls, and a process has few mappings, so a loop's later blocks have none.
 constexpr std::size_t kMostGuardedBlocks = 256;
+/// Addresses count against the memory limit too.
+constexpr std::size_t kMostSealedBytes = std::size_t{256} << 20U;
 constexpr std::size_t kAddressSpace = std::size_t{1} << 47U;
 
 GuardedPages::GuardedPages(std::size_t bytes)
@@ -29,6 +32,15 @@ GuardedPages::GuardedPages(std::size_t bytes)
 GuardedPages::~GuardedPages() {
   if (start)
     munmap(start - kGuardBytes, length + 2 * kGuardBytes);
+}
+
+bool GuardedPages::surrounds(const void *address) const {
+  return address >= start - kGuardBytes && address < start + length + kGuardBytes;
+}
+
+void GuardedPages::seal() {
+  madvise(start, length, MADV_DONTNEED);
+  mprotect(start, length, PROT_NONE);
 }
 
 Heap::~Heap() {
@@ -68,11 +80,21 @@ bool Heap::release(void *pointer) {
   auto found = blocks.find(pointer);
   if (found == blocks.end())
     return false;
-  if (!found->second.pages)
+  Block &block = found->second;
+  if (block.isArgument)
+    return true;
+  if (!block.pages) {
     std::free(pointer);
-  if (!found->second.isArgument)
-    blocks.erase(found);
+  } else if ((freedBytes += block.pages->size()) <= kMostSealedBytes) {
+    block.pages->seal();
+    freed.push_back(std::move(block.pages));
+  }
+  blocks.erase(found);
   return true;
+}
+
+bool Heap::hasFreed(const void *address) const {
+  return std::ranges::any_of(freed, [&](const auto &pages) { return pages->surrounds(address); });
 }
 
 } // namespace tlsp::execute

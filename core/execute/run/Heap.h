@@ -3,6 +3,8 @@
 #include "llvm/ADT/DenseMap.h"
 
 #include <cstdint>
+#include <memory>
+#include <vector>
 
 namespace tlsp::execute {
 
@@ -17,6 +19,10 @@ public:
   /// Null if the system refused.
   char *begin() const { return start; }
   std::size_t size() const { return length; }
+  /// Whether the address is in the pages or their guards.
+  bool surrounds(const void *address) const;
+  /// Gives the memory back, and keeps the addresses as guards.
+  void seal();
 
 private:
   char *start = nullptr;
@@ -43,6 +49,7 @@ public:
   char *allocate(std::size_t bytes, std::size_t alignment);
   /// Returns false for a pointer that is not of a live block.
   bool release(void *pointer);
+  bool hasFreed(const void *address) const;
 
   const FreshMemory fresh;
 
@@ -56,6 +63,8 @@ private:
 
   llvm::DenseMap<void *, Block> blocks;
   std::size_t guardedSoFar = 0;
+  std::vector<std::unique_ptr<GuardedPages>> freed;
+  std::size_t freedBytes = 0;
 };
 
 } // namespace tlsp::execute

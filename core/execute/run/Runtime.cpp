@@ -64,10 +64,13 @@ int keepMessage(const char *text) {
 [[noreturn]] void failCheck() {
   llvm::StringRef message = running.printed;
   unsigned check = 0;
-  // Ours are numbered.
-  if (message.consumeInteger(10, check) || !message.consume_front(": "))
-    leaveWith({Fault::Kind::FailedCheck, "fails the assertion \"" + running.printed + '"'});
-  leaveWith({Fault::Kind::FailedCheck, message.str(), check});
+  // Those that a script has lowered have no number.
+  bool isNumbered = !message.consumeInteger(10, check) && message.size() >= 2;
+  if (isNumbered && message.front() == kCheckMark)
+    leaveWith({Fault::Kind::FailedCheck, message.drop_front(2).str(), check});
+  std::string text = isNumbered && message.front() == kAssertionMark ? message.drop_front(2).str()
+                                                                     : running.printed;
+  leaveWith({Fault::Kind::FailedAssertion, "fails the assertion \"" + text + '"', check});
 }
 
 struct UnrankedMemRef {
@@ -149,11 +152,17 @@ void addCompilerSupport(llvm::StringMap<void *> &symbols) {
       addressOf(+[](double x) { return truncateToBFloat(static_cast<float>(x)); });
 }
 
-Fault faultOfSignal(int signal) {
+Fault faultOfSignal(int signal, const Heap &heap, const GuardedPages &stack) {
   if (signal == SIGPROF)
     return {Fault::Kind::OutOfTime};
-  if (signal == SIGSEGV || signal == SIGBUS)
-    return {Fault::Kind::Crash, "crashes on an access out of bounds, or overflows its stack"};
+  const void *address = faultAddress;
+  if (signal == SIGSEGV && stack.surrounds(address))
+    return {Fault::Kind::Crash,
+            "overflows its stack of " + std::to_string(kStackBytes >> 20U) + " MB"};
+  if (signal == SIGSEGV && heap.hasFreed(address))
+    return {Fault::Kind::Crash, "uses or returns a buffer that it has freed"};
+  if (signal == SIGSEGV)
+    return {Fault::Kind::Crash, "accesses memory out of bounds"};
   return {Fault::Kind::Crash, std::string("crashes (") + strsignal(signal) + ")"};
 }
 
@@ -195,7 +204,7 @@ std::optional<Fault> runGuarded(Heap &heap, llvm::function_ref<void()> code) {
   bool returned = recovery.RunSafely([&] { swapcontext(&caller, &callee); });
   if (returned)
     return std::nullopt;
-  return running.fault.value_or(faultOfSignal(recovery.RetCode));
+  return running.fault.value_or(faultOfSignal(recovery.RetCode, heap, kStack));
 }
 
 } // namespace tlsp::execute

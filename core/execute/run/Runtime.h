@@ -15,13 +15,17 @@ namespace tlsp::execute {
 void *findRuntimeSymbol(llvm::StringRef name);
 
 struct Fault {
-  enum class Kind : std::uint8_t { FailedCheck, Crash, OutOfTime, OutOfMemory };
+  /// A check is ours, and an assertion the payload's own.
+  enum class Kind : std::uint8_t { FailedCheck, FailedAssertion, Crash, OutOfTime, OutOfMemory };
   Kind kind = Kind::Crash;
   /// Completes "it ...", except for the limits.
   std::string description = {};
   /// The position of a failed check among those of its function.
   unsigned check = 0;
 };
+
+/// The job's signal handler leaves it here.
+inline const void *faultAddress = nullptr;
 
 /// Calls `code` on a stack of its own, with `heap` behind `malloc`. It has to be in a job, whose
 /// signal handlers lead back here.

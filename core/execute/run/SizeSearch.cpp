@@ -3,6 +3,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 
+#include <numeric>
+
 namespace tlsp::execute {
 namespace {
 
@@ -18,6 +20,7 @@ public:
     while (furthest != kAllChecksPassed)
       if (!changeOne() && !changeAllAlike() && !changeTwo())
         return std::nullopt;
+    shrinkToFit();
     return best;
   }
 
@@ -70,6 +73,17 @@ private:
       }
     }
     return false;
+  }
+
+  /// An operand may be larger than its op needs, but in real use it is not.
+  void shrinkToFit() {
+    for (std::int64_t &size : best) {
+      for (std::int64_t tooSmall = kGuessedSize; tooSmall + 1 < size;) {
+        std::int64_t valid = std::exchange(size, std::midpoint(tooSmall, size));
+        if (progress(best) != kAllChecksPassed)
+          tooSmall = std::exchange(size, valid);
+      }
+    }
   }
 
   Sizes best;
