@@ -217,12 +217,26 @@ OpInfo readOp(const Record *record) {
   return op;
 }
 
+/// The cases of an attribute whose one parameter is an enumeration, which it names only in C++.
+std::vector<std::string> parameterKeywords(const Record *record) {
+  auto parameters = arguments(record, "parameters");
+  if (parameters.size() != 1 || !parameters.front().second->isSubClassOf("EnumParameter"))
+    return {};
+  for (const Record *info : record->getRecords().getAllDerivedDefinitionsIfDefined("EnumInfo"))
+    if ((text(info, "cppNamespace") + "::" + text(info, "className")).str() ==
+        text(parameters.front().second, "cppType"))
+      return enumKeywords(info);
+  return {};
+}
+
 TypeInfo readType(const Record *record) {
+  std::vector<std::string> keywords = enumKeywords(record);
   return {((record->isSubClassOf("TypeDef") ? "!" : "#") + text(child(record, "dialect"), "name") +
            "." + text(record, "mnemonic"))
               .str(),
           oneLine(text(record, "summary")), dedent(text(record, "description")),
-          !arguments(record, "parameters").empty(), enumKeywords(record)};
+          !arguments(record, "parameters").empty(),
+          keywords.empty() ? parameterKeywords(record) : keywords};
 }
 
 PassOptionInfo readPassOption(const Record *record) {

@@ -23,6 +23,10 @@ struct HandleRecord {
   std::vector<AssociationAtStep> associations;
   /// In text order. Where a run reached an op, its verdict has replaced the static guess.
   std::vector<const InvalidatedHandle *> invalidations;
+  /// The outermost `foreach` that kills it and then runs again, so that it is dead in all the body.
+  const Statement *killingLoop = nullptr;
+  /// The execution of its own statement that failed and so ended its block; else null.
+  const Step *failedDefinition = nullptr;
 };
 
 /// The handles that one file defines. It points into the view's analyses.
@@ -42,6 +46,9 @@ public:
 private:
   HandleRecord *recordFor(Range definition, const std::string &name, HandleKind kind);
   void addStep(const Step &step);
+  void addFailedDefinitions(const SectionAnalysis &section);
+  void addKillingLoops(const SectionAnalysis &section);
+  void addStaticFacts(HandleRecord &record, const std::map<Offset, const Step *> &succeeded) const;
 
   FileView view;
   std::map<Offset, std::vector<HandleRecord>> records;

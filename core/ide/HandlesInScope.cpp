@@ -21,6 +21,14 @@ StepId lastStepWithin(const Analysis &analysis, const Step &step) {
   return last;
 }
 
+/// As in the next call of a sequence whose failure its caller suppresses.
+bool isDefinedAgain(const HandleRecord &record, const Step &failed, StepId upTo) {
+  return std::ranges::any_of(record.associations, [&](AssociationAtStep seen) {
+    return seen.association->role == Association::Role::Result && failed.id < seen.step->id &&
+           seen.step->id <= upTo;
+  });
+}
+
 /// Where to ask what is visible: after an op, or at the end of a sequence's body.
 Offset scopeOffset(const Outline &outline, Offset offset) {
   const Statement *statement = outline.statementAt(offset);
@@ -61,6 +69,9 @@ std::vector<HandleState> handlesAfter(const FileView &view, const HandleIndex &i
       for (AssociationAtStep seen : record.associations)
         if (seen.step->id <= last && seen.association->at.range.begin < point)
           state.association = seen.association;
+      if (const Step *failed = record.failedDefinition;
+          failed && failed->id <= last && !(step && isDefinedAgain(record, *failed, last)))
+        state.failedDefinition = failed;
       states.push_back(state);
     }
   }

@@ -11,6 +11,8 @@ struct HandleState {
   const InvalidatedHandle *invalidation;
   /// What it held when last seen; null without a run.
   const Association *association;
+  /// The step that was to define it and failed; else null.
+  const Step *failedDefinition = nullptr;
 };
 
 /// The handles in scope after the statement at `offset`, in source order. If `step` is given, it is

@@ -1,5 +1,6 @@
 #include "core/ide/LatestAnalysis.h"
 
+#include "core/project/Files.h"
 #include "core/source/Assert.h"
 
 #include <algorithm>
@@ -36,6 +37,7 @@ struct Mover {
     for (HandleUse &use : handle.uses)
       (*this)(use.span);
     std::ranges::for_each(handle.invalidations, *this);
+    (*this)(handle.killingLoop);
   }
   void operator()(Step &step) const {
     (*this)(step.span);
@@ -95,6 +97,7 @@ Range mapThrough(Range range, Splice splice) {
 void LatestAnalysis::edit(Splice splice, SourceFile now) {
   precondition(splice.range.begin + splice.length <= now.size(), "the splice made this text");
   files[kMainFile] = std::move(now);
+  settled = false;
   if (!known.sections.empty())
     unapplied.push_back(splice);
   Range inserted{splice.range.begin, splice.range.begin + splice.length};
@@ -102,7 +105,10 @@ void LatestAnalysis::edit(Splice splice, SourceFile now) {
   changed = {std::min(earlier.begin, inserted.begin), std::max(earlier.end, inserted.end)};
 }
 
-void LatestAnalysis::outdate() { changed = Range{0, files[kMainFile].size()}; }
+void LatestAnalysis::outdate() {
+  changed = Range{0, files[kMainFile].size()};
+  settled = false;
+}
 
 const Analysis &LatestAnalysis::analysis() const {
   if (!unapplied.empty())
@@ -113,7 +119,8 @@ const Analysis &LatestAnalysis::analysis() const {
 
 std::optional<FileId> LatestAnalysis::idOf(const SourceFile &wanted) const {
   for (FileId id = 0; id < files.size(); ++id)
-    if (files[id].path() == wanted.path() && files[id].text() == wanted.text())
+    if (files[id].text() == wanted.text() &&
+        (files[id].path() == wanted.path() || isSameFile(files[id].path(), wanted.path())))
       return id;
   return std::nullopt;
 }

@@ -28,7 +28,11 @@ public:
   /// come or an error prevents it, the earlier ones are kept.
   void learn(const Project &project, Analysis fresh, bool isFinal);
 
+  /// Says that no run of the current text is to come, until the next change.
+  void settle() { settled = true; }
+
   const Analysis &analysis() const;
+  bool isSettled() const { return settled; }
   /// The file that a span of `analysis()` lies in.
   const SourceFile &file(FileId id) const { return files[id < files.size() ? id : kMainFile]; }
   /// Which of those files has this path and text.
@@ -43,6 +47,7 @@ private:
   mutable std::vector<Splice> unapplied;
   std::vector<SourceFile> files = {SourceFile()};
   std::optional<Range> changed;
+  bool settled = false;
 };
 
 } // namespace tlsp

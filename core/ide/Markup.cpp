@@ -13,15 +13,47 @@ std::string onOneLine(std::string words) {
   return words;
 }
 
+/// These would start a heading, a list or a rule at the start of a line.
+bool startsBlock(llvm::StringRef before, char c) {
+  before = before.ltrim();
+  if (c == '.' || c == ')')
+    return !before.empty() && llvm::all_of(before, llvm::isDigit);
+  return before.empty() && llvm::StringRef("#+-=").contains(c);
+}
+
 std::string escaped(const std::string &words) {
   std::string result;
   for (std::size_t at = 0; at < words.size(); ++at) {
+    char c = words[at];
     bool insideWord = at > 0 && llvm::isAlnum(words[at - 1]) && llvm::isAlnum(words[at + 1]);
-    if (llvm::StringRef("\\`*[]<>&~$|").contains(words[at]) || (words[at] == '_' && !insideWord))
+    // A link that follows a `!` is an image.
+    if (llvm::StringRef("\\`*[]<>&~$|").contains(c) || (c == '_' && !insideWord) ||
+        (c == '!' && at + 1 == words.size()) || startsBlock({words.data(), at}, c))
       result += '\\';
-    result += words[at];
+    result += c;
   }
   return onOneLine(result);
+}
+
+/// A zero-width space breaks the syntax of an image, and unlike a backslash does not show in code.
+/// So this need not agree with the editor on what is code.
+std::string withoutImages(llvm::StringRef markdown) {
+  std::string result;
+  for (; !markdown.empty(); markdown = markdown.drop_front()) {
+    result += markdown.front();
+    if (markdown.starts_with("![") || markdown.starts_with_insensitive("<img"))
+      result += "\u200B";
+  }
+  return result;
+}
+
+/// An address that cannot end its link early.
+std::string asDestination(const std::string &address) {
+  std::string result;
+  for (char c : address)
+    result += llvm::StringRef("()<>\\ ").contains(c) ? "%" + llvm::toHex(llvm::StringRef(&c, 1))
+                                                     : std::string(1, c);
+  return result;
 }
 
 /// More backticks than `words` has in a row.
@@ -80,7 +112,7 @@ Markup::asMarkdown(const std::function<std::string(const SourceFile &, unsigned)
     }
     case Kind::Link: {
       const auto &[file, line] = targets[piece.target];
-      return "[" + escaped(piece.words) + "](" + address(file, line) + ")";
+      return "[" + escaped(piece.words) + "](" + asDestination(address(file, line)) + ")";
     }
     case Kind::NewLine:
       return "  \n";
@@ -89,7 +121,7 @@ Markup::asMarkdown(const std::function<std::string(const SourceFile &, unsigned)
       return fence + "mlir\n" + piece.words + "\n" + fence;
     }
     case Kind::Markdown:
-      return piece.words;
+      return withoutImages(piece.words);
     case Kind::Rule:
       return "---";
     default:

@@ -24,14 +24,14 @@ public:
 
   /// Blocks of their own.
   Markup &codeBlock(std::string_view lines) { return add(Kind::CodeBlock, lines); }
-  /// Documentation that is Markdown already.
+  /// Documentation that is Markdown already. Its images become links, so that nothing is loaded.
   Markup &markdown(std::string_view lines) { return add(Kind::Markdown, lines); }
   Markup &rule() { return add(Kind::Rule); }
 
   bool empty() const { return pieces.empty(); }
   /// `address` gives the target of a link to a line, counted from 1.
-  std::string
-  asMarkdown(const std::function<std::string(const SourceFile &, unsigned line)> &address) const;
+  std::string asMarkdown(
+      const std::function<std::string(const SourceFile &, unsigned line)> &address = {}) const;
   std::string asPlainText() const;
 
 private:

@@ -132,6 +132,9 @@ std::optional<Span> SourceIndex::span(mlir::Location location) const {
 std::string SourceIndex::add(std::shared_ptr<const Excerpt> excerpt) {
   // The first takes the file's own name, since some passes write locations into the payload.
   std::string name = file(excerpt->file()).path();
+  // The parser would put a name of its own in the place of an empty one.
+  if (name.empty())
+    name = "untitled";
   // Counted for the process, so that the names of two loads do not clash.
   static std::size_t buffersNumbered = 0;
   if (buffers.contains(name))

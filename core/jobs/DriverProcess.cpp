@@ -5,6 +5,7 @@
 #include "core/project/DriverCommand.h"
 #include "core/project/Policy.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <chrono>
@@ -137,6 +138,9 @@ private:
     // Wide, since the verdict must not depend on how busy the machine is.
     const auto patience = std::chrono::duration<double>(5 + 10 * limits.timeoutSeconds);
     const Clock::time_point start = Clock::now();
+    auto elapsed = [&] { return (Clock::now() - start) / std::chrono::microseconds(1); };
+    llvm::scope_exit timeTheEnd(
+        [&] { output.arrivals.emplace_back(output.out.size() + 1, elapsed()); });
     FileDescriptor exited(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
     std::array<pollfd, 4> watched{{{out.ours.get(), POLLIN, 0},
                                    {error.ours.get(), POLLIN, 0},
@@ -150,8 +154,7 @@ private:
           watched[3].revents != 0)
         return DriverOutput::End::Blocked;
       if (drain(watched[0], output.out))
-        output.arrivals.emplace_back(output.out.size(),
-                                     (Clock::now() - start) / std::chrono::microseconds(1));
+        output.arrivals.emplace_back(output.out.size(), elapsed());
       drain(watched[1], output.error);
       if (output.out.size() + output.error.size() > bytesIn(policy().outputMegabytes))
         return DriverOutput::End::TooMuchOutput;

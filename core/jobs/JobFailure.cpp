@@ -104,6 +104,22 @@ Span firstTokenOf(const Outline &outline, Range section) {
   return {kMainFile, {section.begin, section.begin}};
 }
 
+/// The innermost step is timed by the clock. Those around it may have begun in the job that left a
+/// checkpoint, so each gets the time of its children.
+void timeAbortedSteps(SectionAnalysis &section, const Activity::Frame &innermost) {
+  auto taken = std::chrono::steady_clock::now() - std::max(innermost.began, {});
+  section.steps.back().microseconds =
+      std::max<std::int64_t>(taken / std::chrono::microseconds(1), 0);
+  auto step = section.steps.rbegin();
+  while (step->parent != kNoStep) {
+    StepId outer = (step++)->parent;
+    for (const Step &child : section.steps)
+      if (child.parent == outer)
+        step->microseconds += child.microseconds;
+  }
+  section.run.microseconds = step->microseconds;
+}
+
 } // namespace
 
 JobError describeFailure(const JobStatus &status, const Inputs &inputs) {
@@ -152,6 +168,7 @@ std::optional<FailedStep> recordFailure(const JobStatus &status, const Project &
   findings.push_back(std::move(finding));
   if (parent == kNoStep)
     return std::nullopt;
+  timeAbortedSteps(section, *std::ranges::find(frames, parent, &Activity::Frame::step));
   return {{parent, section.steps.back().span}};
 }
 

@@ -115,9 +115,10 @@ Values ScriptWalker::walkForeach(mlir::Operation *op, bool lenient) {
 
   // The next iteration finds dead whatever this one killed outside the body.
   for (const HandleId id : llvm::drop_begin(handles.invalidations, first)) {
-    const Handle &handle = handles.all[id];
+    Handle &handle = handles.all[id];
     if (!likelyRepeats || !handle.inScope || !handle.invalidation)
       continue;
+    handle.killingLoop = op;
     for (const auto &[use, when] : llvm::reverse(handle.uses)) {
       if (when <= start)
         break;

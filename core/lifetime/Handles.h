@@ -39,6 +39,8 @@ struct Handle {
   AbstractOp *reachedFrom = nullptr;
   /// The first invalidation, if it was consumed itself after that.
   std::optional<Invalidation> earlierInvalidation = {};
+  /// See `HandleFacts::killingLoop`.
+  mlir::Operation *killingLoop = nullptr;
   /// Its uses so far, each with the value of `Handles::clock`.
   llvm::SmallVector<std::pair<mlir::OpOperand *, unsigned>, 2> uses = {};
 };

@@ -87,6 +87,8 @@ private:
     for (const auto *invalidation : {&handle.earlierInvalidation, &handle.invalidation})
       if (*invalidation)
         facts.invalidations.push_back((*invalidation)->of(handle.value, source));
+    if (handle.killingLoop)
+      facts.killingLoop = source.nameSpan(handle.killingLoop);
     if (facts.kind == HandleKind::Op) {
       facts.aliases = aliasesOf(handle);
       facts.opNames = opNamesOf(handle.contents);

@@ -88,8 +88,10 @@ private:
   }
 
   void depend(const std::string &path) {
-    if (std::ranges::count(project.dependencies, path) == 0)
-      project.dependencies.push_back(path);
+    // A change is reported under either name of a file that lies behind a symbolic link.
+    for (const std::string &name : {path, resolvedPath(path)})
+      if (std::ranges::count(project.dependencies, name) == 0)
+        project.dependencies.push_back(name);
   }
 
   void report(std::vector<Finding> findings) {
@@ -369,9 +371,11 @@ private:
 } // namespace
 
 bool Project::dependsOn(const std::string &path) const {
-  return std::ranges::any_of(dependencies, [&](const std::string &dependency) {
-    return dependency == path || (path.ends_with(".mlir") && dependency == folderOf(path));
-  });
+  auto isListed = [&](const std::string &name) {
+    return std::ranges::count(dependencies, name) > 0 ||
+           (name.ends_with(".mlir") && std::ranges::count(dependencies, folderOf(name)) > 0);
+  };
+  return isListed(path) || isListed(resolvedPath(path));
 }
 
 Project openProject(std::shared_ptr<const Outline> outline, const Overrides &overrides,

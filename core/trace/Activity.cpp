@@ -27,6 +27,7 @@ ActivityScope::ActivityScope(Span name, Span statement, std::string_view opName,
   frame.statement = statement;
   frame.step = step;
   frame.iteration = iteration;
+  frame.began = std::chrono::steady_clock::now();
   store(frame.opName, opName);
   store(frame.sequence, sequence);
   ++activity.depth;

@@ -3,6 +3,7 @@
 #include "core/source/Range.h"
 
 #include <array>
+#include <chrono>
 #include <string_view>
 
 namespace tlsp {
@@ -26,6 +27,7 @@ struct Activity {
     /// The step's id; 0 for anything else.
     std::uint64_t step = 0;
     std::uint32_t iteration = 0;
+    std::chrono::steady_clock::time_point began;
     /// Both end in a zero byte.
     std::array<char, 96> opName{};
     std::array<char, 96> sequence{};

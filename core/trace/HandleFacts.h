@@ -31,6 +31,8 @@ struct HandleFacts {
   std::vector<std::string> aliases;
   /// The names that its ops can have; empty if unknown.
   std::vector<std::string> opNames;
+  /// The name of the outermost `foreach` that kills it in one iteration and is likely to run again.
+  std::optional<Span> killingLoop = {};
   bool operator==(const HandleFacts &) const = default;
 };
 

@@ -24,6 +24,8 @@ enum class RenderStyle : std::uint8_t {
   MlirOpt,
   /// Without the script, and with value names that stay the same from step to step.
   Editor,
+  /// The same as a file that stands alone: with its resources, and with no list of ops.
+  File,
 };
 
 /// Asks a run for the payload's text around one step, after which the run ends.
@@ -43,6 +45,8 @@ struct RenderRequest {
   std::uint32_t payloadSection = 0;
   /// `Step::nameSpan` of `step`. A driver has to know the statement before it runs.
   std::optional<Span> stepName = {};
+  /// Whether only `before` is wanted, since `step` would crash or hang.
+  bool stopsBefore = false;
 
   bool operator==(const RenderRequest &) const = default;
 };

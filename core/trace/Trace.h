@@ -117,7 +117,7 @@ enum class StepOutcome : std::uint8_t {
   DefiniteFailure,
   /// The run could not execute it, or one inside it.
   Stopped,
-  /// The job died in it: a crash or a limit.
+  /// The job died in it, of a crash or a limit, or the step is known to crash and was left out.
   Aborted,
 };
 
@@ -153,6 +153,8 @@ struct Step {
   /// Candidates that its matchers rejected. The steps of those attempts are not kept.
   std::uint32_t rejections = 0;
   std::string output;
+  /// Whether `invalidated` is complete. A driver tells only of the consumed operands.
+  bool listsAllInvalidated = false;
   bool operator==(const Step &) const = default;
 };
 

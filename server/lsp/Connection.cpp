@@ -23,6 +23,12 @@ std::string serialise(const Json &value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+std::string withoutLinks(std::string message) {
+  for (std::size_t at = 0; (at = message.find("](", at)) != std::string::npos;)
+    message.insert(++at, " ");
+  return message;
+}
+
 const Json &lookUp(const Json &root, std::string_view path) {
   static const Json kNull;
   const Json *at = &root;
@@ -125,7 +131,8 @@ void Connection::send(Json message) {
 }
 
 void Connection::sendError(const Json &id, ErrorCode code, const std::string &message) {
-  send({{"id", id}, {"error", {{"code", static_cast<int>(code)}, {"message", message}}}});
+  send({{"id", id},
+        {"error", {{"code", static_cast<int>(code)}, {"message", withoutLinks(message)}}}});
 }
 
 void Connection::notify(std::string_view method, Json params) {
@@ -143,7 +150,7 @@ void Connection::call(std::string_view method, Json params, Listener done) {
 
 void Connection::warn(const std::string &message) {
   notify("window/showMessage",
-         {{"type", kWarningMessage}, {"message", "transform-lsp: " + message}});
+         {{"type", kWarningMessage}, {"message", "transform-lsp: " + withoutLinks(message)}});
 }
 
 void Connection::cancelWhere(const std::function<bool(const Json &)> &matches,

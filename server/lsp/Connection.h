@@ -34,6 +34,9 @@ const Json &lookUp(const Json &root, std::string_view path);
 /// Bytes that are not UTF-8 are replaced: MLIR prints whatever a file holds.
 std::string serialise(const Json &value);
 
+/// An editor may make a working link of `[text](target)` in a message, which can quote anything.
+std::string withoutLinks(std::string message);
+
 class Connection;
 
 /// A request from the client. Copies share it, and it gets exactly one reply: later ones are

@@ -31,6 +31,32 @@ std::string uriOfPath(const std::string &path) {
   return llvm::cantFail(llvm::lsp::URIForFile::fromFile(absolutePath(path))).uri().str();
 }
 
+void Converter::noteOpened(const std::string &path, const std::string &uri) {
+  openUris[path] = uri;
+  forgetLinks();
+}
+
+void Converter::noteClosed(const std::string &path) {
+  openUris.erase(path);
+  forgetLinks();
+}
+
+const std::string *Converter::openUri(const std::string &path) const {
+  auto open = openUris.find(path);
+  return open == openUris.end() ? nullptr : &open->second;
+}
+
+const std::string *Converter::uriOfSameFile(const std::string &path) const {
+  if (const std::string *exact = openUri(path))
+    return exact;
+  auto [known, isNew] = found.try_emplace(path);
+  if (isNew)
+    for (const auto &[openPath, uri] : openUris)
+      if (isSameFile(path, openPath))
+        known->second = &uri;
+  return known->second;
+}
+
 Offset Converter::offset(const SourceFile &file, const Json &position) const {
   return file.offset({coordinate(position, "line"), coordinate(position, "character")}, unit);
 }
@@ -66,8 +92,8 @@ Json Converter::edits(const SourceFile &file, const std::vector<TextEdit> &edits
 std::string Converter::uri(const SourceFile &file, const std::string &documentUri) const {
   if (file.path().empty())
     return documentUri;
-  auto open = openUris.find(file.path());
-  return open == openUris.end() ? uriOfPath(file.path()) : open->second;
+  const std::string *open = uriOfSameFile(file.path());
+  return open ? *open : uriOfPath(file.path());
 }
 
 Json Converter::location(const SourceFile &file, Range range,

@@ -14,8 +14,15 @@ std::string uriOfPath(const std::string &path);
 class Converter {
 public:
   ColumnUnit unit = ColumnUnit::Utf16;
-  /// The URIs of the open documents, by path.
-  std::map<std::string, std::string> openUris;
+
+  void noteOpened(const std::string &path, const std::string &uri);
+  void noteClosed(const std::string &path);
+  /// To be called when a file changes, since a symbolic link may lead elsewhere now.
+  void forgetLinks() { found.clear(); }
+  /// The URI of the document that is open with this very path; else null.
+  const std::string *openUri(const std::string &path) const;
+  /// The same, or that of a document which is this file by another name.
+  const std::string *uriOfSameFile(const std::string &path) const;
 
   /// These throw on anything but a Position or a Range. Places past an end give that end.
   Offset offset(const SourceFile &file, const Json &position) const;
@@ -28,6 +35,12 @@ public:
   /// A file without a path is the document that the request is about, which has `documentUri`.
   std::string uri(const SourceFile &file, const std::string &documentUri) const;
   Json location(const SourceFile &file, Range range, const std::string &documentUri) const;
+
+private:
+  /// By path.
+  std::map<std::string, std::string> openUris;
+  /// The answers of `uriOfSameFile`, which cost system calls: a trace has thousands of locations.
+  mutable std::map<std::string, const std::string *> found;
 };
 
 } // namespace tlsp::lsp

@@ -89,16 +89,15 @@ void Diagnostics::update(const Document &document, const Progress &progress) {
   if (!closed && (!progress.outcome || reports[document.uri].outcome == progress.outcome))
     return;
 
-  std::set<std::string> others;
   Report &report = reports[document.uri];
-  for (const PlacedFinding &placed : report.findings)
-    others.insert(uriOf(placed));
+  std::set<std::string> others = report.uris;
   if (closed) {
     reports.erase(document.uri);
   } else {
     report = nextReport(report, document, progress);
     for (const PlacedFinding &placed : report.findings)
-      others.insert(uriOf(placed));
+      report.uris.insert(uriOf(placed));
+    others.insert(report.uris.begin(), report.uris.end());
   }
 
   others.erase(document.uri);

@@ -2,6 +2,8 @@
 
 #include "server/lsp/Workspace.h"
 
+#include <set>
+
 namespace tlsp::lsp {
 
 /// A finding with the project that its spans refer to.
@@ -20,7 +22,7 @@ public:
   Diagnostics(Connection &rpc, const Converter &convert, Workspace &workspace)
       : rpc(rpc), convert(convert), workspace(workspace) {}
 
-  /// False for a client that says it cannot show related locations: they join the message.
+  /// False for a client that does not announce related locations: they join the message.
   bool withRelated = true;
 
   /// Hears from the scheduler.
@@ -35,6 +37,8 @@ private:
     std::vector<PlacedFinding> findings;
     /// Those of them that only a run finds.
     std::vector<Finding> ofRun = {};
+    /// Where they were published. A file that is opened later may get another URI.
+    std::set<std::string> uris = {};
   };
   static Report nextReport(const Report &last, const Document &document, const Progress &progress);
   std::string uriOf(const PlacedFinding &placed) const;

@@ -15,6 +15,15 @@ namespace {
 constexpr double kMaxTimeoutSeconds = 86400;
 constexpr double kMaxDebounceMilliseconds = 60000;
 
+/// Puts in the home folder for a leading `~`, and `.` for a leading `${workspaceFolder}`.
+std::string expandPath(llvm::StringRef written) {
+  if (written.consume_front("${workspaceFolder}"))
+    return written.empty() ? "./" : "." + written.str();
+  llvm::SmallString<128> path;
+  llvm::sys::fs::expand_tilde(written, path);
+  return path.str().str();
+}
+
 struct Reader {
   const Json &section;
   std::vector<std::string> &problems;
@@ -73,17 +82,14 @@ struct Reader {
 
   std::string driverProgram(const std::string &folder, bool trustsFolder) const {
     auto written = read<std::string>("driver/path", "", "a path or the name of a program");
-    llvm::SmallString<128> path;
-    llvm::sys::fs::expand_tilde(llvm::StringRef(written).trim(), path);
-    llvm::StringRef rest = path;
-    bool isInFolder =
-        rest.consume_front("${workspaceFolder}/") || (rest.contains('/') && !rest.starts_with("/"));
+    std::string path = expandPath(llvm::StringRef(written).trim());
+    bool isInFolder = path.find('/') != std::string::npos && !path.starts_with('/');
     // Even from the user's own settings, such a path lets the folder supply the program.
     if (isInFolder && !trustsFolder) {
       complain("driver/path", "an absolute path or a name on PATH until the folder is trusted");
       return "";
     }
-    std::string program = isInFolder ? absolutePath(rest.str(), folder) : rest.str();
+    std::string program = isInFolder ? absolutePath(path, folder) : path;
     if (std::string problem = program.empty() ? "" : findProgram(program).problem; !problem.empty())
       problems.push_back("cannot start the program that transformLsp.driver.path names: " +
                          problem);
@@ -116,10 +122,10 @@ EditorSettings readEditorSettings(const Json &section, const std::string &folder
   EditorSettings settings;
   Overrides &overrides = settings.overrides;
   if (auto payload = reader.read<std::string>("payload", "", "a path"); !payload.empty())
-    overrides.payload = absolutePath(payload, folder);
+    overrides.payload = absolutePath(expandPath(payload), folder);
   for (const auto &path : reader.read<std::vector<std::string>>("libraries", {}, "a list of paths"))
     if (!path.empty())
-      overrides.libraries.push_back(absolutePath(path, folder));
+      overrides.libraries.push_back(absolutePath(expandPath(path), folder));
   overrides.entryPoint = reader.read<std::string>("entryPoint", "", "the name of a sequence");
   overrides.driver = reader.driverProgram(folder, driver.trustsFolder);
   overrides.driverArguments = reader.driverArguments();

@@ -41,7 +41,7 @@ void explainMissingRun(Analysis &analysis, RunWhen when) {
 } // namespace
 
 void Scheduler::restart(Document &document, Cause cause) {
-  if (!document.isMlir())
+  if (!document.isMlir() || stopped)
     return;
   Work &work = works[&document];
   RunWhen when = document.settings().run;
@@ -97,6 +97,11 @@ void Scheduler::forget(const Document &document) {
   jobs.forget(document.path());
 }
 
+void Scheduler::stop() {
+  stopped = true;
+  works.clear();
+}
+
 void Scheduler::analyse(Document &document, bool run) {
   std::shared_ptr<const Project> project = document.project();
   works.at(&document).job = jobs.analyse(
@@ -120,6 +125,8 @@ void Scheduler::receive(Document &document, Outcome outcome, bool ran) {
                           complete || document.settings().run == RunWhen::Never);
   work.progress.outcome = std::make_shared<Outcome>(std::move(outcome));
   work.progress.state = complete || !work.wantsRun ? State::Idle : State::Analysing;
+  if (work.progress.state == State::Idle)
+    document.latest().settle();
   announce(document);
   wake(document, work.progress.state == State::Idle ? Need::Settled : Need::Facts);
   advance(document);

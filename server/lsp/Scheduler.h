@@ -42,8 +42,8 @@ public:
   /// Ends the pause before a run that is to come.
   void hurry(Document &document);
   void forget(const Document &document);
-  /// Drops all work, and tells no listener.
-  void stop() { works.clear(); }
+  /// Drops all work for good, and tells no listener.
+  void stop();
   /// Calls the waiters that must see the text as it is now. Call it before each edit.
   void beforeEdit(Document &document);
 
@@ -95,6 +95,7 @@ private:
   std::map<const Document *, Work> works;
   std::vector<Listener> listeners;
   std::uint64_t runs = 0;
+  bool stopped = false;
 };
 
 } // namespace tlsp::lsp

@@ -4,7 +4,7 @@
 
 namespace tlsp::lsp {
 
-/// A private temporary folder, made on first use and removed with this.
+/// A private temporary folder, made when it is needed and removed with this.
 class ScratchFiles {
 public:
   ScratchFiles() = default;

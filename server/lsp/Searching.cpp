@@ -20,13 +20,10 @@ SearchScope searchScope(const Session &session, const Document *document) {
   return scope;
 }
 
-LinkedFiles filesWithName(Session &session, const Project &project, const Document *document,
-                          const Mention &mention) {
-  IndexedFilePtr home = session.files.of(project.outline);
-  if (!mayCrossFiles(*home, mention))
-    return {{home}};
-  return session.files.withUsers(project, home->names.bareName(mention.token),
-                                 searchScope(session, document));
+References referencesTo(Session &session, const Project &project, const Document *document,
+                        const Mention &mention, bool wholeGroup) {
+  return findReferences(session.files, project, mention, searchScope(session, document),
+                        wholeGroup);
 }
 
 std::shared_ptr<const Project> projectOfUri(Session &session, const std::string &uri) {

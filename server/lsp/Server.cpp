@@ -29,7 +29,7 @@ void initialize(Session &session, const Request &request) {
   session.client = request.params();
   negotiateColumns(session);
   session.diagnostics.withRelated =
-      session.clientCapability("textDocument/publishDiagnostics/relatedInformation") != false;
+      session.clientSupports("textDocument/publishDiagnostics/relatedInformation");
   for (auto add : kFeatures)
     add(session);
   request.reply({{"capabilities", session.capabilities},

@@ -42,6 +42,18 @@ void Session::answer(const std::string &method,
                     });
 }
 
+void Session::onCommand(const std::string &name, Connection::RequestHandler handler) {
+  capabilities["executeCommandProvider"]["commands"].push_back(name);
+  commands[name] = std::move(handler);
+  rpc.onRequest("workspace/executeCommand", [this](const Request &request) {
+    auto asked = request.params().at("command").get<std::string>();
+    auto found = commands.find(asked);
+    if (found == commands.end())
+      throw RpcError(ErrorCode::InvalidParams, "unknown command " + asked);
+    found->second(request);
+  });
+}
+
 void Session::refreshViews() {
   refreshing = loop.after(std::chrono::milliseconds(0), [this] {
     if (workspace.documents().empty())

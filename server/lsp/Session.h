@@ -43,6 +43,8 @@ public:
   /// The same for a handler that returns its result at once.
   void answer(const std::string &method,
               std::function<Json(const Json &params, Document &)> handler);
+  /// Announces and handles a command of `workspace/executeCommand`.
+  void onCommand(const std::string &name, Connection::RequestHandler handler);
   /// The offset of `params.position`.
   Offset cursor(const Json &params, const Document &document) const {
     return convert.offset(document.source(), params.at("position"));
@@ -65,6 +67,7 @@ public:
 
 private:
   Task refreshing;
+  std::map<std::string, Connection::RequestHandler> commands;
 };
 
 } // namespace tlsp::lsp

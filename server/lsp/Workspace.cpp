@@ -19,8 +19,8 @@ Document *Workspace::find(const std::string &uri) {
   auto found = open.find(uri);
   if (found == open.end()) {
     // One file has many spellings.
-    if (auto spelling = convert.openUris.find(pathOfUri(uri)); spelling != convert.openUris.end())
-      found = open.find(spelling->second);
+    if (const std::string *spelling = convert.openUri(pathOfUri(uri)))
+      found = open.find(*spelling);
   }
   return found == open.end() ? nullptr : &found->second;
 }
@@ -33,12 +33,8 @@ Document &Workspace::get(const std::string &uri) {
 
 Overlay Workspace::overlay() const {
   return [this](const std::string &path) -> std::optional<SourceFile> {
-    if (auto uri = convert.openUris.find(path); uri != convert.openUris.end())
-      return open.at(uri->second).source();
-    for (const auto &[openPath, uri] : convert.openUris)
-      if (isSameFile(path, openPath))
-        return open.at(uri).source();
-    return std::nullopt;
+    const std::string *uri = convert.uriOfSameFile(path);
+    return uri ? std::optional(open.at(*uri).source()) : std::nullopt;
   };
 }
 
@@ -60,7 +56,7 @@ Document &Workspace::add(const std::string &uri, std::string text, std::int64_t 
       open.try_emplace(uri, uri, SourceFile(path, std::move(text)), version, overlay())
           .first->second;
   if (!path.empty())
-    convert.openUris[path] = uri;
+    convert.noteOpened(path, uri);
   document.configure(settingsFor(path));
   scheduler.restart(document, Scheduler::Cause::Load);
   fileChanged(path, Scheduler::Cause::Load);
@@ -80,12 +76,13 @@ void Workspace::close(const std::string &uri) {
   rpc.cancelWhere(isAboutIt, "the document was closed");
   std::string path = document.path();
   scheduler.forget(document);
-  convert.openUris.erase(path);
+  convert.noteClosed(path);
   open.erase(std::string(document.uri));
   fileChanged(path, Scheduler::Cause::Load);
 }
 
 void Workspace::fileChanged(const std::string &path, Scheduler::Cause cause) {
+  convert.forgetLinks();
   for (auto &[uri, document] : open) {
     if (document.dependsOn(path)) {
       document.outdate();

@@ -38,7 +38,9 @@ protected:
     uri = client->open(path.empty() ? "untitled:" + std::to_string(++count) : path,
                        text.erase(cursor, 1));
     client->waitUntilIdle(uri);
-    return client->request("textDocument/" + method, client->at(uri, cursor));
+    Json params = client->at(uri, cursor);
+    params["context"] = context;
+    return client->request("textDocument/" + method, params);
   }
   std::vector<std::string> labels(const std::string &text, const std::string &path = "") {
     items = ask("completion", text, path).at("items");
@@ -67,6 +69,7 @@ protected:
   std::unique_ptr<LspClient> client;
   std::string uri;
   Json items;
+  Json context = {{"triggerKind", 1}};
   int count = 0;
 };
 
@@ -118,6 +121,8 @@ TEST_F(Typing, OnlyTheNameIsReplacedInAWholeStatement) {
 TEST_F(Typing, LiveHandlesBestFitFirst) {
   EXPECT_THAT(labels(script(kMatch + kTile + kSize + "    transform.loop.unroll %|")),
               ElementsAre("%loops#0", "%loops#1", "%tile", "%root", "%size"));
+  EXPECT_THAT(labels(script(kMatch + kTile + "    transform.structured.vectorize %|")),
+              ElementsAre("%tile", "%loops#0", "%loops#1", "%root"));
   EXPECT_THAT(item("%tile")["detail"], HasSubstr("linalg.matmul"));
   EXPECT_THAT(labels(script(kSize + kMatch +
                             "    transform.structured.tile_using_for %mm tile_sizes [2, %|")),
@@ -127,6 +132,29 @@ TEST_F(Typing, LiveHandlesBestFitFirst) {
                     kMatmulPayload, kHelper)),
       ElementsAre("%size", "%root", "%mm"));
   EXPECT_THAT(labels(script(kMatch + "    transform.loop.unroll |")), ElementsAre("%mm", "%root"));
+}
+
+TEST_F(Typing, SnippetsTakeAHandleWhosePayloadTheOpTakes) {
+  labels(script(kMatch + kTile + "    transform.|"));
+  for (auto [op, handle] : {std::pair{"structured.vectorize", "%tile}"},
+                            {"loop.unroll", "%loops#0}"},
+                            {"structured.match", "%root}"},
+                            {"apply_registered_pass", "%root}"}})
+    EXPECT_THAT(item(std::string("transform.") + op)["textEdit"]["newText"], HasSubstr(handle));
+}
+
+TEST_F(Typing, ATypedCharacterOpensNoListWhereTheLineMayEnd) {
+  context = {{"triggerKind", 2}};
+  for (std::string line :
+       {"transform.foreach %mm : !op {\n^bb0(%a: !op):|", "%a = transform.merge_handles %mm,|",
+        "transform.annotate %mm \"a\"|", "transform.include @helper failures(propagate) (|",
+        "%a = transform.get_parent_op %mm : (|"})
+    EXPECT_THAT(labels(script(kMatch + line)), IsEmpty()) << line;
+  EXPECT_THAT(labels(script("transform.include @helper failures(|")), Contains("propagate"));
+  EXPECT_THAT(labels(script("transform.print %|")), Contains("%root"));
+  EXPECT_THAT(labels(script("%a, %b = transform.structured.tile_using_forall %root num_threads [4] "
+                            "(mapping = [#gpu.thread<|>])")),
+              IsSupersetOf({"x", "y", "linear_dim_0"}));
 }
 
 TEST_F(Typing, NoHandleThatAnotherTookWithIt) {

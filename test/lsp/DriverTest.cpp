@@ -33,6 +33,31 @@ protected:
   }
 };
 
+TEST_F(WithDriver, ItsSilenceDoesNotMakeAHandleLive) {
+  std::string uri = openAndWait(script(kMatches + R"(
+    %none = transform.structured.match ops{["scf.while"]} in %fn : (!op) -> !op
+    %new = transform.apply_registered_pass "cse" to %fn : (!op) -> !op)"));
+  EXPECT_THAT(hover(uri, "%mm"), HasSubstr("likely invalidated"));
+  EXPECT_THAT(hover(uri, "%none"), HasSubstr("nothing consumes it"));
+}
+
+TEST_F(WithDriver, APreviewAsAFileHasItsResources) {
+  Json params = LspClient::about(openOnly(script(kMatches, kResourcePayload)));
+  params["asFile"] = true;
+  EXPECT_THAT(client.request("transform/preview", params)["after"].get<std::string>(),
+              AllOf(HasSubstr(kResourceData), Not(HasSubstr("transform.print"))));
+}
+
+TEST_F(WithDriver, AHangIsTimedAndShowsThePayloadBeforeIt) {
+  std::string uri = openOnly("// transform-lsp: timeout=1\n" +
+                             readFile(sourcePath("test/cases/hang-opposed-patterns.mlir")));
+  Json step = client.request("transform/steps", LspClient::about(uri))["steps"][0]["children"][1];
+  EXPECT_EQ(step["outcome"], "aborted");
+  EXPECT_GT(step["milliseconds"], 100);
+  EXPECT_THAT(preview(uri, "transform.apply_patterns to")["before"].get<std::string>(),
+              HasSubstr("func.func"));
+}
+
 TEST_F(WithDriver, HoverAndPreviewReachPastItsOwnOps) {
   std::string uri = openAndWait(script(kMatches + kOwnOp + kTile));
   EXPECT_THAT(problems(uri), IsEmpty());

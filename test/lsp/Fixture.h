@@ -17,6 +17,15 @@ inline const std::string kTile =
     "    %tiled, %loops:2 = transform.structured.tile_using_for %mm tile_sizes [8, 16] : (!op) -> "
     "(!op, !op, !op)\n";
 
+inline const std::string kResourceData = "0x040000000100000002000000";
+/// A function whose constant lies outside its text.
+inline const std::string kResourcePayload = R"(func.func @weights() -> tensor<2xi32> {
+  %w = arith.constant dense_resource<blob> : tensor<2xi32>
+  return %w : tensor<2xi32>
+}
+{-# dialect_resources: {builtin: {blob: ")" +
+                                            kResourceData + "\"}} #-}\n";
+
 /// A server and a folder of its own for each test.
 class ServerTest : public testing::Test {
 protected:

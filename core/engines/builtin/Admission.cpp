@@ -72,12 +72,11 @@ bool admit(RunState &run, Frame &frame, const transform::TransformState &state) 
         !reportStale(run, frame, &region.front().back(), &frame,
                      run.handles.checkOperands(&region.front().back(), state)))
       return false;
-  for (StepObserver *observer : run.options.observers)
-    if (!observer->beforeStep(frame))
-      return run.halt(frame, RunStatus::Failed, frame.op,
-                      displayName(frame.op) + " on " + run.source.lineOf(frame.op) +
-                          " cannot be applied");
-  return true;
+  run.avertedCrash = !llvm::all_of(
+      run.options.observers, [&](StepObserver *observer) { return observer->beforeStep(frame); });
+  return !run.avertedCrash || run.halt(frame, RunStatus::Failed, frame.op,
+                                       displayName(frame.op) + " on " +
+                                           run.source.lineOf(frame.op) + " would crash MLIR");
 }
 
 void checkTerminator(RunState &run, Frame &frame, mlir::Operation *terminator,

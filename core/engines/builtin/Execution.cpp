@@ -143,8 +143,7 @@ static Status conclude(RunState &run, Frame &frame, transform::TransformState &s
     frame.draft.step.output = result.output = run.options.takeOutput();
 
   if (run.halted)
-    result.outcome = run.result.run.status == RunStatus::Failed ? StepOutcome::DefiniteFailure
-                                                                : StepOutcome::Stopped;
+    result.outcome = run.outcomeOfHalt();
   else if (!status.succeeded())
     noteFailure(run, frame, status, failure, said);
   if (!run.halted && !status.isDefiniteFailure()) {
@@ -183,7 +182,13 @@ Status execute(RunState &run, Frame &frame, transform::TransformState &state,
   if (restructures)
     touchOperands(run, frame);
   frame.outerTrials = run.table.trials.size();
-  auto erased = [&](mlir::Operation *op) { run.table.noteErased(op); };
+  auto erased = [&](mlir::Operation *op) {
+    run.table.noteErased(op);
+    run.handles.noteErased(op);
+  };
+  auto replacing = [&](mlir::Operation *op, llvm::function_ref<mlir::Operation *()> find) {
+    run.handles.noteReplacing(state, op, find);
+  };
   auto replacementNotFound = [&](mlir::Value handle, mlir::Operation *replaced,
                                  mlir::ValueRange with) {
     failure.tracking.push_back(describeTrackingFailure(run.source, frame, handle, replaced, with));
@@ -199,7 +204,8 @@ Status execute(RunState &run, Frame &frame, transform::TransformState &state,
   };
   std::uint64_t fingerprint = run.table.fingerprint();
   auto started = std::chrono::steady_clock::now();
-  PendingApply::Applied applied = pending.apply({erased, replacementNotFound, matchFailed});
+  PendingApply::Applied applied =
+      pending.apply({erased, replacing, replacementNotFound, matchFailed});
   frame.own = std::chrono::steady_clock::now() - started - frame.overhead;
   frame.draft.step.microseconds = frame.own / std::chrono::microseconds(1);
   if (!applied.failedByTracking)

@@ -1,6 +1,5 @@
 #include "core/engines/builtin/FunctionPrinter.h"
 
-#include "mlir/IR/AsmState.h"
 #include "mlir/IR/OpImplementation.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -100,6 +99,16 @@ static std::string indented(llvm::StringRef text, unsigned indent) {
     result += line;
   }
   return result;
+}
+
+std::string FunctionPrinter::printAsFile(mlir::Operation *root,
+                                         mlir::FallbackAsmResourceMap &resources) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  Names names(*this, root);
+  mlir::AsmState state(root, mlir::OpPrintingFlags().printNameLocAsPrefix(), nullptr, &resources);
+  root->print(stream, state);
+  return text;
 }
 
 RenderedPayload FunctionPrinter::print(mlir::Operation *root, unsigned indent,

@@ -5,6 +5,8 @@
 #include "core/syntax/Outline.h"
 #include "core/trace/RunRequest.h"
 
+#include "mlir/IR/AsmState.h"
+
 #include <map>
 
 namespace tlsp {
@@ -19,6 +21,8 @@ public:
 
   /// An op that the table lacks is listed with the id 0. `indent` starts each line but the first.
   RenderedPayload print(mlir::Operation *root, unsigned indent, mlir::OpPrintingFlags flags);
+  /// An op without a parent, with the aliases and resources that it needs.
+  std::string printAsFile(mlir::Operation *root, mlir::FallbackAsmResourceMap &resources);
 
 private:
   class Names;

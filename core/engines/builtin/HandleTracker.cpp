@@ -41,6 +41,7 @@ PayloadNote noteOf(const SourceIndex &source, mlir::Operation *op) {
 
 void HandleTracker::define(mlir::Value handle, const Payload &payload) {
   dead.erase(handle);
+  ++definitions[handle];
   for (mlir::Value value : payload.values)
     owners[value] = ownerOf(value);
 }
@@ -154,7 +155,7 @@ void HandleTracker::invalidateUnder(const RunningStep &step, const State &state,
         });
       handles.clear();
     };
-    (void)state.getHandlesForPayloadOp(op, handles, /*includeOutOfScope=*/true);
+    addHandlesOf(state, op, handles);
     invalidateAll(op == root ? Cause::Alias : Cause::Nested);
     if (owners.empty())
       return;
@@ -167,6 +168,27 @@ void HandleTracker::invalidateUnder(const RunningStep &step, const State &state,
           (void)state.getHandlesForPayloadValue(argument, handles, /*includeOutOfScope=*/true);
     invalidateAll(Cause::Nested);
   });
+}
+
+void HandleTracker::addHandlesOf(const State &state, mlir::Operation *op,
+                                 llvm::SmallVectorImpl<mlir::Value> &handles) const {
+  (void)state.getHandlesForPayloadOp(op, handles, /*includeOutOfScope=*/true);
+  if (auto found = followed.find(op); found != followed.end())
+    for (auto [handle, definition] : found->second)
+      if (definition == definitions.lookup(handle) && isMapped(state, handle) &&
+          !llvm::is_contained(handles, handle))
+        handles.push_back(handle);
+}
+
+void HandleTracker::noteReplacing(const State &state, mlir::Operation *op,
+                                  llvm::function_ref<mlir::Operation *()> findReplacement) {
+  Handles handles;
+  addHandlesOf(state, op, handles);
+  followed.erase(op);
+  llvm::erase_if(handles, [&](mlir::Value handle) { return dead.contains(handle); });
+  if (mlir::Operation *replacement = handles.empty() ? nullptr : findReplacement())
+    for (mlir::Value handle : handles)
+      followed[replacement].emplace_back(handle, definitions.lookup(handle));
 }
 
 void HandleTracker::noteRemoved(const RunningStep &step, const State &state,
@@ -190,7 +212,8 @@ void HandleTracker::noteRemoved(const RunningStep &step, const State &state,
     if (entry.erased)
       continue;
     Handles handles;
-    (void)state.getHandlesForPayloadOp(address, handles, /*includeOutOfScope=*/true);
+    addHandlesOf(state, address, handles);
+    followed.erase(address);
     markDangling(handles, entry, !table.find(address));
     if (!owners.empty())
       unnoticed[address] = &entry;

@@ -37,6 +37,11 @@ public:
   /// one of the same op.
   Verdict checkAndConsume(const RunningStep &step, const State &state,
                           llvm::ArrayRef<mlir::OpOperand *> consumed);
+  /// The interpreter empties a handle that has no later use when its op is replaced. With such a
+  /// use it would hold the replacement and die with that, so it is followed here.
+  void noteReplacing(const State &state, mlir::Operation *op,
+                     llvm::function_ref<mlir::Operation *()> findReplacement);
+  void noteErased(mlir::Operation *op) { followed.erase(op); }
   /// Kills the handles that still point at ops which are gone.
   void noteRemoved(const RunningStep &step, const State &state,
                    llvm::ArrayRef<PayloadTable::Removed> removed);
@@ -61,6 +66,9 @@ private:
   };
   void check(mlir::OpOperand &operand, const State &state, Verdict &verdict) const;
 
+  /// Appends those that hold the op, and those that would if they were still used.
+  void addHandlesOf(const State &state, mlir::Operation *op,
+                    llvm::SmallVectorImpl<mlir::Value> &handles) const;
   void consume(const RunningStep &step, const State &state, mlir::OpOperand &operand);
   void invalidateUnder(const RunningStep &step, const State &state, mlir::OpOperand &operand,
                        mlir::Operation *root);
@@ -75,6 +83,10 @@ private:
   llvm::DenseMap<mlir::Value, Dead> dead;
   /// For the values that handles were given: their owners, noted while both were alive.
   llvm::DenseMap<mlir::Value, mlir::Operation *> owners;
+  /// By replacement: the handles that held what it replaced, each with its count of definitions.
+  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<std::pair<mlir::Value, unsigned>, 1>>
+      followed;
+  llvm::DenseMap<mlir::Value, unsigned> definitions;
   std::vector<std::pair<mlir::Value, Invalidation>> invalidated;
 };
 

@@ -48,6 +48,18 @@ public:
     ErrorCheckingTrackingListener::notifyMatchFailure(location, reason);
   }
 
+  using TrackingListener::notifyOperationReplaced;
+  void notifyOperationReplaced(mlir::Operation *op, mlir::ValueRange values) override {
+    events.replacing(op, [&] {
+      mlir::Operation *replacement = nullptr;
+      mlir::DiagnosedSilenceableFailure found = findReplacementOp(replacement, op, values);
+      bool succeeded = found.succeeded();
+      (void)found.silence();
+      return succeeded ? replacement : nullptr;
+    });
+    TrackingListener::notifyOperationReplaced(op, values);
+  }
+
   void notifyPayloadReplacementNotFound(mlir::Operation *op, mlir::ValueRange values,
                                         mlir::DiagnosedSilenceableFailure &&diagnostic) override {
     llvm::SmallVector<mlir::Value> handles;
@@ -163,6 +175,11 @@ Payload mappedPayload(const transform::TransformState &state, mlir::Value handle
   else if (auto params = mappings.params.find(handle); params != mappings.params.end())
     llvm::append_range(payload.params, params->second);
   return payload;
+}
+
+bool isMapped(const transform::TransformState &state, mlir::Value handle) {
+  const auto *scope = state.mappings.find(handle.getParentRegion());
+  return scope != state.mappings.end() && scope->second->direct.contains(handle);
 }
 
 } // namespace tlsp

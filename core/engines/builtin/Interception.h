@@ -12,6 +12,9 @@ public:
   /// What the rewriter tells while the op runs.
   struct Events {
     llvm::function_ref<void(mlir::Operation *)> erased;
+    /// An op is about to be replaced, and `find` gives what a handle would follow, or null.
+    llvm::function_ref<void(mlir::Operation *, llvm::function_ref<mlir::Operation *()> find)>
+        replacing;
     /// No fit replacement was found for an op that `handle` holds.
     llvm::function_ref<void(mlir::Value handle, mlir::Operation *replaced, mlir::ValueRange with)>
         replacementNotFound;
@@ -58,5 +61,7 @@ public:
 
 /// What the interpreter maps a handle to; empty if it has forgotten the handle.
 Payload mappedPayload(const mlir::transform::TransformState &state, mlir::Value handle);
+/// Whether the interpreter has an op handle in its scope, be it empty.
+bool isMapped(const mlir::transform::TransformState &state, mlir::Value handle);
 
 } // namespace tlsp

@@ -157,7 +157,7 @@ const RenderedPayload &PayloadPrinter::printFunction(mlir::Operation *function) 
   return known.rendered;
 }
 
-RenderedPayload PayloadPrinter::printForEditor() {
+RenderedPayload PayloadPrinter::printWithoutScript(RenderStyle style) {
   mlir::ScopedDiagnosticHandler silence(&program.context, [](mlir::Diagnostic &) {});
   Rearrangement shown;
   for (auto [trial, original] : table.trials)
@@ -165,6 +165,8 @@ RenderedPayload PayloadPrinter::printForEditor() {
       shown.replace(original, trial);
   for (mlir::Operation *script : findScripts(table.root()))
     shown.hide(script);
+  if (style == RenderStyle::File)
+    return {printer.printAsFile(table.root(), program.resources)};
 
   Members members;
   members.collect(table.root());
@@ -186,8 +188,8 @@ RenderedPayload PayloadPrinter::printForEditor() {
 
 RenderedPayload PayloadPrinter::print(RenderStyle style) {
   llvm::SaveAndRestore phase(Activity::current().phase, Activity::Phase::Printing);
-  if (style == RenderStyle::Editor)
-    return printForEditor();
+  if (style != RenderStyle::MlirOpt)
+    return printWithoutScript(style);
   RenderedPayload rendered;
   llvm::raw_string_ostream stream(rendered.text);
   mlir::AsmState state(table.root(), mlir::OpPrintingFlags(), nullptr, &program.resources);

@@ -20,7 +20,7 @@ private:
     RenderedPayload rendered;
   };
 
-  RenderedPayload printForEditor();
+  RenderedPayload printWithoutScript(RenderStyle style);
   const RenderedPayload &printFunction(mlir::Operation *function);
 
   const Program &program;

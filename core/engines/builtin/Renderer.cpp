@@ -46,7 +46,7 @@ bool Renderer::beforeStep(const RunningStep &step) {
     if (request.withBefore)
       rendering.before = print();
   }
-  return !outcome;
+  return !outcome && !(started && request.stopsBefore);
 }
 
 void Renderer::afterStep(const RunningStep &step, const StepResult &result) {
@@ -78,6 +78,8 @@ RunResult Renderer::finish(RunSummary summary, std::string output) {
       run = {RunStatus::Failed, "a step inside it failed", run.entry};
     return std::move(rendering);
   }
+  if (request.stopsBefore)
+    return std::move(rendering);
   bool whole = request.step == kNoStep;
   rendering.after = print();
   if (!whole && !started && request.withBefore)

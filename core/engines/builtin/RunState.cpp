@@ -39,11 +39,17 @@ bool RunState::halt(Frame &frame, RunStatus status, mlir::Operation *op,
   endWith(status, op, reason);
   halted = cutShort = true;
   if (op == frame.op) {
-    frame.result.outcome =
-        status == RunStatus::Failed ? StepOutcome::DefiniteFailure : StepOutcome::Stopped;
+    frame.result.outcome = outcomeOfHalt();
     frame.draft.step.message = reason;
   }
   return false;
+}
+
+StepOutcome RunState::outcomeOfHalt() const {
+  if (avertedCrash)
+    return StepOutcome::Aborted;
+  return result.run.status == RunStatus::Failed ? StepOutcome::DefiniteFailure
+                                                : StepOutcome::Stopped;
 }
 
 } // namespace tlsp

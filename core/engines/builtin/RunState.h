@@ -50,6 +50,8 @@ struct RunState {
   void endWith(RunStatus status, mlir::Operation *op, std::string reason);
   /// Ends the run on a check of ours. Returns false.
   bool halt(Frame &frame, RunStatus status, mlir::Operation *op, const std::string &reason);
+  /// Of the steps that were under way when the run halted.
+  StepOutcome outcomeOfHalt() const;
 
   const Program &program;
   const SourceIndex &source;
@@ -63,6 +65,8 @@ struct RunState {
   bool halted = false;
   /// Whether it ended on a check of ours, so that the interpreter might have said more.
   bool cutShort = false;
+  /// Whether that check kept a step from crashing.
+  bool avertedCrash = false;
   /// Whether a step has taken the script for payload, and so depends on the statements after it.
   bool sawScript = false;
   /// For the handles of the entry point.

@@ -4,7 +4,10 @@
 
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace tlsp {
 namespace {
@@ -13,12 +16,14 @@ constexpr std::size_t kLongestText = 240;
 constexpr std::size_t kMostIds = 1000;
 constexpr std::size_t kMostTypes = 8;
 
-std::string oneLine(llvm::StringRef text) {
-  constexpr llvm::StringLiteral kOutsideValue = "<<UNKNOWN SSA VALUE>>";
+constexpr llvm::StringLiteral kOutsideValue = "<<UNKNOWN SSA VALUE>>";
+
+/// `operands` spell the first values that the printer had no name for.
+std::string oneLine(llvm::StringRef text, llvm::ArrayRef<std::string> operands = {}) {
   std::string line;
   while (!text.empty() && line.size() < kLongestText) {
     if (text.consume_front(kOutsideValue)) {
-      line += "%_";
+      line += operands.empty() ? "%_" : operands.consume_front();
     } else if (text.consume_front("\n")) {
       text = text.ltrim();
       line += ' ';
@@ -36,6 +41,22 @@ std::string printed(Printable printable) {
   llvm::raw_string_ostream stream(text);
   printable.print(stream);
   return oneLine(text);
+}
+
+/// A loop's operands as they are printed, with numbers for the constant ones. Only SCF's loops are
+/// known to print each operand once and in order.
+std::vector<std::string> loopOperands(mlir::Operation *op) {
+  std::vector<std::string> operands;
+  if (op->getName().getDialectNamespace() != "scf" || !llvm::isa<mlir::LoopLikeOpInterface>(op))
+    return operands;
+  for (mlir::Value operand : op->getOperands()) {
+    llvm::APInt number;
+    operands.push_back(mlir::matchPattern(operand, mlir::m_ConstantInt(&number)) &&
+                               operand.getType().isIntOrIndex()
+                           ? llvm::toString(number, 10, /*Signed=*/number.getBitWidth() > 1)
+                           : "%_");
+  }
+  return operands;
 }
 
 std::string shortText(mlir::Operation *op) {
@@ -59,7 +80,7 @@ std::string shortText(mlir::Operation *op) {
   mlir::AsmState state(op, flags);
   op->print(stream, state);
   llvm::StringRef rest = text;
-  return oneLine(op->getNumResults() > 0 ? rest.split(" = ").second : rest);
+  return oneLine(op->getNumResults() > 0 ? rest.split(" = ").second : rest, loopOperands(op));
 }
 
 std::vector<std::string> effectsOf(mlir::Operation *op) {

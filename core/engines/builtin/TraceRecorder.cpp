@@ -20,7 +20,8 @@ StepDraft TraceRecorder::begin(const RunningStep &step, const StepDraft *parent,
 
                 .nameSpan = source.nameSpan(step.op),
                 .iteration = iteration,
-                .sequence = sequenceName(step.op).str()};
+                .sequence = sequenceName(step.op).str(),
+                .listsAllInvalidated = true};
   return draft;
 }
 
@@ -59,6 +60,7 @@ void TraceRecorder::addInvalidated(
     StepDraft &draft, llvm::ArrayRef<std::pair<mlir::Value, Invalidation>> invalidated) {
   if (!draft.mostItems)
     return;
+  draft.step.listsAllInvalidated &= invalidated.size() <= kMostInvalidated;
   for (const auto &[handle, invalidation] : invalidated.take_front(kMostInvalidated))
     if (source.hasName(handle))
       draft.step.invalidated.push_back(invalidation.of(handle, source));

@@ -35,7 +35,7 @@ struct DriverOutput {
   std::string error = {};
   /// The path under which it was given each file.
   std::map<FileId, std::string> paths = {};
-  /// How many bytes of `out` had come after how many microseconds.
+  /// How many bytes of `out` had come after how many microseconds. Its end counts as one more.
   std::vector<std::pair<std::uint64_t, std::uint64_t>> arrivals = {};
 
   bool succeeded() const { return end == End::Exited && code == 0; }

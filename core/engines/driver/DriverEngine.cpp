@@ -79,7 +79,7 @@ public:
   RunResult render(const RenderRequest &wanted) {
     if (wanted.style == RenderStyle::MlirOpt && wanted.step == kNoStep)
       return renderPlain();
-    ProbeRequest probes{ProbeLevel::Markers};
+    ProbeRequest probes{.level = ProbeLevel::Markers, .asFile = wanted.style == RenderStyle::File};
     for (mlir::Operation *script : program.scripts)
       script->walk([&](mlir::Operation *op) {
         bool isEntry =
@@ -88,7 +88,8 @@ public:
             (program.source.isWritten(op) && program.source.nameSpan(op) == wanted.stepName))
           probes.printAround.push_back(op);
       });
-    ProbedRun run(driver, program, request, probes, probedCall({"--mlir-print-debuginfo"}));
+    ProbedRun run(driver, program, request, probes,
+                  probes.asFile ? probedCall({}) : probedCall({"--mlir-print-debuginfo"}));
     const std::vector<StepExecution *> &entries = run.executions.entries;
     if (entries.empty())
       return {.run = run.invocation.output.succeeded()

@@ -41,6 +41,8 @@ public:
       else if (BlockExecution *block = returnTo(site.block))
         take(index, *block, body);
     }
+    if (output.end != DriverOutput::End::Exited)
+      advanceClock(all.size());
   }
 
 private:

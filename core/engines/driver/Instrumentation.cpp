@@ -129,8 +129,8 @@ private:
   std::string payloadPrint(SiteKind kind, mlir::Operation *op) {
     if (!llvm::is_contained(request.printAround, op))
       return "";
-    return llvm::formatv("\"transform.print\"() <{{name = {0}, use_local_scope}> : () -> ()\n",
-                         nameOf({kind, op, &block}));
+    return llvm::formatv("\"transform.print\"() <{{name = {0}{1}}> : () -> ()\n",
+                         nameOf({kind, op, &block}), request.asFile ? "" : ", use_local_scope");
   }
 
   /// An op with one block, whose argument is called `argument`.

@@ -19,6 +19,8 @@ struct ProbeRequest {
   ProbeLevel level = ProbeLevel::All;
   /// The payload is printed before and after each execution of these.
   llvm::SmallVector<mlir::Operation *, 2> printAround = {};
+  /// Whether it is printed with its aliases and resources.
+  bool asFile = false;
 };
 
 /// A place at which the script prints a marker.

@@ -59,7 +59,7 @@ void addPassOptions(CompletionSite &site, const PassInfo &pass) {
     std::string detail = option.type;
     if (!option.defaultValue.empty())
       detail += (detail.empty() ? "default " : ", default ") + option.defaultValue;
-    Completion item{Kind::Attribute, option.name, detail, option.description};
+    Completion item{Kind::Attribute, option.name, detail, textDocumentation(option.description)};
     if (!inString)
       item.snippet = '"' + option.name + "\" = $0";
     site.add(std::move(item));
@@ -141,7 +141,7 @@ bool addStringContents(CompletionSite &site) {
   replaceInString(site);
   if (site.opName() == "transform.apply_registered_pass" && cursor.typed.empty()) {
     for (const PassInfo &pass : site.catalog.passes)
-      site.add({Kind::Pass, pass.name, pass.summary, pass.description});
+      site.add({Kind::Pass, pass.name, pass.summary, markdownDocumentation(pass.description)});
   } else if (const PassInfo *pass = passOfOptions(site)) {
     addPassOptions(site, *pass);
   } else if (expectsOpName(site)) {

@@ -64,6 +64,48 @@ ValueInfo wantedOperand(const CompletionSite &site) {
   return wanted;
 }
 
+/// What an operand is meant to hold. Where upstream takes more than one kind, the usual one.
+Target usualTarget(const OpInfo &op, const ValueInfo &operand) {
+  const KnownOp &known = knownOp(op.name);
+  if (operand.name == "containing_op")
+    return {Target::Kind::Loop};
+  if (op.operands.empty() || operand.name != op.operands.front().name)
+    return {};
+  if (known.target.kind != Target::Kind::Any)
+    return known.target;
+  if (known.takesWholeFunctions || known.holds == OpRole::Pattern ||
+      op.name == "transform.structured.match")
+    return {Target::Kind::ModuleOrFunction};
+  if (op.name.starts_with("transform.structured."))
+    return {Target::Kind::Tileable};
+  return {op.name.starts_with("transform.loop.") ? Target::Kind::Loop : Target::Kind::Any};
+}
+
+/// By its name alone, since only a job can ask for an op's interfaces.
+bool looksLike(const Target &target, StringRef name) {
+  bool holdsFunctions = name.ends_with(".func") || name.ends_with(".module");
+  switch (target.kind) {
+  case Target::Kind::Any:
+    return true;
+  case Target::Kind::Named:
+    return llvm::is_contained(llvm::split(target.names, ' '), name);
+  case Target::Kind::Tileable:
+    return name.starts_with("linalg.") || name == "tensor.pad";
+  case Target::Kind::Reduction:
+  case Target::Kind::Structured:
+    return name.starts_with("linalg.");
+  case Target::Kind::Loop:
+    return llvm::is_contained<std::initializer_list<StringRef>>(
+        {"for", "forall", "parallel", "while"}, name.split('.').second);
+  case Target::Kind::InFunction:
+    return !holdsFunctions;
+  case Target::Kind::Isolated:
+  case Target::Kind::ModuleOrFunction:
+    break;
+  }
+  return holdsFunctions;
+}
+
 } // namespace
 
 std::vector<LiveHandle> liveHandles(const CompletionSite &site) {
@@ -92,18 +134,25 @@ std::vector<LiveHandle> liveHandles(const CompletionSite &site) {
   return handles;
 }
 
-int fitOf(const LiveHandle &handle, const ValueInfo &operand) {
+int fitOf(const LiveHandle &handle, const OpInfo *op, const ValueInfo &operand) {
   bool takesAny = !operand.takesOps && !operand.takesValues && !operand.takesParams;
   bool takesKind = (handle.kind == HandleKind::Op && operand.takesOps) ||
                    (handle.kind == HandleKind::Value && operand.takesValues) ||
                    (handle.kind == HandleKind::Param && operand.takesParams);
   if (!takesAny && !takesKind)
     return 0;
-  if (operand.payloadOp.empty())
-    return handle.wasEmpty ? 1 : 2;
-  if (handle.type == defaultTypeOf(operand))
-    return 3;
-  return llvm::is_contained(handle.opNames, operand.payloadOp) ? 2 : 1;
+  if (!operand.payloadOp.empty()) {
+    if (handle.type == defaultTypeOf(operand))
+      return 3;
+    return llvm::is_contained(handle.opNames, operand.payloadOp) ? 2 : 1;
+  }
+  if (handle.wasEmpty)
+    return 1;
+  Target target = op && handle.kind == HandleKind::Op ? usualTarget(*op, operand) : Target();
+  if (target.kind == Target::Kind::Any || handle.opNames.empty())
+    return 2;
+  return llvm::all_of(handle.opNames, [&](StringRef name) { return looksLike(target, name); }) ? 3
+                                                                                               : 1;
 }
 
 void addHandles(CompletionSite &site) {
@@ -112,7 +161,7 @@ void addHandles(CompletionSite &site) {
   std::ranges::stable_sort(handles, std::greater(), [&](const LiveHandle &handle) {
     bool isRepeated = std::ranges::any_of(
         site.cursor.typed, [&](TokenId id) { return site.lexed.text(id) == handle.name; });
-    return (2 * fitOf(handle, wanted)) - static_cast<int>(isRepeated);
+    return (2 * fitOf(handle, site.cursor.op, wanted)) - static_cast<int>(isRepeated);
   });
   for (const LiveHandle &handle : handles)
     if (fitsInList(site, handle.name, handles.size(), site.draft.items.size()))

@@ -16,9 +16,13 @@ using llvm::StringRef;
 
 StringRef dialectOf(StringRef name) { return name.split('.').first; }
 
-std::string documentationOf(const OpInfo &op) {
-  std::string syntax = syntaxOf(op).text;
-  return (syntax.empty() ? "" : "```mlir\n" + syntax + "\n```\n\n") + op.description;
+Markup documentationOf(const OpInfo &op) {
+  Markup out;
+  if (std::string syntax = syntaxOf(op).text; !syntax.empty())
+    out.codeBlock(syntax);
+  if (!op.description.empty())
+    out.markdown(op.description);
+  return out;
 }
 
 /// The ops that the region at the cursor takes.
@@ -57,7 +61,7 @@ public:
       for (const LiveHandle &handle : handles)
         if (!used.contains(&handle) && !handle.type.empty() &&
             (operand.payloadOp.empty() || handle.type == defaultTypeOf(operand)) &&
-            fitOf(handle, operand) > (best ? fitOf(*best, operand) : 0))
+            fitOf(handle, &op, operand) > (best ? fitOf(*best, &op, operand) : 0))
           best = &handle;
       if (!best)
         return std::nullopt;
@@ -172,7 +176,7 @@ void addPayloadOpNames(CompletionSite &site) {
     const OpInfo *op = site.catalog.findOp(entry.name);
     present.insert(entry.name);
     site.add({Kind::Op, entry.name, std::to_string(entry.count) + " in the payload",
-              op ? documentationOf(*op) : std::string()});
+              op ? documentationOf(*op) : Markup()});
   }
   addOpsByDialect(site, present);
 }

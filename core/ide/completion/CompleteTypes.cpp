@@ -15,7 +15,7 @@ Completion withParameters(Kind kind, const std::string &name, const std::string 
 
 Completion itemFor(const TypeInfo &type) {
   Completion item{type.name.starts_with('!') ? Kind::Type : Kind::Attribute, type.name,
-                  type.summary, type.description};
+                  type.summary, markdownDocumentation(type.description)};
   if (type.name == "!transform.op")
     item.snippet = type.name + "<\"${1:linalg.matmul}\">";
   else if (type.name == "!transform.param")

@@ -35,7 +35,7 @@ void addSymbols(CompletionSite &site) {
                             : "@" + std::string(file.names.bareName(symbol.token));
     Header header = headerOf(file, symbol);
     if (seen.insert(label).second)
-      site.add({Kind::Symbol, label, header.text, header.comment});
+      site.add({Kind::Symbol, label, header.text, textDocumentation(header.comment)});
   };
   const IndexedFile &home = *site.linked.files.front();
   for (const Definition *symbol : home.names.visibleAt(site.cursor.offset, NameKind::Symbol))
@@ -85,9 +85,10 @@ public:
       std::string origin(outline.name(outline.statements[value->statement]));
       for (std::uint32_t index = 0; index < std::min<std::size_t>(value->count, kMostProbes);
            ++index)
-        items.push_back({Kind::Value, value->count == 1 ? name : name + "#" + std::to_string(index),
-                         index < types.size() ? types[index] : "",
-                         (value->isArgument ? "Argument of `" : "Result of `") + origin + "`"});
+        items.push_back(
+            {Kind::Value, value->count == 1 ? name : name + "#" + std::to_string(index),
+             index < types.size() ? types[index] : "",
+             Markup().text(value->isArgument ? "Argument of " : "Result of ").code(origin)});
     }
   }
 
@@ -209,7 +210,35 @@ void complete(CompletionSite &site) {
   }
 }
 
+/// Between tokens the line may end, but not between a name and its few choices, as in `failures(`.
+void keepChoices(CompletionSite &site) {
+  CompletionDraft &draft = site.draft;
+  if (site.bracket() == kNoId || site.bracket() != site.cursor.before) {
+    draft = {.replaced = draft.replaced};
+    return;
+  }
+  auto isOpenEnded = [](const Completion &item) {
+    return item.kind != Kind::Keyword && item.kind != Kind::Constant;
+  };
+  std::erase_if(draft.items, isOpenEnded);
+  if (draft.finish)
+    draft.finish = [isOpenEnded, finish = draft.finish](std::vector<Completion> &items,
+                                                        const ProbeAnswer &answer) {
+      finish(items, answer);
+      if (std::ranges::any_of(items, isOpenEnded))
+        items.clear();
+    };
+}
+
 } // namespace
+
+Markup textDocumentation(std::string_view words) {
+  return words.empty() ? Markup() : Markup().text(words);
+}
+
+Markup markdownDocumentation(std::string_view lines) {
+  return lines.empty() ? Markup() : Markup().markdown(lines);
+}
 
 bool fitsInList(CompletionSite &site, std::string_view name, std::size_t candidates,
                 std::size_t listed) {
@@ -225,11 +254,13 @@ bool needsHandles(const Names &names, Offset offset) {
 }
 
 CompletionDraft completeAt(const FileView &view, const LinkedFiles &linked, const Catalog &catalog,
-                           Offset offset) {
+                           Offset offset, bool isUnasked) {
   CompletionSite site{view, linked, catalog, cursorAt(view.names, catalog, offset),
                       TokenReader(view.outline())};
   site.draft.replaced = site.cursor.word;
   complete(site);
+  if (isUnasked && site.cursor.wordKind == TokenKind::Other)
+    keepChoices(site);
   return std::move(site.draft);
 }
 

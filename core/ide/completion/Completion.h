@@ -2,6 +2,7 @@
 
 #include "core/catalog/Catalog.h"
 #include "core/ide/FileView.h"
+#include "core/ide/Markup.h"
 #include "core/ide/navigation/FileIndex.h"
 #include "core/query/Probe.h"
 
@@ -24,8 +25,7 @@ struct Completion {
   /// What is shown, matched against the typed word, and inserted unless `snippet` is set.
   std::string label;
   std::string detail = {};
-  /// Markdown.
-  std::string documentation = {};
+  Markup documentation = {};
   /// With `${1:fields}`; later lines are indented by tabs, relative to the first.
   std::string snippet = {};
 };
@@ -46,8 +46,9 @@ struct CompletionDraft {
 /// Whether the place lies in a script, where completion is better with the facts about handles.
 bool needsHandles(const Names &names, Offset offset);
 
-/// `view` is of the first of the linked files.
+/// `view` is of the first of the linked files. `isUnasked` says that a typed character opens the
+/// list. Enter accepts an item, so the list is then empty wherever the line may end.
 CompletionDraft completeAt(const FileView &view, const LinkedFiles &linked, const Catalog &catalog,
-                           Offset offset);
+                           Offset offset, bool isUnasked);
 
 } // namespace tlsp

@@ -28,6 +28,10 @@ struct CompletionSite {
   void add(Completion item) { draft.items.push_back(std::move(item)); }
 };
 
+/// An item's documentation from plain words or from Markdown; empty if they are.
+Markup textDocumentation(std::string_view words);
+Markup markdownDocumentation(std::string_view lines);
+
 /// Whether to list one of so many values. A long list is cut to those that match what is typed.
 bool fitsInList(CompletionSite &site, std::string_view name, std::size_t candidates,
                 std::size_t listed);
@@ -48,8 +52,8 @@ struct LiveHandle {
 
 /// The handles that are alive at the cursor, nearest first.
 std::vector<LiveHandle> liveHandles(const CompletionSite &site);
-/// 0 if the handle cannot be this operand; the higher, the better it fits.
-int fitOf(const LiveHandle &handle, const ValueInfo &operand);
+/// 0 if the handle cannot be this operand; the higher, the better it fits. `op` may be null.
+int fitOf(const LiveHandle &handle, const OpInfo *op, const ValueInfo &operand);
 void addHandles(CompletionSite &site);
 /// After the colon of a transform op: all its types at once.
 void addTrailingTypes(CompletionSite &site);

@@ -119,6 +119,12 @@ void addState(Markup &out, const FileView &view, const HandleRecord &record,
     addInvalidation(out, view, *invalidation);
     return;
   }
+  if (record.failedDefinition && std::ranges::none_of(record.associations, [](auto seen) {
+        return seen.step->outcome == StepOutcome::Success;
+      })) {
+    out.strong("Not defined").text(": its step failed.");
+    return;
+  }
   out.strong("Live");
   const Statement *statement = view.outline().statementAt(offset);
   auto found = std::ranges::find_if(record.invalidations, [&](const InvalidatedHandle *candidate) {

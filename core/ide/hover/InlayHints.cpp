@@ -2,6 +2,7 @@
 
 #include "core/ide/HandleIndex.h"
 #include "core/ide/Wording.h"
+#include "core/ide/hover/HoverParts.h"
 #include "core/syntax/TokenReader.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -68,9 +69,7 @@ void addUnchanged(std::vector<InlayHint> &hints, const FileView &view, Range ran
                        "The payload is the same after this step"});
 }
 
-} // namespace
-
-std::vector<InlayHint> inlayHints(const FileView &view, Range range) {
+std::vector<InlayHint> allHints(const FileView &view, Range range) {
   const Outline &outline = view.outline();
   HandleIndex index(view);
   std::vector<InlayHint> hints;
@@ -104,6 +103,21 @@ std::vector<InlayHint> inlayHints(const FileView &view, Range range) {
                      "invalidates " + listNames(invalidated.names, kMaxInvalidated),
                      llvm::join(invalidated.reasons, "\n")});
   addUnchanged(hints, view, range);
+  return hints;
+}
+
+} // namespace
+
+std::vector<InlayHint> inlayHints(const FileView &view, Range range) {
+  std::vector<InlayHint> hints = allHints(view, range);
+  if (view.traced.isSettled() && view.traced.changedSinceTrace()) {
+    // A hint lies at the end of what it is about.
+    auto isTraced = [&](const InlayHint &hint) { return traceHoldsAt(view, hint.offset - 1); };
+    std::erase_if(hints, std::not_fn(isTraced));
+    LatestAnalysis nothing;
+    std::ranges::remove_copy_if(allHints({view.names, view.own, nothing}, range),
+                                std::back_inserter(hints), isTraced);
+  }
   std::ranges::stable_sort(hints, {}, &InlayHint::offset);
   return hints;
 }

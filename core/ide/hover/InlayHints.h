@@ -21,7 +21,8 @@ struct InlayHint {
   std::string tooltip;
 };
 
-/// The hints that lie in `range`, in text order.
+/// The hints that lie in `range`, in text order. Those of an outdated trace stand in only while the
+/// next run is to come.
 std::vector<InlayHint> inlayHints(const FileView &view, Range range);
 
 } // namespace tlsp

@@ -17,9 +17,9 @@ StatementId enclosingCallable(const IndexedFile &file, StatementId id) {
 
 } // namespace
 
-std::vector<Caller> findCallers(const LinkedFiles &linked, const Mention &mention) {
+std::vector<Caller> findCallers(const std::vector<Occurrence> &occurrences) {
   std::vector<Caller> callers;
-  for (const Occurrence &use : findOccurrences(linked, mention)) {
+  for (const Occurrence &use : occurrences) {
     if (use.role != Occurrence::Role::Use)
       continue;
     StatementId statement = enclosingCallable(*use.file, use.statement());

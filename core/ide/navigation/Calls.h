@@ -11,8 +11,8 @@ struct Caller {
   std::vector<Range> sites;
 };
 
-/// Those that refer to the symbol which `mention`, in the first of the files, names.
-std::vector<Caller> findCallers(const LinkedFiles &linked, const Mention &mention);
+/// Those that hold the uses among these occurrences of a symbol.
+std::vector<Caller> findCallers(const std::vector<Occurrence> &occurrences);
 
 struct Callee {
   /// The first of the sites.

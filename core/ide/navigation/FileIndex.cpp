@@ -1,6 +1,5 @@
 #include "core/ide/navigation/FileIndex.h"
 
-#include "core/ide/navigation/Navigation.h"
 #include "core/project/Files.h"
 
 #include <algorithm>
@@ -71,39 +70,6 @@ LinkedFiles FileIndex::withLibraries(const Project &project) {
   return linked;
 }
 
-LinkedFiles FileIndex::withUsers(const Project &project, std::string_view name,
-                                 const SearchScope &scope) {
-  LinkedFiles linked = withLibraries(project);
-  auto definer = std::ranges::find_if(
-      linked.files, [&](const IndexedFilePtr &file) { return findSequence(*file, name); });
-  SourceFile library = (definer == linked.files.end() ? linked.files.front() : *definer)->source();
-  if (library.path().empty())
-    return linked;
-
-  FoundFiles found = search(scope);
-  if (scope.folders.empty()) {
-    std::map<std::string, Read> beside;
-    searchFolder(folderOf(library.path()), false, beside, found.complete);
-    for (const auto &[path, read] : beside)
-      found.files.push_back(read.source);
-  }
-  linked.complete = found.complete;
-  for (std::size_t index = 0; index < found.files.size(); ++index) {
-    const SourceFile &candidate = found.files[index];
-    bool isOpen = index < scope.openFiles.size();
-    if (candidate.path().empty() || candidate.text().find("transform.") == std::string::npos ||
-        (!isOpen && (candidate.text().find(name) == std::string::npos ||
-                     (scope.overlay && scope.overlay(candidate.path())))))
-      continue;
-    Project user = openProject(of(candidate)->held, scope.overrides, scope.overlay);
-    if (std::ranges::any_of(user.inputs.libraries,
-                            [&](FileId id) { return isSame(user.inputs.files[id], library); }))
-      for (IndexedFilePtr &file : withLibraries(user).files)
-        addOnce(linked, std::move(file));
-  }
-  return linked;
-}
-
 void FileIndex::searchFolder(const std::string &folder, bool below,
                              std::map<std::string, Read> &found, bool &complete) {
   std::error_code error;
@@ -153,6 +119,8 @@ FoundFiles FileIndex::search(const SearchScope &scope) {
   std::map<std::string, Read> fresh;
   for (const std::string &folder : scope.folders)
     searchFolder(folder, true, fresh, found.complete);
+  for (const std::string &folder : scope.flatFolders)
+    searchFolder(folder, false, fresh, found.complete);
   onDisk = std::move(fresh);
   std::set<std::string_view> open;
   for (const SourceFile &file : scope.openFiles)

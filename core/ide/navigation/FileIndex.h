@@ -26,6 +26,8 @@ struct SearchScope {
   std::vector<SourceFile> openFiles;
   /// Searched with all below them.
   std::vector<std::string> folders;
+  /// Searched without what lies below them.
+  std::vector<std::string> flatFolders;
   /// What decides the libraries of the files that are found.
   Overrides overrides;
   Overlay overlay;
@@ -40,7 +42,6 @@ struct FoundFiles {
 /// Files that share named sequences. The first is the one that was asked about.
 struct LinkedFiles {
   std::vector<IndexedFilePtr> files;
-  bool complete = true;
 };
 
 /// Finds and outlines files on demand, and keeps what it can use again.
@@ -51,9 +52,6 @@ public:
 
   /// The project's main file, then its libraries.
   LinkedFiles withLibraries(const Project &project);
-  /// Those, and each script that links the file which defines the sequence `name`, with its own
-  /// libraries. If none of the former defines it, each script that links the main file.
-  LinkedFiles withUsers(const Project &project, std::string_view name, const SearchScope &scope);
   /// The open files, and the `.mlir` files of the folders.
   FoundFiles search(const SearchScope &scope);
   /// Of a file that the last search read from disk.

@@ -33,45 +33,32 @@ void addAll(std::vector<Occurrence> &found, const IndexedFilePtr &file,
     found.push_back({file, use});
 }
 
-void addImports(std::vector<Occurrence> &found, const IndexedFilePtr &file, std::string_view name,
-                const std::optional<Range> &within) {
+} // namespace
+
+std::vector<SequenceMentions> findSequenceMentions(const IndexedFilePtr &file,
+                                                   std::string_view name) {
   const Outline &outline = file->outline();
+  std::vector<SequenceMentions> found;
+  std::map<std::pair<std::size_t, const Definition *>, std::size_t> known;
   for (TokenId id = 0; id < outline.tokens.size(); ++id) {
     TokenKind kind = outline.tokens[id].kind;
     if ((kind != TokenKind::Symbol && kind != TokenKind::String) ||
-        file->names.bareName(id) != name || (within && !within->contains(outline.tokens[id].range)))
+        file->names.bareName(id) != name)
       continue;
-    if (std::optional<Mention> mention = file->names.mention(id);
-        mention && isImported(*file, *mention))
-      found.push_back({file, id, mention->isDefinition() ? Role::Declaration : Role::Use});
-  }
-}
-
-std::vector<Occurrence> findAcrossFiles(const LinkedFiles &linked, const Mention &mention) {
-  const IndexedFilePtr &home = linked.files.front();
-  std::string_view name = home->names.bareName(mention.token);
-  std::optional<Occurrence> body = findDefinition(linked, mention);
-  bool hasBody = body && body->role == Role::Definition;
-  // The sections of a file have only what a library defines in common.
-  std::optional<Range> section;
-  if (!hasBody || body->file == home)
-    section =
-        home->outline()
-            .sections[home->outline().sectionAt(home->outline().tokens[mention.token].range.begin)]
-            .range;
-  std::vector<Occurrence> found;
-  for (const IndexedFilePtr &file : linked.files) {
-    auto first = static_cast<std::ptrdiff_t>(found.size());
-    if (std::optional<Mention> own =
-            hasBody && body->file == file ? file->names.mention(body->token) : std::nullopt)
-      addAll(found, file, *own->definition);
-    addImports(found, file, name, file == home ? section : std::nullopt);
-    std::ranges::sort(found.begin() + first, found.end(), {}, &Occurrence::token);
+    std::optional<Mention> mention = file->names.mention(id);
+    if (!mention || !mayCrossFiles(*file, *mention))
+      continue;
+    std::size_t section = outline.sectionAt(outline.tokens[id].range.begin);
+    bool hasBody = !isImported(*file, *mention);
+    auto [entry, isNew] =
+        known.try_emplace({section, hasBody ? mention->definition : nullptr}, found.size());
+    if (isNew)
+      found.push_back({section, hasBody, {}});
+    found[entry->second].occurrences.push_back(
+        {file, id, mention->isDefinition() ? roleOf(outline, *mention->definition) : Role::Use});
   }
   return found;
 }
-
-} // namespace
 
 const Definition *findSequence(const IndexedFile &file, std::string_view name) {
   for (const Definition &definition : file.names.definitions())
@@ -110,11 +97,12 @@ std::optional<Occurrence> findDefinition(const LinkedFiles &linked, const Mentio
   return Occurrence{home, mention.definition->token, roleOf(home->outline(), *mention.definition)};
 }
 
-std::vector<Occurrence> findOccurrences(const LinkedFiles &linked, const Mention &mention,
+std::vector<Occurrence> findOccurrences(const IndexedFilePtr &home, const Mention &mention,
                                         bool wholeGroup) {
-  const IndexedFilePtr &home = linked.files.front();
   if (mayCrossFiles(*home, mention))
-    return findAcrossFiles(linked, mention);
+    for (SequenceMentions &same : findSequenceMentions(home, home->names.bareName(mention.token)))
+      if (std::ranges::count(same.occurrences, mention.token, &Occurrence::token) > 0)
+        return std::move(same.occurrences);
   if (!mention.definition)
     return {{home, mention.token}};
   std::vector<Occurrence> found;

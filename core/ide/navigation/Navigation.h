@@ -30,12 +30,23 @@ std::optional<Mention> subjectAt(const IndexedFile &file, Offset offset);
 /// Whether other files can share the name: a named sequence, or a symbol that is not defined here.
 bool mayCrossFiles(const IndexedFile &file, const Mention &mention);
 
-/// In these, `mention` lies in the first of the linked files.
-/// A declaration leads on to the body in another file, if one has it.
+/// What one section of a file means by a name that other files can share: one named sequence with
+/// its uses, or the uses that lack a definition.
+struct SequenceMentions {
+  std::size_t section = 0;
+  bool hasBody = false;
+  /// In text order, and never empty.
+  std::vector<Occurrence> occurrences;
+};
+std::vector<SequenceMentions> findSequenceMentions(const IndexedFilePtr &file,
+                                                   std::string_view name);
+
+/// `mention` lies in the first of the linked files. A declaration leads on to the body in another
+/// file, if one has it.
 std::optional<Occurrence> findDefinition(const LinkedFiles &linked, const Mention &mention);
-/// File by file, in text order. `%loops#1` gives the uses of that result alone, unless
+/// In its own file, in text order. `%loops#1` gives the uses of that result alone, unless
 /// `wholeGroup`.
-std::vector<Occurrence> findOccurrences(const LinkedFiles &linked, const Mention &mention,
+std::vector<Occurrence> findOccurrences(const IndexedFilePtr &home, const Mention &mention,
                                         bool wholeGroup = false);
 
 /// The places in the trailing location of the op whose name is at `offset`, aliases followed.

@@ -100,25 +100,9 @@ std::optional<Occurrence> findRival(const LinkedFiles &linked,
   }
   if (shared && linked.files.size() > 1)
     for (const IndexedFilePtr &file : linked.files)
-      if (const Definition *rival = findSequence(*file, name))
-        return Occurrence{file, rival->token};
+      if (std::vector<SequenceMentions> rivals = findSequenceMentions(file, name); !rivals.empty())
+        return *std::ranges::max_element(rivals.front().occurrences, {}, &Occurrence::role);
   return std::nullopt;
-}
-
-/// `entry-point=NAME` in settings comments and RUN lines.
-void renameEntryPoint(FileEdits &target, const Outline &outline, StringRef from, StringRef to) {
-  constexpr StringRef kKey = "entry-point=";
-  for (Range comment : outline.comments) {
-    StringRef text = outline.file.slice(comment);
-    for (std::size_t at = text.find(kKey); at != StringRef::npos; at = text.find(kKey, at + 1)) {
-      StringRef value = text.substr(at + kKey.size()).ltrim("\"'@").take_while([](char c) {
-        return llvm::isAlnum(c) || StringRef("_$.").contains(c);
-      });
-      auto begin = comment.begin + static_cast<Offset>(value.data() - text.data());
-      if (value == from)
-        target.edits.push_back({{begin, begin + static_cast<Offset>(from.size())}, to.str()});
-    }
-  }
 }
 
 std::string describePlace(const Occurrence &place, const IndexedFilePtr &from) {
@@ -129,17 +113,18 @@ std::string describePlace(const Occurrence &place, const IndexedFilePtr &from) {
 
 } // namespace
 
-std::string whyNotRenamable(const LinkedFiles &linked, const Mention &mention) {
-  const IndexedFile &home = *linked.files.front();
-  if (findDefinition(linked, mention))
-    return {};
+std::string whyNotRenamable(const References &references, const Mention &mention) {
+  const IndexedFile &home = *references.linked.files.front();
+  if (!references.gap.empty() || findDefinition(references.linked, mention))
+    return references.gap;
   return std::string(home.outline().text(home.outline().tokens[mention.token])) +
          " is not defined here or in a library, so it cannot be renamed";
 }
 
-Renaming renameAll(const LinkedFiles &linked, const Mention &mention, std::string_view newName) {
+Renaming renameAll(const References &references, const Mention &mention, std::string_view newName) {
+  const LinkedFiles &linked = references.linked;
   const IndexedFilePtr &home = linked.files.front();
-  if (std::string reason = whyNotRenamable(linked, mention); !reason.empty())
+  if (std::string reason = whyNotRenamable(references, mention); !reason.empty())
     return {{}, reason};
   char sigil = sigilOf(*home, mention);
   StringRef name = StringRef(newName).trim();
@@ -147,31 +132,24 @@ Renaming renameAll(const LinkedFiles &linked, const Mention &mention, std::strin
   std::string spelled = sigil + name.str();
   if (std::string rule = brokenNamingRule(mention.kind, name); !rule.empty())
     return {{}, "'" + spelled + "' is not a valid name: " + rule};
-  StringRef oldName = home->names.bareName(mention.token);
-  if (name == oldName)
+  if (name == StringRef(home->names.bareName(mention.token)))
     return {};
-  if (!linked.complete)
-    return {{},
-            "the workspace is too large to find every script that uses this sequence; open a "
-            "smaller folder to rename it"};
-
-  bool shared = mayCrossFiles(*home, mention);
-  std::vector<Occurrence> occurrences = findOccurrences(linked, mention, true);
-  if (std::optional<Occurrence> rival = findRival(linked, occurrences, sigil, name, shared))
+  if (std::optional<Occurrence> rival =
+          findRival(linked, references.occurrences, sigil, name, mayCrossFiles(*home, mention)))
     return {{}, spelled + " is already used on " + describePlace(*rival, home)};
 
   Renaming renaming;
-  for (const IndexedFilePtr &file : linked.files) {
-    FileEdits target{file->source(), {}};
-    for (const Occurrence &occurrence : occurrences)
-      if (occurrence.file == file)
-        target.edits.push_back({file->names.bareRange(occurrence.token), name.str()});
-    // With several sections, the comment names a sequence of each.
-    if (shared && !target.edits.empty() && file->outline().sections.size() == 1)
-      renameEntryPoint(target, file->outline(), oldName, name);
-    if (!target.edits.empty())
-      renaming.files.push_back(std::move(target));
-  }
+  auto replace = [&](const SourceFile &file, Range range) {
+    auto target = std::ranges::find(renaming.files, file.path(),
+                                    [](const FileEdits &other) { return other.file.path(); });
+    if (target == renaming.files.end())
+      target = renaming.files.insert(target, {file, {}});
+    target->edits.push_back({range, name.str()});
+  };
+  for (const Occurrence &place : references.occurrences)
+    replace(place.file->source(), place.file->names.bareRange(place.token));
+  for (const EntryPointName &place : references.entryPoints)
+    replace(place.file, place.range);
   return renaming;
 }
 

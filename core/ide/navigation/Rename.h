@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ide/navigation/Navigation.h"
+#include "core/ide/navigation/References.h"
 
 namespace tlsp {
 
@@ -15,10 +15,10 @@ struct Renaming {
   std::string refusal;
 };
 
-/// Why the name cannot be renamed at all; empty if it can. It lies in the first of the files.
-std::string whyNotRenamable(const LinkedFiles &linked, const Mention &mention);
+/// Why the name cannot be renamed everywhere; empty if it can.
+std::string whyNotRenamable(const References &references, const Mention &mention);
 
 /// `newName` may come with or without its sigil. A name that is taken is refused.
-Renaming renameAll(const LinkedFiles &linked, const Mention &mention, std::string_view newName);
+Renaming renameAll(const References &references, const Mention &mention, std::string_view newName);
 
 } // namespace tlsp

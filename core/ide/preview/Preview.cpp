@@ -101,14 +101,10 @@ PreviewTarget wholeScriptTarget(const Analysis &analysis) {
   return {found == sections.end() ? 0 : static_cast<std::uint32_t>(found - sections.begin())};
 }
 
-const Step *lastFinishedStep(const Analysis &analysis, const Step &aborted) {
-  const Step *last = nullptr;
-  for (const Step &step : analysis.sections[sectionOfStep(aborted.id)].steps) {
-    const Step *parent = findStep(analysis, step.parent);
-    if (step.outcome == StepOutcome::Success && parent && parent->outcome == StepOutcome::Aborted)
-      last = &step;
-  }
-  return last;
+const Step *abortedStep(const SectionAnalysis &section) {
+  auto found = std::ranges::find(section.steps.rbegin(), section.steps.rend(), StepOutcome::Aborted,
+                                 &Step::outcome);
+  return found == section.steps.rend() ? nullptr : &*found;
 }
 
 const Step *findStep(const Analysis &analysis, StepId id) {

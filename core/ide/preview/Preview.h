@@ -31,8 +31,8 @@ inline std::optional<Span> stepNameOf(const Analysis &analysis, StepId id) {
   const Step *step = findStep(analysis, id);
   return step ? std::optional(step->nameSpan) : std::nullopt;
 }
-/// The last step to finish before the job died in `aborted`; null if there was none.
-const Step *lastFinishedStep(const Analysis &analysis, const Step &aborted);
+/// The innermost step in which the run was aborted; null if it was not.
+const Step *abortedStep(const SectionAnalysis &section);
 /// Whether this is a transform op or lies inside one.
 bool isInScript(const Outline &outline, const Statement &statement);
 

@@ -28,8 +28,8 @@ Json itemOfTarget(Session &session, const Project &project, const Mention &menti
                   const std::string &uri) {
   std::optional<Occurrence> target = findDefinition(session.files.withLibraries(project), mention);
   if (!target || target->role != Occurrence::Role::Definition)
-    target = findDefinition(filesWithName(session, project, session.workspace.find(uri), mention),
-                            mention);
+    target = findDefinition(
+        referencesTo(session, project, session.workspace.find(uri), mention).linked, mention);
   return target ? itemOf(session, *target->file, target->statement(), uri) : Json();
 }
 
@@ -54,9 +54,9 @@ Json incomingCalls(Session &session, const Subject &subject) {
   std::optional<Mention> mention = subject.file->names.mentionAt(subject.offset);
   if (!mention || mention->kind != NameKind::Symbol)
     return calls;
-  LinkedFiles linked =
-      filesWithName(session, *subject.project, session.workspace.find(subject.uri), *mention);
-  for (const Caller &caller : findCallers(linked, *mention))
+  References references =
+      referencesTo(session, *subject.project, session.workspace.find(subject.uri), *mention);
+  for (const Caller &caller : findCallers(references.occurrences))
     calls.push_back({{"from", itemOf(session, *caller.file, caller.statement, subject.uri)},
                      {"fromRanges", rangesOf(session, caller.file->source(), caller.sites)}});
   return calls;

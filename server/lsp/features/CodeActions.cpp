@@ -8,6 +8,11 @@ namespace {
 
 constexpr const char *kQuickFix = "quickfix";
 constexpr const char *kPreviewKind = "source.showPayload";
+constexpr const char *kApplyFix = "transform-lsp.applyFix";
+
+bool takesLiterals(const Session &session) {
+  return !session.clientCapability("textDocument/codeAction/codeActionLiteralSupport").is_null();
+}
 
 /// Whether `context.only` lets this kind through.
 bool isAskedFor(const Json &params, const std::string &kind) {
@@ -84,18 +89,44 @@ Json actionsFor(const Session &session, const Json &params, const Document &docu
   return actions;
 }
 
+/// For a client that takes only commands: a fix becomes one that asks it to apply the edit.
+Json asCommands(const Session &session, const Document &document, const Json &actions) {
+  Json commands = Json::array();
+  for (const Json &action : actions) {
+    if (action.contains("command"))
+      commands.push_back(action["command"]);
+    else if (session.clientSupports("workspace/applyEdit"))
+      commands.push_back(
+          {{"title", action["title"]},
+           {"command", kApplyFix},
+           {"arguments", Json::array({document.uri, document.version, action["edit"]})}});
+  }
+  return commands;
+}
+
+void applyFix(Session &session, const Request &request) {
+  const Json &arguments = request.params().at("arguments");
+  if (arguments.at(1) != session.workspace.get(arguments.at(0).get<std::string>()).version)
+    throw RpcError(ErrorCode::RequestFailed, "the text has changed since this fix was offered");
+  session.rpc.call("workspace/applyEdit", {{"edit", arguments.at(2)}});
+  request.reply(nullptr);
+}
+
 } // namespace
 
 void addCodeActions(Session &session) {
   session.capabilities["codeActionProvider"] = true;
-  if (!session.clientCapability("textDocument/codeAction/codeActionLiteralSupport").is_null())
+  if (takesLiterals(session))
     session.capabilities["codeActionProvider"] = {
         {"codeActionKinds", Json::array({kQuickFix, kPreviewKind})}};
+  else
+    session.onCommand(kApplyFix, [&](const Request &request) { applyFix(session, request); });
   session.onDocumentRequest(
       "textDocument/codeAction", [&](const Request &request, Document &document) {
         Range range = session.convert.offsets(document.source(), request.params().at("range"));
         auto reply = [&session, &document, request, range] {
-          request.reply(actionsFor(session, request.params(), document, range));
+          Json actions = actionsFor(session, request.params(), document, range);
+          request.reply(takesLiterals(session) ? actions : asCommands(session, document, actions));
         };
         // A diagnostic that the client still shows may be one that only the run finds again.
         if (lookUp(request.params(), "context/diagnostics").size() >

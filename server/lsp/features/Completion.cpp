@@ -12,6 +12,7 @@ namespace {
 /// LSP's `CompletionItemKind`, in the order of `Completion::Kind`.
 constexpr auto kItemKinds = std::to_array({3, 9, 6, 18, 2, 7, 10, 14, 8, 12});
 constexpr int kSnippetFormat = 2;
+constexpr int kTriggeredByCharacter = 2;
 
 /// For a client without snippets, which also leaves the indentation to us.
 std::string plainText(const std::string &snippet, const SourceFile &file, Offset at) {
@@ -45,8 +46,9 @@ Json encode(const Session &session, const SourceFile &file, const CompletionDraf
     if (!item.detail.empty())
       json["detail"] = item.detail;
     if (!item.documentation.empty())
-      json["documentation"] = markdown ? Json{{"kind", "markdown"}, {"value", item.documentation}}
-                                       : Json(item.documentation);
+      json["documentation"] =
+          markdown ? Json{{"kind", "markdown"}, {"value", item.documentation.asMarkdown()}}
+                   : Json(item.documentation.asPlainText());
     items.push_back(std::move(json));
   }
   return {{"isIncomplete", draft.incomplete}, {"items", std::move(items)}};
@@ -56,7 +58,8 @@ void complete(Session &session, const Request &request, const Document &document
               const Catalog &catalog) {
   CompletionDraft draft =
       completeAt(session.workspace.view(document), session.files.withLibraries(*document.project()),
-                 catalog, session.cursor(request.params(), document));
+                 catalog, session.cursor(request.params(), document),
+                 lookUp(request.params(), "context/triggerKind") == kTriggeredByCharacter);
   if (!draft.question)
     return request.reply(encode(session, document.source(), draft));
   ProbeQuery question = *std::exchange(draft.question, std::nullopt);
@@ -73,7 +76,7 @@ void complete(Session &session, const Request &request, const Document &document
 
 void addCompletion(Session &session) {
   session.capabilities["completionProvider"] = {
-      {"triggerCharacters", {".", "%", "@", "!", "#", "^", "\"", "(", "[", "<", ":", ","}}};
+      {"triggerCharacters", {".", "%", "@", "!", "#", "^", "\"", "(", "<"}}};
   session.onDocumentRequest("textDocument/completion", [&](const Request &request,
                                                            Document &document) {
     // Which handles are alive is known once this very text is analysed.

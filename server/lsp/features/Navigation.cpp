@@ -37,12 +37,8 @@ Json definition(Session &session, const Json &params, const Document &document) 
   auto isSettled = [&] { return found && found->role == Role::Definition; };
   if (!isSettled())
     found = findDefinition(session.files.withLibraries(project), *mention);
-  if (!isSettled()) {
-    LinkedFiles linked = filesWithName(session, project, &document, *mention);
-    for (FileId id : project.inputs.neighbours)
-      linked.files.push_back(session.files.of(project.inputs.files[id]));
-    found = findDefinition(linked, *mention);
-  }
+  if (!isSettled())
+    found = findDefinition(referencesTo(session, project, &document, *mention).linked, *mention);
   return found ? Json::array({locationOf(session, *found, document)}) : Json::array();
 }
 
@@ -61,8 +57,8 @@ Json references(Session &session, const Json &params, const Document &document) 
   if (!mention)
     return locations;
   bool all = lookUp(params, "context/includeDeclaration") == true;
-  for (const Occurrence &place :
-       findOccurrences(filesWithName(session, *document.project(), &document, *mention), *mention))
+  References found = referencesTo(session, *document.project(), &document, *mention);
+  for (const Occurrence &place : found.occurrences)
     if (all || place.role == Role::Use)
       locations.push_back(locationOf(session, place, document));
   return locations;
@@ -73,7 +69,7 @@ Json highlights(Session &session, const Json &params, const Document &document) 
   Json found = Json::array();
   IndexedFilePtr home = session.files.of(document.outline());
   if (std::optional<Mention> mention = home->names.mentionAt(session.cursor(params, document)))
-    for (const Occurrence &place : findOccurrences({{home}}, *mention))
+    for (const Occurrence &place : findOccurrences(home, *mention))
       found.push_back({{"range", session.convert.range(document.source(), place.range())},
                        {"kind", static_cast<int>(place.role == Role::Use ? Read : Write)}});
   return found;

@@ -17,6 +17,7 @@ struct PreviewRequest {
   std::optional<StepId> step;
   Json position;
   bool original = false;
+  RenderStyle style = RenderStyle::Editor;
 };
 
 using Shown = std::function<void(const Outcome &, const Step *, RunResult)>;
@@ -87,7 +88,7 @@ private:
                                 const PreviewRequest &wanted) {
     return {.section = target.section,
             .step = target.step,
-            .style = RenderStyle::Editor,
+            .style = wanted.style,
             .withOriginal = wanted.original,
             .payloadSection = analysis.sections[target.section].payloadSection,
             .stepName = stepNameOf(analysis, target.step)};
@@ -106,12 +107,10 @@ private:
               const Shown &done) {
     const Analysis &analysis = outcome->analysis;
     PreviewTarget target = targetOf(session, *outcome->project->outline, analysis, wanted);
-    auto refuse = [&](const Step *step, RunResult rendering) {
+    if (std::optional<RunResult> refused = refusal(analysis, target, wanted)) {
       renderings.dropGuess();
-      done(*outcome, step, std::move(rendering));
-    };
-    if (std::optional<RunResult> refused = refusal(analysis, target, wanted))
-      return refuse(nullptr, std::move(*refused));
+      return done(*outcome, nullptr, std::move(*refused));
+    }
 
     const SectionAnalysis &section = analysis.sections[target.section];
     const Step *step = findStep(analysis, target.step);
@@ -121,24 +120,20 @@ private:
     const Step *widest = step || section.steps.empty() ? step : &section.steps.front();
     bool aborted = widest && widest->outcome == StepOutcome::Aborted;
     if (aborted) {
-      const Step *finished = lastFinishedStep(analysis, *widest);
-      if (!finished)
-        return refuse(step, withoutText(RunStatus::Failed, section.run.reason));
-      query.step = finished->id;
-      query.stepName = finished->nameSpan;
-      query.withBefore = false;
+      query.step = abortedStep(section)->id;
+      query.stepName = abortedStep(section)->nameSpan;
+      query.stopsBefore = true;
     }
 
-    last = {uri, query};
+    if (wanted.style == RenderStyle::Editor)
+      last = {uri, query};
     renderings.get(request, outcome->project, query,
                    [outcome, step, aborted, done, &section](JobResult<RunResult> result) {
                      if (auto *error = std::get_if<JobError>(&result))
                        return done(*outcome, step, withoutText(RunStatus::Failed, error->message));
                      auto &rendering = std::get<RunResult>(result);
-                     if (aborted) {
-                       rendering.before = std::exchange(rendering.after, {});
+                     if (aborted)
                        rendering.run = section.run;
-                     }
                      done(*outcome, step, std::move(rendering));
                    });
   }
@@ -166,7 +161,8 @@ Json encodeStep(const TraceJson &json, const Analysis &analysis, const Step &ste
 void preview(Session &session, Previewer &previewer, const Request &request, Document &document) {
   const Json &params = request.params();
   PreviewRequest wanted{stepIn(params), lookUp(params, "position"),
-                        lookUp(params, "original") == true};
+                        lookUp(params, "original") == true,
+                        lookUp(params, "asFile") == true ? RenderStyle::File : RenderStyle::Editor};
   auto reply = [&session, &document, request, original = wanted.original](
                    const Outcome &outcome, const Step *step, const RunResult &rendering) {
     TraceJson json{session.convert, outcome.project->inputs.files, document.uri};
@@ -204,9 +200,6 @@ std::string fileNameFor(const Project &project, const Step *step) {
 
 void showPayload(Session &session, Previewer &previewer, const Request &request,
                  ScratchFiles &scratch) {
-  auto command = request.params().at("command").get<std::string>();
-  if (command != kShowPayload)
-    throw RpcError(ErrorCode::InvalidParams, "unknown command " + command);
   const Json &arguments = request.params().at("arguments");
   Document &document = session.workspace.get(arguments.at(0).get<std::string>());
   previewer.renderWhenSettled(
@@ -248,12 +241,11 @@ void addPreview(Session &session) {
                                                      const Request &request, Document &document) {
     preview(session, previewer, request, document);
   });
-  session.capabilities["executeCommandProvider"]["commands"] = Json::array({kShowPayload});
-  session.rpc.onRequest("workspace/executeCommand",
-                        [&, &previewer = *previewer,
-                         scratch = std::make_shared<ScratchFiles>()](const Request &request) {
-                          showPayload(session, previewer, request, *scratch);
-                        });
+  session.onCommand(kShowPayload,
+                    [&, &previewer = *previewer,
+                     scratch = std::make_shared<ScratchFiles>()](const Request &request) {
+                      showPayload(session, previewer, request, *scratch);
+                    });
 }
 
 } // namespace tlsp::lsp

@@ -11,10 +11,8 @@ Json prepareRename(Session &session, const Json &params, const Document &documen
   std::optional<Mention> mention = home->names.mentionAt(session.cursor(params, document));
   if (!mention)
     return nullptr;
-  LinkedFiles linked = mention->definition
-                           ? LinkedFiles{{home}}
-                           : filesWithName(session, *document.project(), &document, *mention);
-  if (std::string reason = whyNotRenamable(linked, *mention); !reason.empty())
+  References references = referencesTo(session, *document.project(), &document, *mention);
+  if (std::string reason = whyNotRenamable(references, *mention); !reason.empty())
     throw RpcError(ErrorCode::RequestFailed, reason);
   // With its sigil and its `#1`: clients refuse a range that does not hold the cursor.
   Range range = home->outline().tokens[mention->token].range;
@@ -30,8 +28,9 @@ Json rename(Session &session, const Json &params, const Document &document) {
   std::optional<Mention> mention = home->names.mentionAt(session.cursor(params, document));
   if (!mention)
     throw RpcError(ErrorCode::RequestFailed, "there is no value, block, alias or symbol here");
-  Renaming renaming = renameAll(filesWithName(session, *document.project(), &document, *mention),
-                                *mention, params.at("newName").get<std::string>());
+  Renaming renaming = renameAll(
+      referencesTo(session, *document.project(), &document, *mention, /*wholeGroup=*/true),
+      *mention, params.at("newName").get<std::string>());
   if (!renaming.refusal.empty())
     throw RpcError(ErrorCode::RequestFailed, renaming.refusal);
 

@@ -9,7 +9,7 @@
 namespace tlsp::lsp {
 namespace {
 
-using Answer = Json (*)(const Session &, const Json &params, const Document &, const Outcome &);
+using Answer = Json (*)(Session &, const Json &params, const Document &, const Outcome &);
 
 /// What the run of this version gave, without steps that hover keeps from earlier ones.
 LatestAnalysis exactly(const Outcome &outcome) {
@@ -18,8 +18,7 @@ LatestAnalysis exactly(const Outcome &outcome) {
   return latest;
 }
 
-Json steps(const Session &session, const Json &params, const Document &document,
-           const Outcome &outcome) {
+Json steps(Session &session, const Json &params, const Document &document, const Outcome &outcome) {
   TraceJson json{session.convert, outcome.project->inputs.files, document.uri};
   return {{"steps", json.steps(outcome.analysis, lookUp(params, "holdings") != false)},
           {"runs", json.runs(outcome.analysis)}};
@@ -33,7 +32,11 @@ Json encodeHandle(const TraceJson &json, FileId file, const HandleState &state, 
                  {"definition", json.location({file, record.definition})},
                  {"state", "live"},
                  {"atCursor", atCursor}};
-  if (state.invalidation) {
+  if (state.failedDefinition) {
+    result["state"] = "invalidated";
+    result["reason"] = "the step that defines it failed";
+    result["killedAt"] = json.location(state.failedDefinition->nameSpan);
+  } else if (state.invalidation) {
     result["state"] = state.invalidation->isConsumed() ? "consumed" : "invalidated";
     result["reason"] = state.invalidation->reason();
     result["killedAt"] = json.location({file, state.invalidation->place().range});
@@ -43,7 +46,7 @@ Json encodeHandle(const TraceJson &json, FileId file, const HandleState &state, 
   return result;
 }
 
-Json handles(const Session &session, const Json &params, const Document &document,
+Json handles(Session &session, const Json &params, const Document &document,
              const Outcome &outcome) {
   const Analysis &analysis = outcome.analysis;
   std::optional<StepId> id = stepIn(params);
@@ -88,10 +91,16 @@ Json handles(const Session &session, const Json &params, const Document &documen
   return result;
 }
 
-Json decorate(const Session &session, const Json &, const Document &document,
+Json decorate(Session &session, const Json &params, const Document &script,
               const Outcome &outcome) {
+  const Json &library = lookUp(params, "library");
+  const Document &document =
+      library.is_null() ? script : session.workspace.get(library.get<std::string>());
   LatestAnalysis known = exactly(outcome);
-  Decorations marks = decorations({document.names(), known, known});
+  std::optional<FileId> file = library.is_null() ? kMainFile : known.idOf(document.source());
+  LatestAnalysis nothing;
+  Decorations marks = decorations({document.names(), library.is_null() ? known : document.latest(),
+                                   file ? known : nothing, file.value_or(kMainFile)});
   auto encode = [&](Range range) { return session.convert.range(document.source(), range); };
   Json result = {
       {"deadHandles", Json::array()}, {"consumed", Json::array()}, {"executed", Json::array()}};
@@ -104,6 +113,21 @@ Json decorate(const Session &session, const Json &, const Document &document,
                                   {"outcome", nameOf(entry.outcome)},
                                   {"count", entry.count}});
   return result;
+}
+
+Json listEntryPoints(Session &session, const Json &params, const Document &document) {
+  const Project &project = *document.project();
+  LinkedFiles linked = lookUp(params, "libraries") == true
+                           ? session.files.withLibraries(project)
+                           : LinkedFiles{{session.files.of(project.outline)}};
+  Json list = Json::array();
+  for (const IndexedFilePtr &file : linked.files)
+    for (const EntryPoint &entry : entryPoints(file->names, project.inputs.settings.entryName()))
+      list.push_back({{"name", entry.name},
+                      {"uri", session.convert.uri(file->source(), document.uri)},
+                      {"range", session.convert.range(file->source(), entry.range)},
+                      {"selected", entry.selected}});
+  return {{"version", document.version}, {"entryPoints", std::move(list)}};
 }
 
 /// `demandsRun` is false for what a client asks for unprompted after each edit.
@@ -128,14 +152,8 @@ void addRunRequests(Session &session) {
   answerWhenSettled(session, "transform/steps", steps, true);
   answerWhenSettled(session, "transform/handles", handles, true);
   answerWhenSettled(session, "transform/decorations", decorate, false);
-  session.answer("transform/entryPoints", [&](const Json &, Document &document) {
-    Json list = Json::array();
-    for (const EntryPoint &entry :
-         entryPoints(document.names(), document.project()->inputs.settings.entryName()))
-      list.push_back({{"name", entry.name},
-                      {"range", session.convert.range(document.source(), entry.range)},
-                      {"selected", entry.selected}});
-    return Json{{"version", document.version}, {"entryPoints", std::move(list)}};
+  session.answer("transform/entryPoints", [&](const Json &params, Document &document) {
+    return listEntryPoints(session, params, document);
   });
   session.answer("transform/payloads", [&](const Json &, Document &document) {
     Json paths = Json::array();

@@ -19,8 +19,14 @@ Json encode(const Session &session, const Signature &signature) {
     if (!parameter.documentation.empty())
       parameters.back()["documentation"] = parameter.documentation;
   }
-  // An index past the end is the only way to mark none.
-  std::size_t active = signature.active.value_or(parameters.size());
+  Json active = signature.active ? Json(*signature.active) : Json();
+  // In LSP 3.17 any index that marks no parameter means the first, unless there are none.
+  if (!signature.active &&
+      !session.clientSupports(
+          "textDocument/signatureHelp/signatureInformation/noActiveParameterSupport")) {
+    parameters.clear();
+    active = 0;
+  }
   Json information = {{"label", signature.label}, {"parameters", std::move(parameters)}};
   if (!signature.documentation.empty())
     information["documentation"] = signature.documentation;

@@ -20,6 +20,13 @@ void sendStatus(Session &session, const Document &document, const Progress &prog
                  {"version", document.version},
                  {"run", progress.run},
                  {"state", nameOf(progress.state)}};
+  const Inputs &inputs =
+      (progress.outcome ? progress.outcome->project : document.project())->inputs;
+  std::vector<FileId> used = inputs.libraries;
+  if (inputs.payload)
+    used.push_back(*inputs.payload);
+  for (FileId id : used)
+    params["files"].push_back(session.convert.uri(inputs.files[id], document.uri));
   if (progress.state == State::Idle) {
     const Outcome &outcome = *progress.outcome;
     params["runs"] = TraceJson{session.convert, outcome.project->inputs.files, document.uri}.runs(
@@ -49,7 +56,7 @@ private:
              [weak = weak_from_this()](const Json &) {
                if (std::shared_ptr<RunIndicator> self = weak.lock()) {
                  self->begun = true;
-                 self->send({{"kind", "begin"}, {"title", "Running " + self->name}});
+                 self->send({{"kind", "begin"}, {"title", withoutLinks("Running " + self->name)}});
                }
              });
   }

@@ -1,4 +1,5 @@
 #include "core/project/Files.h"
+#include "server/lsp/DiskPoller.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/Session.h"
 
@@ -39,17 +40,41 @@ void watchOutsideFiles(Session &session, const Inputs &inputs, std::set<std::str
     watch(session, "outside-files-" + std::to_string(watched.size()), patterns);
 }
 
+void changeOnDisk(Session &session, const std::string &path) {
+  session.convert.forgetLinks();
+  // The disk does not matter while a buffer stands for the file, but jobs read TableGen there.
+  if (!session.convert.openUri(path) || path.ends_with(".td"))
+    session.workspace.fileChanged(path, Scheduler::Cause::Load);
+}
+
+std::set<std::string> dependenciesOfAll(const Session &session) {
+  std::set<std::string> paths;
+  for (const auto &[uri, document] : session.workspace.documents())
+    if (document.isMlir())
+      paths.insert(document.project()->dependencies.begin(),
+                   document.project()->dependencies.end());
+  return paths;
+}
+
 } // namespace
 
 void addWatchedFiles(Session &session) {
-  session.rpc.onNotification("workspace/didChangeWatchedFiles", [&](const Json &params) {
-    for (const Json &event : params.at("changes")) {
-      auto uri = event.at("uri").get<std::string>();
-      // The disk does not matter while a buffer stands for the file, but jobs read TableGen there.
-      if (!session.workspace.find(uri) || uri.ends_with(".td"))
-        session.workspace.fileChanged(pathOfUri(uri), Scheduler::Cause::Load);
-    }
+  auto poller = std::make_shared<DiskPoller>(
+      session.loop, [&] { return dependenciesOfAll(session); },
+      [&](const std::string &path) { changeOnDisk(session, path); });
+  session.scheduler.listen([poller](const Document &document, const Progress &progress) {
+    if (progress.state == Progress::State::Analysing && !progress.outcome)
+      for (const std::string &path : document.project()->dependencies)
+        poller->add(path);
   });
+  session.rpc.onNotification("workspace/didChangeWatchedFiles",
+                             [&, &poller = *poller](const Json &params) {
+                               for (const Json &event : params.at("changes")) {
+                                 std::string path = pathOfUri(event.at("uri").get<std::string>());
+                                 poller.noteChange(path);
+                                 changeOnDisk(session, path);
+                               }
+                             });
   if (!session.clientSupports("workspace/didChangeWatchedFiles/dynamicRegistration"))
     return;
   session.rpc.onNotification("initialized", [&](const Json &) {
