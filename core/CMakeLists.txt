@@ -11,7 +11,8 @@ tlsp_layer(engines FOLDERS engines USES ir)
 tlsp_layer(builtin FOLDERS engines/builtin MLIR USES engines)
 tlsp_layer(driver FOLDERS engines/driver MLIR USES engines)
 tlsp_layer(rules MLIR USES findings PRIVATE engines lifetime
-           FOLDERS rules rules/support rules/reading rules/lifetime rules/script rules/run rules/result)
+           FOLDERS rules rules/support rules/reading rules/lifetime rules/script rules/run rules/result
+                   rules/causes rules/numbers rules/quality)
 tlsp_layer(execute FOLDERS execute execute/run USES project)
 tlsp_layer(lower FOLDERS execute/lower MLIR USES execute)
 tlsp_layer(query FOLDERS query MLIR USES catalog execute trace

@@ -6,6 +6,9 @@
 /// Every rule: the name of its file in core/rules, and its id. The order means nothing. Ids are
 /// public: users name them in settings and comments, so an id is never renamed or reused.
 #define TLSP_FOR_EACH_RULE(RULE)                                                                   \
+  RULE(AccumulatorInMemory, "accumulator-in-memory")                                               \
+  RULE(AllocInLoop, "alloc-in-loop")                                                               \
+  RULE(AllocaInLoop, "alloca-in-loop")                                                             \
   RULE(ArgumentAnnotation, "argument-annotation")                                                  \
   RULE(BadInterchange, "bad-interchange")                                                          \
   RULE(BadSettings, "bad-settings")                                                                \
@@ -21,22 +24,29 @@
   RULE(InvalidPayload, "invalid-payload")                                                          \
   RULE(LimitExceeded, "limit-exceeded")                                                            \
   RULE(LinkError, "link-error")                                                                    \
+  RULE(MisalignedTile, "misaligned-tile")                                                          \
   RULE(MisplacedOp, "misplaced-op")                                                                \
   RULE(MissingExpected, "missing-expected")                                                        \
   RULE(MlirWarning, "mlir-warning")                                                                \
+  RULE(NoEffect, "no-effect")                                                                      \
+  RULE(NotLowered, "not-lowered")                                                                  \
   RULE(NotRun, "not-run")                                                                          \
   RULE(NotVectorized, "not-vectorized")                                                            \
   RULE(OldSyntax, "old-syntax")                                                                    \
   RULE(OpaqueOp, "opaque-op")                                                                      \
+  RULE(PaddingNotNeutral, "padding-not-neutral")                                                   \
+  RULE(RecomputedProducer, "recomputed-producer")                                                  \
   RULE(Recursion, "recursion")                                                                     \
   RULE(RepeatedPayload, "repeated-payload")                                                        \
   RULE(ResultCount, "result-count")                                                                \
   RULE(SandboxDenied, "sandbox-denied")                                                            \
   RULE(ScriptOutput, "script-output")                                                              \
   RULE(SplitCount, "split-count")                                                                  \
+  RULE(StaleIndex, "stale-index")                                                                  \
   RULE(StepFailed, "step-failed")                                                                  \
   RULE(SuppressedFailure, "suppressed-failure")                                                    \
   RULE(SyntaxError, "syntax-error")                                                                \
+  RULE(TiledSoftmaxAxis, "tiled-softmax-axis")                                                     \
   RULE(Timeout, "timeout")                                                                         \
   RULE(TooManyTileSizes, "too-many-tile-sizes")                                                    \
   RULE(TrackingFailure, "tracking-failure")                                                        \
@@ -51,6 +61,7 @@
   RULE(UnusedSequence, "unused-sequence")                                                          \
   RULE(UseAfterConsume, "use-after-consume")                                                       \
   RULE(VectorTooSmall, "vector-too-small")                                                         \
+  RULE(WorkgroupMemory, "workgroup-memory")                                                        \
   RULE(WrongTarget, "wrong-target")                                                                \
   RULE(ZeroTileSizes, "zero-tile-sizes")
 

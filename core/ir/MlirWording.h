@@ -46,8 +46,13 @@ inline constexpr Phrase kInvalidAfterMerge = "failed to verify target op";
 // Interpreter and passes.
 inline constexpr Phrase kFailedToApply = "failed to apply";
 inline constexpr Phrase kExactlyOne = "exactly one";
+inline constexpr Phrase kExactly1 = "exactly 1";
 inline constexpr Phrase kSingle = "single";
 inline constexpr Phrase kNoSuchOption = "no such option ";
+inline constexpr Phrase kNotBufferized = "op was not bufferized";
+inline constexpr Phrase kNotEquivalent = "is not equivalent to the corresponding iter bbArg";
+inline constexpr Phrase kConflictRead = "READ: ";
+inline constexpr Phrase kConflictWrite = "CONFL-WRITE: ";
 
 // What `transform.print` writes.
 inline constexpr Phrase kPrintHeader = "[[[ IR printer: ";

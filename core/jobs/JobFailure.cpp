@@ -19,15 +19,17 @@ std::string textOf(const std::array<char, Size> &field) {
   return {field.data(), strnlen(field.data(), Size)};
 }
 
+bool isSound(Span span, const Inputs &inputs) {
+  return span.file < inputs.files.size() && span.range.begin <= span.range.end &&
+         span.range.end <= inputs.files[span.file].size();
+}
+
 std::vector<Activity::Frame> framesOf(const JobStatus &status, const Inputs &inputs) {
-  auto isSound = [&](Span span) {
-    return span.file < inputs.files.size() && span.range.begin <= span.range.end &&
-           span.range.end <= inputs.files[span.file].size();
-  };
   const Activity &activity = status.activity;
   std::vector<Activity::Frame> frames;
   for (std::size_t index = 0; index < activity.depth && index < activity.frames.size(); ++index)
-    if (isSound(activity.frames[index].name) && isSound(activity.frames[index].statement))
+    if (isSound(activity.frames[index].name, inputs) &&
+        isSound(activity.frames[index].statement, inputs))
       frames.push_back(activity.frames[index]);
   return frames;
 }
@@ -95,6 +97,28 @@ const char *ruleOf(State state) {
   default:
     return rule::kCrash;
   }
+}
+
+/// Where a run is out of time or memory, the step that made the payload so large is the cause.
+void blameGrowth(const JobStatus &status, const Inputs &inputs, Finding &limit,
+                 std::vector<Finding> &findings) {
+  const Activity::Growth &growth = status.activity.growth;
+  if ((status.state != State::OutOfTime && status.state != State::OutOfMemory) || growth.to == 0 ||
+      !isSound(growth.name, inputs) || growth.name == limit.span)
+    return;
+  std::string deed = textOf(growth.opName) + " grew the payload from " +
+                     std::to_string(growth.from) + " to " + countOf(growth.to, "op");
+  limit.message += "; before it, " + deed;
+  limit.related.push_back({growth.name, "the payload grew here"});
+  if (std::ranges::none_of(findings, [&](const Finding &other) {
+        return other.span == growth.name && other.severity <= Severity::Warning;
+      }))
+    findings.push_back({limit.rule,
+                        Severity::Warning,
+                        growth.name,
+                        deed + ", and a later step then ran into a limit; take smaller tiles, "
+                               "vectors or unroll factors",
+                        {{limit.span, "the run ends here"}}});
 }
 
 Span firstTokenOf(const Outline &outline, Range section) {
@@ -165,6 +189,7 @@ std::optional<FailedStep> recordFailure(const JobStatus &status, const Project &
   section.run.reason = error.message;
   section.run.stoppedAt = finding.span;
   section.matchesUpstream = false;
+  blameGrowth(status, project.inputs, finding, findings);
   findings.push_back(std::move(finding));
   if (parent == kNoStep)
     return std::nullopt;

@@ -231,6 +231,7 @@ private:
     to.defines = layer.defines;
     to.consumedOperands = layer.consumedOperands;
     to.severities = layer.severities;
+    to.workgroupKilobytes = layer.workgroupKilobytes.value_or(to.workgroupKilobytes);
     to.execution = layer.execution;
     to.limits.timeoutSeconds = layer.timeoutSeconds.value_or(to.limits.timeoutSeconds);
     to.limits.memoryMegabytes = layer.memoryMegabytes.value_or(to.limits.memoryMegabytes);

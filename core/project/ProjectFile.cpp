@@ -38,7 +38,8 @@ constexpr auto kSettingKeys = std::to_array<std::string_view>({"payload",
                                                                "sizes",
                                                                "seed",
                                                                "rtol",
-                                                               "atol"});
+                                                               "atol",
+                                                               "workgroupMemory"});
 constexpr auto kTopKeys = std::to_array<std::string_view>({"$schema", "version", "overrides"});
 constexpr auto kOverrideKeys = std::to_array<std::string_view>({"files"});
 constexpr auto kLevels =
@@ -185,7 +186,7 @@ private:
       readConsumes(layer, node);
     else if (key == "rules")
       readRules(layer, node);
-    else if (key == "timeout" || key == "memory")
+    else if (key == "timeout" || key == "memory" || key == "workgroupMemory")
       readLimit(layer, node);
     else if (llvm::is_contained(ExecutionSettings::kKeys, key))
       readForExecution(layer.execution, node);
@@ -282,6 +283,10 @@ private:
       if (expect(node, value.is_number() && value > 0 && value <= kMaxTimeoutSeconds,
                  "a number of seconds, above 0 and up to a day"))
         layer.timeoutSeconds = value.get<double>();
+    } else if (node.key == "workgroupMemory") {
+      if (expect(node, value.is_number_unsigned() && value <= kMaxWorkgroupKilobytes,
+                 "a whole number of kilobytes"))
+        layer.workgroupKilobytes = value.get<std::uint64_t>();
     } else if (expect(node,
                       value.is_number_unsigned() && value >= kMinMemoryMegabytes &&
                           value <= kMaxMemoryMegabytes,

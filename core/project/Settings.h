@@ -64,6 +64,8 @@ struct Settings {
 
   /// By rule id; no value turns the rule off.
   std::map<std::string, std::optional<Severity>> severities;
+  /// The workgroup memory that one GPU kernel may use.
+  std::uint64_t workgroupKilobytes = 48;
   Limits limits;
   ExecutionSettings execution;
   /// A template with values may still hold a bare word that has none.

@@ -16,7 +16,7 @@ using llvm::StringRef;
 constexpr auto kKeys = std::to_array<std::string_view>(
     {"payload", "library", "entry-point", "root-tag", "bind", "passes-before",
      "allow-unregistered-dialects", "run", "template", "define", "timeout", "sizes", "seed", "rtol",
-     "atol", "ignore", "ignore-file"});
+     "atol", "workgroup-memory", "ignore", "ignore-file"});
 
 /// The statement that a comment is on or above, with the rest of that line.
 Range scopeOf(const Outline &outline, Range comment) {
@@ -124,6 +124,8 @@ private:
       define(value);
     else if (key == "timeout")
       setTimeout(value);
+    else if (key == "workgroup-memory")
+      setWorkgroupMemory(value);
     else if (llvm::is_contained(ExecutionSettings::kKeys, std::string_view(key)))
       setForExecution(key, value);
     else
@@ -161,6 +163,14 @@ private:
   void setForExecution(StringRef key, StringRef value) {
     if (std::optional<std::string> wanted = result.layer.execution.set(key, value))
       report(value, "'" + key + "' needs " + *wanted + ", not '" + value + "'");
+  }
+
+  void setWorkgroupMemory(StringRef value) {
+    std::uint64_t kilobytes = 0;
+    if (!value.getAsInteger(10, kilobytes) && kilobytes <= kMaxWorkgroupKilobytes)
+      result.layer.workgroupKilobytes = kilobytes;
+    else
+      report(value, "'workgroup-memory' is a whole number of kilobytes, not '" + value + "'");
   }
 
   void bind(StringRef value) {

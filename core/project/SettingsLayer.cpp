@@ -17,7 +17,7 @@ void SettingsLayer::overrideWith(const SettingsLayer &stronger) {
   take(&Self::payload, &Self::libraries, &Self::entryPoint, &Self::rootTag, &Self::bindings,
        &Self::passesBefore, &Self::allowUnregisteredDialects, &Self::run, &Self::isTemplate,
        &Self::drivers, &Self::tablegenFiles, &Self::tablegenIncludes, &Self::timeoutSeconds,
-       &Self::memoryMegabytes);
+       &Self::memoryMegabytes, &Self::workgroupKilobytes);
   for (const auto &[name, value] : stronger.defines)
     defines[name] = value;
   for (const auto &[name, operands] : stronger.consumedOperands)

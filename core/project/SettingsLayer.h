@@ -13,6 +13,7 @@ inline constexpr FileId kProjectFileId = std::numeric_limits<FileId>::max();
 inline constexpr double kMaxTimeoutSeconds = 86400;
 inline constexpr std::uint64_t kMinMemoryMegabytes = 64;
 inline constexpr std::uint64_t kMaxMemoryMegabytes = 1U << 20U;
+inline constexpr std::uint64_t kMaxWorkgroupKilobytes = 1U << 20U;
 
 struct NamedPath {
   /// Absolute.
@@ -41,6 +42,7 @@ struct SettingsLayer {
   std::optional<std::vector<NamedPath>> tablegenIncludes;
   std::map<std::string, std::vector<std::uint32_t>> consumedOperands;
   std::map<std::string, std::optional<Severity>> severities;
+  std::optional<std::uint64_t> workgroupKilobytes;
   std::optional<double> timeoutSeconds;
   std::optional<std::uint64_t> memoryMegabytes;
   ExecutionSettings execution;

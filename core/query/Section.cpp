@@ -70,14 +70,15 @@ bool answer(JobContext &job, const BlameQuery &query) {
   Program &program = load(job, query.request);
   std::uint32_t sent = 0;
   bool stands = false;
+  InvalidPayloadWording wording(program.source);
   auto suspect = [&](mlir::Operation *step, llvm::ArrayRef<MlirDiagnostic> errors) {
     stands = step != nullptr;
     if (stands)
-      job.send(describeInvalidPayload(program.source, step, errors));
+      job.send(wording.describe(step, errors));
     else
       job.send(Withdrawal{sent++});
   };
-  BuiltinEngine(job).verifyEachStep(program, query.request.base, query.before, suspect);
+  BuiltinEngine(job).verifyEachStep(program, query.request.base, query.before, wording, suspect);
   return stands;
 }
 

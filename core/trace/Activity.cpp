@@ -18,6 +18,12 @@ Activity &Activity::current() { return *recorded; }
 
 void Activity::recordIn(Activity &activity) { recorded = &activity; }
 
+void Activity::noteGrowth(Span name, std::string_view opName, std::uint64_t from,
+                          std::uint64_t to) {
+  growth = {name, from, to};
+  store(growth.opName, opName);
+}
+
 ActivityScope::ActivityScope(Span name, Span statement, std::string_view opName, std::uint64_t step,
                              std::uint32_t iteration, std::string_view sequence) {
   Activity &activity = Activity::current();

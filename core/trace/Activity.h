@@ -33,10 +33,24 @@ struct Activity {
     std::array<char, 96> sequence{};
   };
 
+  /// The script op that has made most of the payload, if one has blown it up.
+  struct Growth {
+    Span name;
+    /// The payload's size without what that op has added, and with it. 0 if there is no such op.
+    std::uint64_t from = 0;
+    std::uint64_t to = 0;
+    /// Ends in a zero byte.
+    std::array<char, 96> opName{};
+  };
+
   Phase phase = Phase::Reading;
   /// May exceed the number of frames; the innermost then takes the last one.
   std::uint32_t depth = 0;
   std::array<Frame, 64> frames;
+
+  Growth growth;
+
+  void noteGrowth(Span name, std::string_view opName, std::uint64_t from, std::uint64_t to);
 
   /// Where this process records its activity.
   static Activity &current();

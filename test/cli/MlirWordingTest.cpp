@@ -26,8 +26,19 @@ std::vector<Mistake> mistakes() {
       )";
   const std::string generalize = "transform.structured.generalize %mm : (!op) -> !op\n";
   const std::string call = match + "transform.include @h failures(propagate) (%mm) : (!op) -> ()";
+  const std::string bufferize =
+      match + "transform.bufferization.one_shot_bufferize %fn : (!op) -> !op";
   const std::string yield = "{\n transform.yield\n }";
   return {
+      {{kExactly1},
+       script(match + "transform.structured.pack %all packed_sizes = [8] : (!op) -> !op")},
+      {{kNotBufferized},
+       script(bufferize, "func.func @f(%t: tensor<4xf32>) -> tensor<4xf32> {\n"
+                         "%r = arith.negf %t : tensor<4xf32>\n return %r : tensor<4xf32> }")},
+      {{kNotEquivalent},
+       script(bufferize, "func.func @f(%t: tensor<4xf32>, %u: tensor<4xf32>, %n: index) {\n"
+                         "scf.for %i = %n to %n step %n iter_args(%a = %t) -> tensor<4xf32> {\n"
+                         "scf.yield %u : tensor<4xf32> }\n return }")},
       {{kUndeclaredValue}, script("transform.print %none : !op")},
       {{kNoEntryPoint}, "func.func private @f()"},
       {{kUndefinedAlias}, "func.func private @f(!none)"},
@@ -128,6 +139,17 @@ TEST_F(MlirWording, MlirOptSaysEveryPhrase) {
   folder.write("print.mlir", script("transform.print"));
   for (llvm::StringRef phrase : {kPrintHeader, kTopLevel})
     expect(phrase, runMlirOpt({"print.mlir", "--transform-interpreter"}).out);
+
+  folder.write("conflict.mlir", R"(
+    func.func @f(%t: tensor<4xf32>, %v: f32, %i: index) -> (tensor<4xf32>, tensor<4xf32>) {
+      %new = tensor.insert %v into %t[%i] : tensor<4xf32>
+      return %t, %new : tensor<4xf32>, tensor<4xf32>
+    })");
+  for (llvm::StringRef phrase : {kConflictRead, kConflictWrite})
+    expect(phrase,
+           runMlirOpt({"conflict.mlir", "--one-shot-bufferize=bufferize-function-boundaries "
+                                        "test-analysis-only print-conflicts"})
+               .out);
 
   // Each library is valid, and together they recurse.
   auto library = [&](const std::string &own, const std::string &other) {

@@ -12,6 +12,87 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
+TEST(Timeout, NamesTheStepThatBlewThePayloadUp) {
+  auto withFactor = [](const std::string &factor) {
+    return check(
+        script(R"(%loop = transform.structured.match ops{["scf.for"]} in %root : (!op) -> !op
+      transform.loop.unroll %loop {factor = )" +
+                   factor + R"(} : !op
+      %fn = transform.structured.match attributes {sym_name = "flat"} in %root : (!op) -> !op
+      transform.apply_patterns to %fn {
+        transform.apply_patterns.vector.lower_shape_cast
+        transform.apply_patterns.vector.lower_transpose
+        transform.apply_patterns.canonicalization
+      } : !op)",
+               R"(
+      func.func @flat(%a: vector<1x4xf32>) -> vector<4x1xf32> {
+        %r = vector.transpose %a, [1, 0] : vector<1x4xf32> to vector<4x1xf32>
+        return %r : vector<4x1xf32>
+      }
+      func.func @loop(%m: memref<?xindex>, %n: index, %one: index) {
+        scf.for %i = %one to %n step %one {
+          memref.store %i, %m[%i] : memref<?xindex>
+        }
+        return
+      })"),
+        {}, {.timeoutSeconds = 1});
+  };
+  Analysed large = withFactor("500");
+  ASSERT_THAT(large.brief(), ElementsAre("4: warning timeout transform.loop.unroll",
+                                         "6: error timeout transform.apply_patterns"));
+  for (const Finding &finding : large.findings)
+    EXPECT_THAT(finding.message, HasSubstr("loop.unroll grew the payload from 10 to "));
+  EXPECT_THAT(withFactor("4").brief(), ElementsAre("6: error timeout transform.apply_patterns"));
+}
+
+/// A `foreach_match` whose first matcher takes every linalg op, and whose second has `lines`.
+Analysed checkSecondMatcher(const std::string &lines) {
+  return check(
+      script("%fn = transform.structured.match ops{[\"func.func\"]} in %root : (!op) -> !op\n"
+             "%r = transform.foreach_match in %fn @any -> @act, @second -> @act"
+             " : (!op) -> !op",
+             kMatmulPayload, R"(
+    transform.named_sequence @any(%op: !op {transform.readonly}) -> !op {
+      transform.match.operation_name %op ["linalg.fill", "linalg.matmul"] : !op
+      transform.yield %op : !op
+    }
+    transform.named_sequence @act(%op: !op {transform.readonly}) { transform.yield }
+    transform.named_sequence @second(%op: !op {transform.readonly}) -> !op {
+    )" + lines + "\n transform.yield %op : !op\n }\n"));
+}
+
+TEST(UnmatchedMatcher, IsShadowedOnlyIfItWouldAccept) {
+  auto messageFor = [](const std::string &name) {
+    return checkSecondMatcher("transform.match.operation_name %op [\"" + name + "\"] : !op")
+        .only(rule::kUnmatchedMatcher)
+        .message;
+  };
+  EXPECT_THAT(messageFor("linalg.matmul"),
+              HasSubstr("accept a linalg.matmul, but @any comes first"));
+  EXPECT_THAT(messageFor("linalg.generic"), HasSubstr("matches none"));
+}
+
+TEST(UnmatchedMatcher, TryingOneLeavesNoOutput) {
+  const std::string isMatmul = "transform.match.operation_name %op [\"linalg.matmul\"] : !op\n";
+  for (const char *speaks :
+       {"transform.print %op : !op", "transform.debug.emit_remark_at %op, \"seen\" : !op"}) {
+    Analysed result = checkSecondMatcher(isMatmul + speaks);
+    EXPECT_THAT(result.findings,
+                ElementsAre(testing::Field(&Finding::rule, rule::kUnmatchedMatcher)))
+        << speaks;
+  }
+}
+
+TEST(WorkgroupMemory, TakesItsBudgetFromTheProjectFile) {
+  std::string text(findRule(rule::kWorkgroupMemory)->repaired);
+  ScratchFolder folder;
+  folder.write(".transform-lsp.json", R"({"version": 1, "workgroupMemory": 8})");
+  EXPECT_THAT(check(text, folder.write("a.mlir", text)).only(rule::kWorkgroupMemory).message,
+              HasSubstr("16 KB of workgroup memory, over the budget of 8 KB"));
+  text += "// transform-lsp: workgroup-memory=lots\n";
+  EXPECT_THAT(check(text).only(rule::kBadSettings).message, HasSubstr("number of kilobytes"));
+}
+
 TEST(EntryPoint, OneThatTheSettingsNameMustExist) {
   Analysed result = check(script(""), {}, {.entryPoint = "schedule"});
   EXPECT_THAT(result.brief(), ElementsAre("2: error entry-point transform.named_sequence"));

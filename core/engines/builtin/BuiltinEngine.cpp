@@ -73,14 +73,15 @@ RunResult BuiltinEngine::run(Program &program, RunRequest request, RunChecks *ch
   return result;
 }
 
-void BuiltinEngine::verifyEachStep(Program &program, StepId base, StepId before, Suspect suspect) {
+void BuiltinEngine::verifyEachStep(Program &program, StepId base, StepId before,
+                                   StepObserver &observer, Suspect suspect) {
   // The steps before one that hangs may have taken most of the time limit.
   if (before != kNoStep)
     host.startRunClock();
   StepVerifier verifier(program, before, suspect);
   Run run(program);
   run.options.base = base;
-  run.options.observers = {&verifier};
+  run.options.observers = {&verifier, &observer};
   if (!run.refusal)
     run.execute();
 }

@@ -17,7 +17,8 @@ public:
   /// error and notes; and null when the payload is valid again.
   using Suspect = llvm::function_ref<void(mlir::Operation *, llvm::ArrayRef<MlirDiagnostic>)>;
   /// Runs up to the step `before`, or to the end, and verifies the payload after each step.
-  void verifyEachStep(Program &program, StepId base, StepId before, Suspect suspect);
+  void verifyEachStep(Program &program, StepId base, StepId before, StepObserver &observer,
+                      Suspect suspect);
 
 private:
   CheckpointHost &host;

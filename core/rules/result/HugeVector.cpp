@@ -1,12 +1,11 @@
 #include "core/ir/ScriptOps.h"
 #include "core/rules/result/Vectorizing.h"
+#include "core/rules/support/DeadOps.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Sizes.h"
 #include "core/rules/support/Wording.h"
 
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
-#include "mlir/Interfaces/SideEffectInterfaces.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace tlsp {
@@ -27,25 +26,6 @@ mlir::VectorType hugeResultOf(mlir::Operation *op) {
     if (auto vector = llvm::dyn_cast<mlir::VectorType>(type); vector && isHuge(vector.getShape()))
       return vector;
   return nullptr;
-}
-
-/// Fusion leaves the untiled producers behind, unused, and rewriting erases them first.
-bool isDead(mlir::Operation *op) {
-  llvm::SetVector<mlir::Operation *> users;
-  users.insert(op);
-  for (std::size_t next = 0; next < users.size(); ++next) {
-    if (!mlir::wouldOpBeTriviallyDead(users[next]))
-      return false;
-    users.insert_range(users[next]->getUsers());
-  }
-  return true;
-}
-
-std::string shapeText(llvm::ArrayRef<std::int64_t> shape) {
-  std::string text;
-  for (std::int64_t size : shape)
-    text += concat(text.empty() ? "" : "x", size < 0 ? "?" : std::to_string(size));
-  return text;
 }
 
 class HugeVectorObserver : public RuleObserver {

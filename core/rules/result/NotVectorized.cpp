@@ -1,4 +1,5 @@
 #include "core/ir/ScriptOps.h"
+#include "core/rules/causes/Preconditions.h"
 #include "core/rules/result/Vectorizing.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Failures.h"
@@ -14,12 +15,15 @@ namespace {
 std::optional<Prediction> predictFailure(RuleContext &context, const RunningStep &step) {
   if (!isTransformOp(step.op, "structured.vectorize"))
     return std::nullopt;
-  for (mlir::Operation *target : step.operands[0].ops)
-    if (std::string why = whyNotVectorized(target, step.op); !why.empty())
-      return predictionAbout(context, target, Prediction::Effect::Fails, rule::kNotVectorized,
-                             context.source.nameSpan(step.op),
-                             concat("vectorize fails on the ", target->getName(), ": ", why));
-  return std::nullopt;
+  Cause cause = findCause({context.source, step, nullptr}, [](const Attempt &attempt) {
+    return whyNotVectorized(attempt.target, attempt.step.op);
+  });
+  if (cause.culprits.empty())
+    return std::nullopt;
+  Finding finding{rule::kNotVectorized, Severity::Error, context.source.nameSpan(step.op),
+                  "vectorize fails on " + describeCause(context.source, step, cause)};
+  cause.culprits.front().linkFrom(finding, context.source);
+  return Prediction{Prediction::Effect::Fails, std::move(finding)};
 }
 
 class NotVectorizedObserver : public RuleObserver {

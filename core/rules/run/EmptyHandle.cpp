@@ -1,4 +1,5 @@
 #include "core/ir/ScriptOps.h"
+#include "core/rules/run/MatchFilters.h"
 #include "core/rules/support/Example.h"
 #include "core/rules/support/Scripts.h"
 #include "core/rules/support/StatementText.h"
@@ -83,6 +84,8 @@ private:
     if (step.hasStandIns)
       return finding;
     llvm::SmallVector<llvm::StringRef> sought = opNamesSought(step.op);
+    if (explainFilters(finding, source, step))
+      return finding;
     auto present = candidatesOf(step).sorted();
     for (const auto &[name, count] : present)
       if (llvm::is_contained(sought, name)) {
@@ -121,7 +124,8 @@ extern const Rule kEmptyHandleRule{
     .summary = "A match finds nothing.",
     .explanation =
         "Most steps do nothing on an empty handle, and succeed. The message lists the ops that are "
-        "there instead. Only the first empty handle of a chain is reported. A match that runs "
+        "there instead, or the attribute or type in which the nearest differs. Only the first "
+        "empty handle of a chain is reported. A match that runs "
         "several times is reported only if it never finds anything, and one whose result is "
         "counted, tested for being empty or only hoisted from is left alone.",
     .broken = TLSP_EXAMPLE(R"(

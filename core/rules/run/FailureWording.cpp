@@ -2,6 +2,7 @@
 
 #include "core/ir/MlirWording.h"
 #include "core/ir/ScriptOps.h"
+#include "core/rules/causes/Preconditions.h"
 #include "core/rules/support/Failures.h"
 #include "core/rules/support/Scripts.h"
 #include "core/rules/support/Wording.h"
@@ -19,13 +20,17 @@ public:
   bool beforeStep(const RunningStep &step) override {
     lastStarted = step.id;
     targets.clear();
-    if (!step.operands.empty())
-      for (mlir::Operation *op : step.operands.front().ops)
-        targets.push_back({op->getName(), op->getLoc()});
-    return true;
+    causes.clear();
+    if (step.operands.empty() || (effect == FailureEffect::Suppressed && !isUnderSuppression(step)))
+      return true;
+    for (mlir::Operation *op : step.operands.front().ops)
+      targets.emplace_back(op);
+    causes = findCauses(source, step, Precondition::Breach::Fails, &names);
+    return effect != FailureEffect::Fatal || !refuseCrash(step);
   }
 
   void afterStep(const RunningStep &step, const StepResult &result) override {
+    names.afterStep(step, result);
     if (!result.failure || result.failure->effect != effect)
       return;
     const Failure &failure = *result.failure;
@@ -34,17 +39,29 @@ public:
     mlir::Operation *blamed = blamedOp(step, failure);
     if (context.hasError(step.op) || context.hasError(blamed))
       return;
-    if (step.id != lastStarted)
+    if (step.id != lastStarted) {
       targets.clear();
+      causes.clear();
+    }
     reportFailure(context, step, failure, word(step, blamed, failure));
   }
 
 private:
-  /// A payload op of the first operand, as it was before the step.
-  struct Target {
-    mlir::OperationName name;
-    mlir::Location location;
-  };
+  static bool isUnderSuppression(const RunningStep &step) {
+    return step.parent && (suppressesFailures(step.parent->op) || isUnderSuppression(*step.parent));
+  }
+
+  bool refuseCrash(const RunningStep &step) const {
+    std::vector<Cause> crashes = findCauses(source, step, Precondition::Breach::Crashes);
+    if (crashes.empty())
+      return false;
+    Finding finding{rule::kStepFailed, Severity::Error, source.nameSpan(step.op),
+                    concat(displayName(step.op), " would crash on ",
+                           describeCause(source, step, crashes.front()))};
+    linkFirstFew(finding, crashes.front().culprits);
+    context.report(step.op, std::move(finding));
+    return true;
+  }
 
   /// The script op that MLIR's first error names, which for a terminator is not the step's own.
   mlir::Operation *blamedOp(const RunningStep &step, const Failure &failure) const {
@@ -66,15 +83,26 @@ private:
 
   Finding word(const RunningStep &step, mlir::Operation *blamed, const Failure &failure) const {
     Finding finding{rule::kStepFailed, Severity::Error, source.nameSpan(blamed), ""};
-    std::string cause = causeOf(failure);
-    finding.message = concat(displayName(step.op), " failed", failedTargets(step, failure),
-                             cause.empty() ? ", and MLIR gives no reason" : ": ", cause,
-                             operandHint(step, cause));
-    relateDiagnostics(finding, failure.diagnostics);
-    if (finding.related.empty())
-      for (const Target &target : llvm::ArrayRef(targets).take_front(3))
-        relate(finding, source.span(target.location),
-               concat("the ", target.name, " comes from here"));
+    if (const Cause *cause = brokenPrecondition(failure)) {
+      finding.message =
+          concat(displayName(step.op), " failed on ", describeCause(source, step, *cause));
+      linkFirstFew(finding, cause->culprits);
+      relateDiagnostics(finding, failure.diagnostics);
+    } else {
+      std::string reason = reasonOfMlir(failure);
+      if (reason.empty())
+        reason = causeByElimination(step.op);
+      std::vector<OpSketch> failed = failedTargets(failure);
+      finding.message = concat(
+          displayName(step.op), " failed",
+          failed.empty() ? ""
+                         : " on " + someOf(source, step.op->getOperand(0), failed, targets.size()),
+          reason.empty() ? ", and MLIR gives no reason" : ": ", reason, operandHint(step, reason));
+      linkFirstFew(finding, failed);
+      relateDiagnostics(finding, failure.diagnostics);
+      if (finding.related.empty())
+        linkFirstFew(finding, targets);
+    }
     if (blamed != step.op)
       relate(finding, source.nameSpan(step.op), "while running this");
     for (const RunningStep *caller = step.parent; caller; caller = caller->parent)
@@ -83,23 +111,47 @@ private:
     return finding;
   }
 
-  /// The first message that says more than that the step failed.
-  static std::string causeOf(const Failure &failure) {
-    for (const MlirDiagnostic &diagnostic : failure.diagnostics) {
-      std::string message = tidyMessage(diagnostic.message);
-      if (diagnostic.kind != MlirDiagnostic::Kind::Note && !message.empty() &&
-          !message.ends_with(wording::kFailedToApply))
-        return message;
-    }
-    return "";
+  void linkFirstFew(Finding &finding, llvm::ArrayRef<OpSketch> ops) const {
+    for (const OpSketch &op : ops.take_front(3))
+      op.linkFrom(finding, source);
   }
 
-  /// " on the linalg.fill", or " on 2 of the 5 ops in %ops (2 linalg.fill)".
-  std::string failedTargets(const RunningStep &step, const Failure &failure) const {
-    if (targets.empty())
-      return "";
-    if (targets.size() == 1)
-      return concat(" on the ", targets.front().name);
+  const Cause *brokenPrecondition(const Failure &failure) const {
+    auto says = [&](llvm::StringRef phrase) {
+      return llvm::any_of(failure.diagnostics, [&](const MlirDiagnostic &diagnostic) {
+        return llvm::StringRef(diagnostic.message).contains(phrase);
+      });
+    };
+    // A step counts its handles before it looks at their ops.
+    if (targets.size() > 1 &&
+        (says(wording::kExactlyOne) || says(wording::kExactly1) || says(wording::kSingle)))
+      return nullptr;
+    auto found = llvm::find_if(
+        causes, [&](const Cause &cause) { return cause.phrase.empty() || says(cause.phrase); });
+    return found == causes.end() ? nullptr : &*found;
+  }
+
+  /// The first message that says more than that the step failed, and what a rewrite said of why.
+  std::string reasonOfMlir(const Failure &failure) const {
+    std::string reason;
+    for (const MlirDiagnostic &diagnostic : failure.diagnostics) {
+      std::string message = tidyMessage(diagnostic.message);
+      if (reason.empty() && diagnostic.kind != MlirDiagnostic::Kind::Note &&
+          !message.ends_with(wording::kFailedToApply))
+        reason = message;
+    }
+    if (failure.matchFailures.empty())
+      return reason;
+    std::string detail = tidyMessage(failure.matchFailures.front().message);
+    if (reason.empty() || llvm::StringRef(reason).contains(detail))
+      return reason.empty() ? detail : reason;
+    return concat(reason, " (", detail, ")");
+  }
+
+  /// Those that MLIR points at; empty if that does not tell.
+  std::vector<OpSketch> failedTargets(const Failure &failure) const {
+    if (targets.size() <= 1)
+      return targets;
     std::set<Span> mentioned;
     std::size_t errors = 0;
     for (const MlirDiagnostic &diagnostic : failure.diagnostics) {
@@ -107,25 +159,19 @@ private:
       if (diagnostic.span)
         mentioned.insert(*diagnostic.span);
     }
-    OpCounts failed;
-    std::size_t count = 0;
-    for (const Target &target : targets) {
-      std::optional<Span> span = source.span(target.location);
-      if (span && mentioned.contains(*span)) {
-        failed.add(target.name.getStringRef());
-        ++count;
-      }
-    }
+    std::vector<OpSketch> failed;
+    for (const OpSketch &target : targets)
+      if (std::optional<Span> span = source.span(target.location);
+          span && mentioned.contains(*span))
+        failed.push_back(target);
     // Ops made from one source op share its location, so MLIR's notes may fit too many.
-    if (count == 0 || count > errors)
-      return "";
-    return concat(" on ", count, " of the ", targets.size(), " ops in ",
-                  source.name(step.op->getOperand(0)), " (", listOf(failed.sorted()), ")");
+    return failed.size() > errors ? std::vector<OpSketch>() : failed;
   }
 
   /// Names the operand when the complaint is likely about how much it holds.
   std::string operandHint(const RunningStep &step, llvm::StringRef cause) const {
-    bool wantsOne = wording::saysAny(cause, wording::kExactlyOne, wording::kSingle);
+    bool wantsOne =
+        wording::saysAny(cause, wording::kExactlyOne, wording::kExactly1, wording::kSingle);
     for (auto [operand, payload] : llvm::zip(step.op->getOperands(), step.operands)) {
       if (payload.empty())
         return concat("; ", source.name(operand), " is empty");
@@ -137,9 +183,11 @@ private:
   }
 
   FailureEffect effect;
-  /// `targets` belongs to this step.
+  HandleNames names;
+  /// The payload ops of its first operand as they were before it, and what was wrong with them.
   StepId lastStarted = kNoStep;
-  std::vector<Target> targets;
+  std::vector<OpSketch> targets;
+  std::vector<Cause> causes;
 };
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "core/ir/ScriptOps.h"
+#include "core/rules/run/MatcherTrial.h"
 #include "core/rules/support/Example.h"
+#include "core/rules/support/Scripts.h"
 #include "core/rules/support/Wording.h"
 #include "core/source/Spelling.h"
 
@@ -30,11 +32,15 @@ public:
     std::string complaint = std::exchange(lastComplaint, {});
     Record &record = records[{step.op, matcher}];
     record.matched = record.matched || !rejectedBy;
+    if (!rejectedBy && candidate) {
+      findShadowed(step, matcher, candidate);
+      return;
+    }
     if (record.matched || (candidate && isScriptOp(candidate)))
       return;
     record.candidates += candidate ? 1 : 0;
     if (!record.closest || progress > record.closest->progress)
-      record.closest = {progress, rejectedBy, candidate ? concat("a ", candidate->getName()) : "",
+      record.closest = {progress, rejectedBy, candidate ? anOp(candidate->getName()) : "",
                         candidate ? source.span(candidate->getLoc()) : std::nullopt,
                         std::move(complaint)};
   }
@@ -43,7 +49,9 @@ public:
     if (summary.status != RunStatus::Applied)
       return;
     for (const auto &[key, record] : records)
-      if (!record.matched && record.closest && !hasMisspelledName(key.second))
+      if (!record.matched && record.shadow)
+        reportShadowed(key.first, key.second, *record.shadow);
+      else if (!record.matched && record.closest && !hasMisspelledName(key.second))
         report(key.first, key.second, record.candidates, *record.closest);
   }
 
@@ -57,11 +65,50 @@ private:
     std::optional<Span> source;
     std::string complaint;
   };
+  /// An op that a matcher accepts, and the earlier one that took it.
+  struct Shadow {
+    mlir::Operation *matcher;
+    mlir::OperationName candidate;
+    mlir::Location location;
+  };
   struct Record {
     bool matched = false;
     std::size_t candidates = 0;
     std::optional<Attempt> closest;
+    std::optional<Shadow> shadow;
   };
+
+  /// The first matcher that accepts an op takes it, so the later ones are asked here.
+  void findShadowed(const RunningStep &step, mlir::Operation *taker, mlir::Operation *candidate) {
+    auto [entry, isNew] = matchers.try_emplace(step.op);
+    if (isNew)
+      for (mlir::SymbolRefAttr name : matchersOf(step.op))
+        entry->second.push_back(mlir::SymbolTable::lookupNearestSymbolFrom(step.op, name));
+    bool isLater = false;
+    for (mlir::Operation *matcher : entry->second) {
+      if (!std::exchange(isLater, isLater || matcher == taker) || !matcher)
+        continue;
+      Record &record = records[{step.op, matcher}];
+      if (!record.matched && !record.shadow && wouldAccept(step, matcher, candidate))
+        record.shadow = Shadow{taker, candidate->getName(), candidate->getLoc()};
+    }
+  }
+
+  void reportShadowed(mlir::Operation *caller, mlir::Operation *matcher, const Shadow &shadow) {
+    std::string name = matcherName(matcher);
+    std::string earlier = matcherName(shadow.matcher);
+    Finding finding{rule::kUnmatchedMatcher, Severity::Warning, source.findToken(caller, name),
+                    concat(name, " never matches: it would accept ", anOp(shadow.candidate),
+                           ", but ", earlier, " comes first and takes it; list ", name, " before ",
+                           earlier)};
+    relate(finding, source.span(shadow.location), "the op that both accept");
+    relate(finding, source.findToken(caller, earlier), "the earlier matcher");
+    context.report(caller, std::move(finding));
+  }
+
+  static std::string matcherName(mlir::Operation *matcher) {
+    return concat("@", mlir::SymbolTable::getSymbolName(matcher).getValue());
+  }
 
   bool hasMisspelledName(mlir::Operation *matcher) const {
     return matcher
@@ -74,7 +121,7 @@ private:
 
   void report(mlir::Operation *caller, mlir::Operation *matcher, std::size_t candidates,
               const Attempt &closest) {
-    std::string name = concat("@", mlir::SymbolTable::getSymbolName(matcher).getValue());
+    std::string name = matcherName(matcher);
     Span use = source.findToken(caller, name);
     Span predicate = source.nameSpan(closest.rejectedBy);
     std::string where =
@@ -98,6 +145,8 @@ private:
 
   /// By the calling op and the matcher.
   llvm::MapVector<std::pair<mlir::Operation *, mlir::Operation *>, Record> records;
+  /// Those of each calling op, in its order.
+  llvm::DenseMap<mlir::Operation *, std::vector<mlir::Operation *>> matchers;
   /// Of the attempt under way.
   std::size_t passed = 0;
   std::string lastComplaint;
@@ -110,7 +159,8 @@ extern const Rule kUnmatchedMatcherRule{
     .severity = Severity::Warning,
     .summary = "A matcher of `foreach_match` or `collect_matching` never matched.",
     .explanation = "Its action never ran. The message names the candidate that got furthest, and "
-                   "the predicate that turned it down. A matcher that accepts even one op is not "
+                   "the predicate that turned it down; or the earlier matcher that takes the ops "
+                   "which this one would accept. A matcher that accepts even one op is not "
                    "reported.",
     .broken = TLSP_MODULE_EXAMPLE(R"(
   transform.named_sequence @is_generic(%op: !transform.any_op {transform.readonly})

@@ -28,6 +28,22 @@
 /// A file whose entry point has `%root`, `%fn` and `%mm`, and goes on with `lines`.
 #define TLSP_EXAMPLE(lines) TLSP_EXAMPLE_START lines TLSP_EXAMPLE_END
 
+/// A file with a payload of its own, whose entry point has `%op`, an op of this name.
+#define TLSP_PAYLOAD_EXAMPLE(name, lines, payload)                                                 \
+  "module attributes {transform.with_named_sequence} {\n"                                          \
+  "  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) "   \
+  "{\n"                                                                                            \
+  "    %op = transform.structured.match ops{[\"" name "\"]} in %root\n"                            \
+  "      : (!transform.any_op) -> !transform.any_op\n" lines                                       \
+  "    transform.yield\n  }\n}\n" payload
+
+#define TLSP_EXAMPLE_BUFFERS                                                                       \
+  "!matrix = memref<128x128xf32>\n"                                                                \
+  "func.func @product(%x: !matrix, %w: !matrix, %y: !matrix) {\n"                                  \
+  "  linalg.matmul ins(%x, %w : !matrix, !matrix) outs(%y : !matrix)\n"                            \
+  "  return\n"                                                                                     \
+  "}\n"
+
 /// A file with `lines` in its script module, and the same payload.
 #define TLSP_MODULE_EXAMPLE(lines)                                                                 \
   "module attributes {transform.with_named_sequence} {" lines "\n}\n" TLSP_EXAMPLE_PAYLOAD

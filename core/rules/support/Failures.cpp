@@ -1,5 +1,6 @@
 #include "core/rules/support/Failures.h"
 
+#include "core/rules/support/OpSketch.h"
 #include "core/rules/support/Scripts.h"
 #include "core/rules/support/Wording.h"
 
@@ -98,8 +99,7 @@ Prediction predictionAbout(const RuleContext &context, mlir::Operation *target,
                            Prediction::Effect effect, const char *rule, Span span,
                            std::string message) {
   Prediction prediction{effect, {rule, Severity::Error, span, std::move(message)}};
-  relate(prediction.finding, context.source.span(target->getLoc()),
-         concat("the ", target->getName(), " comes from here"));
+  OpSketch(target).linkFrom(prediction.finding, context.source);
   return prediction;
 }
 

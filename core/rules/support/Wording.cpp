@@ -20,6 +20,21 @@ std::string bracketed(llvm::ArrayRef<std::int64_t> numbers) {
   return text + "]";
 }
 
+std::string anOp(mlir::OperationName name) {
+  llvm::StringRef text = name.getStringRef();
+  // Some dialects are read letter by letter.
+  bool startsWithVowel =
+      text.find_first_of("aeio") == 0 || text.starts_with("scf.") || text.starts_with("llvm.");
+  return concat(startsWithVowel ? "an " : "a ", text);
+}
+
+std::string shapeText(llvm::ArrayRef<std::int64_t> shape) {
+  std::string text;
+  for (std::int64_t size : shape)
+    text += concat(text.empty() ? "" : "x", size < 0 ? "?" : std::to_string(size));
+  return text;
+}
+
 std::string listOf(const std::vector<NameCount> &counts) {
   std::vector<std::string> parts;
   parts.reserve(counts.size());

@@ -21,6 +21,10 @@ std::string concat(const Parts &...parts) {
 std::string listOf(llvm::ArrayRef<std::string> items, std::size_t limit = 6);
 /// "[8, 0, 4]".
 std::string bracketed(llvm::ArrayRef<std::int64_t> numbers);
+/// "a linalg.fill", or "an arith.addf".
+std::string anOp(mlir::OperationName name);
+/// "8x?x4".
+std::string shapeText(llvm::ArrayRef<std::int64_t> shape);
 
 /// "2 linalg.fill and 1 linalg.matmul".
 std::string listOf(const std::vector<NameCount> &counts);

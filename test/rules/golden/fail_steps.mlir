@@ -144,16 +144,16 @@ module attributes {transform.with_named_sequence} {
 }
 
 // FINDINGS
-// 7 `transform.structured.split_reduction` error step-failed: split_reduction failed on the linalg.matmul, and MLIR gives no reason
+// 7 `transform.structured.split_reduction` error step-failed: split_reduction failed on the linalg.matmul: insert_split_dimension is 7, and can be at most 2
+//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here; at this step it is on tensor<64x32xf32>, tensor<32x64xf32> and tensor<64x64xf32>
 //     see matmul.mlir:5 `linalg.matmul`: attempted to apply to this op
-// 17 `transform.structured.interchange` error step-failed: interchange failed: "iterator_interchange" has length (2) different from the number of loops in the target operation (3)
-//     see matmul.mlir:4 `linalg.fill`: the linalg.generic comes from here
-//     see matmul.mlir:5 `linalg.matmul`: the linalg.generic comes from here
+// 17 `transform.structured.interchange` error step-failed: interchange failed on 1 of the 2 ops in %generic (1 linalg.generic): the op has 3 loops, and iterator_interchange names 2; list them all
+//     see matmul.mlir:5 `linalg.matmul`: the linalg.generic comes from here; at this step it is on tensor<64x32xf32>, tensor<32x64xf32> and tensor<64x64xf32>
 // 26 `transform.structured.match` error step-failed: match failed: requires exactly one target handle; %ops holds 2 ops, so use transform.foreach
-//     see matmul.mlir:4 `linalg.fill`: the linalg.fill comes from here
-//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here
-// 34 `transform.structured.pack` error step-failed: pack failed on the linalg.matmul: requires number of packed sizes match the number of loops (2 vs 3)
-//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here
+//     see matmul.mlir:4 `linalg.fill`: the linalg.fill comes from here; at this step it is on tensor<64x64xf32>
+//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here; at this step it is on tensor<64x32xf32>, tensor<32x64xf32> and tensor<64x64xf32>
+// 34 `transform.structured.pack` error step-failed: pack failed on the linalg.matmul: it has 2 packed sizes, and the op 3 loops; give one for each, 0 to leave it alone
+//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here; at this step it is on tensor<64x32xf32>, tensor<32x64xf32> and tensor<64x64xf32>
 //     see 39 `transform.include`: called from here
 // 50 `%ops` error wrong-target: generalize needs a structured linalg op, but %ops holds 1 arith.constant and 1 tensor.empty among its 3 ops
 //     see matmul.mlir:2 `arith.constant`: the arith.constant comes from here
@@ -167,19 +167,20 @@ module attributes {transform.with_named_sequence} {
 //     see matmul.mlir:4 `linalg.fill`: op 1: linalg.fill
 //     see matmul.mlir:5 `linalg.matmul`: op 2: linalg.matmul
 // 84 `[8, 64, 8]` error vector-too-small: vectorize fails, since dimension 0 of the linalg.matmul is 64 and its vector size only 8; tile to the vector sizes first
-//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here
+//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here; at this step it is on tensor<64x32xf32>, tensor<32x64xf32> and tensor<64x64xf32>
 //     fix: Make the vectors cover the op
 //         84 `8` -> `64`
 //         84 `8` -> `32`
-// 92 `transform.structured.vectorize` error not-vectorized: vectorize fails on the linalg.matmul: it has 3 loops, so it needs as many vector sizes, not 2
-//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here
+// 92 `transform.structured.vectorize` error not-vectorized: vectorize fails on the linalg.matmul: it has 3 loops, so it needs 3 vector sizes, not 2
+//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here; at this step it is on tensor<64x32xf32>, tensor<32x64xf32> and tensor<64x64xf32>
 // 100 `transform.structured.vectorize` error not-vectorized: vectorize fails on the func.func: it is no structured op; for the ops inside a function, use vectorize_children_and_apply_patterns
 //     see matmul.mlir:1 `func.func`: the func.func comes from here
 // 109 `transform.structured.vectorize` error not-vectorized: vectorize fails on the linalg.matmul: its shape is dynamic, so pad or peel it, or use vectorize with vector_sizes
-//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here
+//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here; at this step it is on tensor<?x32xf32>, tensor<32x64xf32> and tensor<?x64xf32>
 // 118 `%mm` error wrong-target: promote needs a structured linalg op on memrefs (bufferize first), but %mm holds 1 linalg.matmul
 //     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here
-// 129 `transform.structured.fuse_into_containing_op` error step-failed: fuse_into_containing_op failed on the linalg.fill: could not fuse %1 = linalg.fill ins(%cst : f32) outs(%0 : tensor<64x64xf32>) -> tensor<64x64xf32> into
+// 129 `transform.structured.fuse_into_containing_op` error step-failed: fuse_into_containing_op failed on the linalg.fill: %loop uses it only as the initial value of an iter_arg, which can be fused only into an scf.forall; tile with tile_using_forall, or tile and fuse at once with structured.fuse
+//     see matmul.mlir:4 `linalg.fill`: the linalg.fill comes from here; at this step it is on tensor<64x64xf32>
 //     see matmul.mlir:4 `linalg.fill`: could not fuse %1 = linalg.fill ins(%cst : f32) outs(%0 : tensor<64x64xf32>) -> tensor<64x64xf32> into
 //     see matmul.mlir:4 `linalg.fill`: could not find fusion opportunity for: %1 = linalg.fill ins(%cst : f32) outs(%0 : tensor<64x64xf32>) -> tensor<64x64xf32>
 //     see matmul.mlir:4 `linalg.fill`: could not find a use by the containing op: %1 = linalg.fill ins(%cst : f32) outs(%0 : tensor<64x64xf32>) -> tensor<64x64xf32>

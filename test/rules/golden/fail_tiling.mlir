@@ -115,15 +115,15 @@ transform.sequence failures(propagate) {
 // 17 `[%zero]` error zero-tile-sizes: tile_using_forall has no loop to return, since 0 means "do not tile" and all its tile_sizes are 0; give at least one dimension a size
 // 25 `[0, 0, 0]` error zero-tile-sizes: tile_reduction_using_for has no loop to return, since 0 means "do not tile" and all its tile_sizes are 0; give at least one dimension a size
 // 34 `[2, 0, 0, 0]` error too-many-tile-sizes: tile_using_for has 4 sizes, but the linalg.matmul has only 3 loops; give at most one size for each
-//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here
+//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here; at this step it is on tensor<64x32xf32>, tensor<32x64xf32> and tensor<64x64xf32>
 // 42 `[2, 2, 0, 2]` warning too-many-tile-sizes: tile_using_forall has 4 sizes, but the linalg.matmul has only 3 loops; give at most one size for each
-//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here
+//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here; at this step it is on tensor<64x32xf32>, tensor<32x64xf32> and tensor<64x64xf32>
 // 51 `[2, 0]` error bad-interchange: interchange [2, 0] is no permutation: it must list each dimension once, counting from 0; did you mean [2, 0, 1]?
 //     fix: Change to [2, 0, 1]
 //         51 `[2, 0]` -> `[2, 0, 1]`
 // 59 `[0, 0]` error bad-interchange: interchange [0, 0] is no permutation: it must list each dimension once, counting from 0
 // 67 `[3, 0, 2, 1]` error bad-interchange: interchange names dimension 3, but the linalg.matmul has only 3 loops
-//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here
+//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here; at this step it is on tensor<64x32xf32>, tensor<32x64xf32> and tensor<64x64xf32>
 // 75 `[2, 1]` error bad-interchange: interchange [2, 1] is no permutation: it must list each dimension once, counting from 0; did you mean [1, 0]?
 //     fix: Change to [1, 0]
 //         75 `[2, 1]` -> `[1, 0]`

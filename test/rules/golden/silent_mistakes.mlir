@@ -99,7 +99,8 @@ transform.sequence failures(propagate) {
 
 // FINDINGS
 // 6 `transform.structured.match` warning empty-handle: match finds nothing in %root, which has 1 linalg.fill, 1 linalg.matmul, 1 arith.addf, 1 arith.constant, 1 arith.mulf, 1 func.func and 1 more
-// 15 `transform.structured.match` warning empty-handle: match finds nothing in %root: it has 1 func.func, but none with the attributes or types asked for
+// 15 `transform.structured.match` warning empty-handle: match finds nothing in %root: a func.func there has sym_name = "layer", and the filter asks for "main"
+//     see matmul.mlir:1 `func.func`: the nearest op
 // 23 `"matmul"` warning unknown-op-name: no op is named matmul, so this never matches; did you mean linalg.matmul?
 //     fix: Change to linalg.matmul
 //         23 `matmul` -> `linalg.matmul`
@@ -116,8 +117,8 @@ transform.sequence failures(propagate) {
 //         35 `pack_paddings` -> `nofold_flags`
 // 35 `pad_to_multiple_of` warning unknown-attribute: pad has no attribute pad_to_multiple_of, so it is ignored; write `pad_to_multiple_of [...]` after the handle
 // 35 `fast` warning unknown-attribute: pad has no attribute fast, so it is ignored; it has copy_back_op, nofold_flags, padding_dimensions, padding_values, transpose_paddings and use_prescribed_tensor_shapes
-// 46 `transform.structured.pack` warning suppressed-failure: failures(suppress) hides that pack failed on the linalg.matmul: requires number of packed sizes match the number of loops (2 vs 3)
-//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here
+// 46 `transform.structured.pack` warning suppressed-failure: failures(suppress) hides that pack failed on the linalg.matmul: it has 2 packed sizes, and the op 3 loops; give one for each, 0 to leave it alone
+//     see matmul.mlir:5 `linalg.matmul`: the linalg.matmul comes from here; at this step it is on tensor<64x32xf32>, tensor<32x64xf32> and tensor<64x64xf32>
 //     see 44 `suppress`: suppressed here
 //     fix: Propagate failures
 //         44 `suppress` -> `propagate`
