@@ -158,6 +158,13 @@ TEST_P(EachDriver, BlamesTheStepThatFailsCrashesOrHangs) {
 INSTANTIATE_TEST_SUITE_P(, EachDriver, testing::Values(kOwnOps, kOlder),
                          [](const auto &info) { return info.index == 0 ? "OwnOps" : "Older"; });
 
+TEST_F(Driver, WordsAFailureOnALoopOfWhichItKnowsOnlyTheName) {
+  const json file =
+      report(kOwnOps, script(kTile + "transform.loop.unroll_and_jam %loop {factor = 2} : !op"));
+  EXPECT_EQ(file["diagnostics"][0]["message"],
+            "loop.unroll_and_jam failed on the scf.for: failed to unroll and jam");
+}
+
 TEST_F(Driver, IsTheAuthorityOnSyntax) {
   if (findProgram(kOlder).path.empty())
     GTEST_SKIP() << kOlder << " is not installed";

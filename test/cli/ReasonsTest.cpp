@@ -115,6 +115,18 @@ TEST_P(Reasons, AreAsMarked) {
 INSTANTIATE_TEST_SUITE_P(, Reasons, testing::ValuesIn(topics()),
                          [](const auto &info) { return info.param; });
 
+using Numbers = Tool;
+
+TEST_F(Numbers, AreWarnedOfExactlyIfExecutingShowsADifference) {
+  for (const Case &one : casesIn("numbers")) {
+    const json file =
+        run({"--check", "--verify", "--format=json", "-"}, script(one.body, one.payload))
+            .json()["files"][0];
+    EXPECT_EQ(file["runs"][0]["verified"][0]["status"], one.wants.empty() ? "same" : "differs")
+        << one.title;
+  }
+}
+
 // Each op of these extensions has a case in which it fails, or is in one of the two lists.
 
 constexpr auto kExtensions = std::to_array<std::string_view>(

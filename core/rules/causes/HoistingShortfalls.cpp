@@ -3,6 +3,7 @@
 #include "core/rules/support/Loops.h"
 #include "core/rules/support/Wording.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
@@ -93,6 +94,25 @@ std::string whyTransfersStay(const Attempt &attempt) {
         why = whyTransferStays(attempt, accumulator);
   });
   return why.empty() ? "" : kStays + why;
+}
+
+std::string whyAllocsStay(const Attempt &attempt) {
+  std::string why;
+  attempt.target->walk([&](mlir::Operation *op) {
+    mlir::Operation *loop = op->getParentOp();
+    if (!why.empty() || !llvm::isa<mlir::memref::AllocOp, mlir::memref::AllocaOp>(op) ||
+        !isForLoop(loop))
+      return;
+    for (mlir::Value size : op->getOperands())
+      if (size.getParentRegion() == op->getParentRegion())
+        why = concat(anOp(op->getName()), " of ", op->getResult(0).getType(),
+                     " stays in its loop, since its size ",
+                     isInvariant(size, loop)
+                         ? "is computed there; run apply_licm first"
+                         : "changes with the iteration; pad or peel to a static size, or apply "
+                           "make_loop_independent");
+  });
+  return why;
 }
 
 std::string whySubsetsStay(const Attempt &attempt) {

@@ -183,6 +183,7 @@ const Shortfall *shortfallOf(mlir::Operation *op) {
   static constexpr bool kAfterwards = true;
   static constexpr Shortfall kAll[] = {
       {"apply_registered_pass", whyPassFindsNothing, Part},
+      {"bufferization.buffer_loop_hoisting", whyAllocsStay, Part},
       {"gpu.map_nested_forall_to_threads", whyNoThreadsAreMapped, Nothing},
       {"loop.hoist_loop_invariant_subsets", whySubsetsStay, Part},
       {"loop.promote_if_one_iteration", whyLoopIsKept, Nothing},

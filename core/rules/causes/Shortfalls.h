@@ -26,6 +26,7 @@ const Shortfall *shortfallOf(mlir::Operation *op);
 
 // HoistingShortfalls.cpp.
 std::string whyTransfersStay(const Attempt &attempt);
+std::string whyAllocsStay(const Attempt &attempt);
 std::string whySubsetsStay(const Attempt &attempt);
 
 } // namespace tlsp

@@ -16,9 +16,11 @@ public:
   void afterStep(const RunningStep &step, const StepResult &result) override {
     if (result.outcome != StepOutcome::Success || result.created.empty() || !cutsTiles(step.op))
       return;
+    std::optional<NewSlices> slices;
     for (mlir::Operation *op : result.created)
       if (auto softmax = llvm::dyn_cast<mlir::linalg::SoftmaxOp>(op))
-        if (context.hasFinding(step.op) || check(step.op, softmax, NewSlices(result)))
+        if (context.hasFinding(step.op) ||
+            check(step.op, softmax, slices ? *slices : slices.emplace(result)))
           return;
   }
 

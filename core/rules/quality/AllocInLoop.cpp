@@ -59,7 +59,11 @@ public:
   explicit AllocInLoopObserver(RuleContext &context) : ResultObserver(context, isAllocOrCopy) {}
 
   bool beforeStep(const RunningStep &step) override {
-    if (isBufferizingStep(step.op))
+    // A step gets one finding, however many functions it is applied to.
+    constexpr std::size_t kMostCopies = 64;
+    if (auto kept = conflicts.find(step.op);
+        isBufferizingStep(step.op) &&
+        (kept == conflicts.end() || kept->second.size() < kMostCopies))
       for (mlir::Operation *root : step.operands.front().ops)
         if (root->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>() && holdsLoop(root))
           pending.emplace_back(source, step.op, root);

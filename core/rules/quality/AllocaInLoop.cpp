@@ -44,7 +44,8 @@ private:
          concat("leaves a memref.alloca of ", type, " in a loop, where it runs ",
                 repetitions.text(), ", and the stack is freed only on return",
                 bytesOf(type) && !repetitions.isOpen ? ": " + bytesText(most) + " in all" : "",
-                "; apply bufferization.buffer_loop_hoisting after it",
+                worst->getNumOperands() != 0 ? "; give it a static size, and " : "; ",
+                "apply bufferization.buffer_loop_hoisting after it",
                 mayAvoidByUnrolling(maker) ? ", or set full_unroll = true" : ""));
   }
 

@@ -134,8 +134,8 @@ std::optional<Conflict> Conflicts::at(mlir::Location location) {
     return explain(*operand);
   if (mlir::Operation *op = allocating.lookup(location))
     return Conflict{concat("the ", op->getName(),
-                           " there needs a buffer of its own; apply "
-                           "bufferization.buffer_loop_hoisting afterwards")};
+                           " there needs a buffer of its own; if its size is static, "
+                           "bufferization.buffer_loop_hoisting moves that out")};
   return std::nullopt;
 }
 

@@ -4,8 +4,10 @@
 
 namespace tlsp {
 
-OpSketch::OpSketch(mlir::Operation *op)
-    : name(op->getName()), location(op->getLoc()), bounds(boundsOf(op)) {
+OpSketch::OpSketch(mlir::Operation *op) : name(op->getName()), location(op->getLoc()) {
+  // The stand-in for a driver's loop has the name of one, and nothing else.
+  if (op->getNumRegions() != 0)
+    bounds = boundsOf(op);
   if (!bounds.empty())
     return;
   constexpr std::size_t kMostTypes = 4;
