@@ -7,6 +7,9 @@ test("screenshot", async ({ code }, info) => {
   const look = {
     "workbench.editor.alwaysShowEditorActions": true,
     "editor.lightbulb.enabled": "off",
+    "editor.minimap.enabled": false,
+    "breadcrumbs.enabled": false,
+    "editor.stickyScroll.enabled": false,
   };
   const useTheme = async (theme: string, workbenchClass: RegExp) => {
     await code.configure({ ...look, "workbench.colorTheme": theme });

@@ -18,16 +18,16 @@ let connection: Connection | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   connection = new Connection(context.extensionPath);
-  const focus = new Focus();
+  const focus = new Focus(connection);
   const session = new Session(connection, focus);
-  const preview = new Preview(connection, focus, session);
+  const preview = new Preview(connection, focus, session, context.workspaceState);
   const stepsView = new StepsView(session);
   const parts = { connection, focus, session, preview, stepsView };
   context.subscriptions.push(
     ...Object.values(parts),
     new HandlesView(session),
     new StatusItem(connection, focus),
-    new ScriptMarks(connection, context.extensionUri),
+    new ScriptMarks(connection, focus, context.extensionUri),
     new PayloadMarks(session, preview),
     registerOriginHover(preview, session),
     registerCommands(parts, context.extensionUri),

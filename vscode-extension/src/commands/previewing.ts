@@ -1,7 +1,7 @@
-import * as path from "node:path";
 import * as vscode from "vscode";
 import type { PreviewMode } from "../model/previewContent";
 import type { Position } from "../model/protocol";
+import { isServed } from "../server/connection";
 import type { Parts } from "./parts";
 
 /** The server's code lens and code action pass a URI as text; a menu passes an object or nothing. */
@@ -33,22 +33,6 @@ export async function chooseMode({ preview }: Parts): Promise<void> {
 export function release({ focus }: Parts, hold: { pinned: false } | { paused: false }): void {
   focus.hold(hold);
   const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
-  const editor = editors.find((candidate) => candidate?.document.uri.scheme === "file");
+  const editor = editors.find((candidate) => candidate && isServed(candidate.document));
   if (editor) focus.follow(editor);
-}
-
-export async function savePreview({ preview }: Parts): Promise<void> {
-  const { content } = preview;
-  if (!content?.after.text) {
-    void vscode.window.showInformationMessage("The preview holds no payload to save.");
-    return;
-  }
-  const script = vscode.Uri.parse(content.script);
-  const name = `${path.posix.parse(script.path).name}.out.mlir`;
-  const target = await vscode.window.showSaveDialog({
-    defaultUri: script.scheme === "file" ? vscode.Uri.joinPath(script, "..", name) : undefined,
-    filters: { MLIR: ["mlir"] },
-    title: content.state === "outOfDate" ? "Save the Out-of-Date Payload" : "Save the Payload",
-  });
-  if (target) await vscode.workspace.fs.writeFile(target, Buffer.from(content.after.text));
 }

@@ -1,11 +1,13 @@
 import * as vscode from "vscode";
+import { openSetting } from "../editor/component";
 import type { Location, Position, StepId } from "../model/protocol";
 import { selectDriver } from "./driver";
 import { openExample } from "./example";
 import type { Parts } from "./parts";
-import { chooseMode, release, savePreview, showPreview } from "./previewing";
+import { chooseMode, release, showPreview } from "./previewing";
+import { savePreview } from "./saving";
 import { selectEntryPoint, selectPayload } from "./selecting";
-import { goToStep, moveByStep, selectStep, showBesidePreview } from "./stepping";
+import { goToStep, moveByStep, selectStep, showBesidePreview, showUntitled } from "./stepping";
 
 export function registerCommands(parts: Parts, extensionUri: vscode.Uri): vscode.Disposable {
   const { connection, focus, stepsView } = parts;
@@ -31,6 +33,8 @@ export function registerCommands(parts: Parts, extensionUri: vscode.Uri): vscode
     // For rows and links; not in the palette.
     selectStep: (id: StepId) => selectStep(parts, id),
     showLocation: (location: Location) => showBesidePreview(parts, location, true),
+    showUntitled: (uri: string, line: number) => showUntitled(parts, uri, line),
+    openSetting,
   };
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) =>

@@ -1,13 +1,15 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { settings } from "../editor/component";
+import { editorsOf, normalUri } from "../editor/conversions";
 import { writeSetting } from "../model/settingsComment";
+import { asPlainText, fileName } from "../model/wording";
 import { isServed } from "../server/connection";
 import type { Parts } from "./parts";
 
 function scriptToEdit({ focus }: Parts): vscode.TextDocument | undefined {
   const active = vscode.window.activeTextEditor?.document;
-  const script = active && isServed(active) ? active : focus.script;
+  const script = (active && isServed(active) ? focus.scriptFor(active) : undefined) ?? focus.script;
   if (!script) void vscode.window.showInformationMessage("Open a transform script first.");
   return script;
 }
@@ -27,8 +29,15 @@ async function writeComment(
     );
   }
   if (!(await vscode.workspace.applyEdit(edit))) {
-    void vscode.window.showErrorMessage(`Cannot write ${key}=${value} into the script.`);
-  } else if (settings(script.uri).get(strongerSetting)) {
+    void vscode.window.showErrorMessage(
+      asPlainText(`Cannot write ${key}=${value} into the script.`),
+    );
+    return;
+  }
+  // The edit is unsaved, so it must not lie out of sight.
+  const viewColumn = editorsOf(script.uri.toString())[0]?.viewColumn;
+  await vscode.window.showTextDocument(script, { viewColumn, preview: false });
+  if (settings(script.uri).get(strongerSetting)) {
     void vscode.window.showWarningMessage(
       `The setting transformLsp.${strongerSetting} wins over this comment until you clear it.`,
     );
@@ -64,18 +73,27 @@ export async function selectPayload(parts: Parts): Promise<void> {
 export async function selectEntryPoint(parts: Parts): Promise<void> {
   const script = scriptToEdit(parts);
   if (!script) return;
-  const answer = await parts.connection.request("transform/entryPoints", script, {});
+  const answer = await parts.connection.request("transform/entryPoints", script, {
+    libraries: true,
+  });
   if (!answer?.entryPoints.length) {
     void vscode.window.showInformationMessage(
-      answer ? "This file defines no transform.named_sequence." : "The server is not running.",
+      answer
+        ? "Neither this script nor a library of it defines a transform.named_sequence."
+        : "The server is not running.",
     );
     return;
   }
   const choice = await vscode.window.showQuickPick(
-    answer.entryPoints.map(({ name, selected }) => ({
+    answer.entryPoints.map(({ name, uri, selected }) => ({
       name,
       label: `@${name}`,
-      description: selected ? "current" : undefined,
+      description: [
+        selected && "current",
+        normalUri(uri) !== script.uri.toString() && fileName(uri),
+      ]
+        .filter(Boolean)
+        .join(", "),
     })),
     { placeHolder: "The sequence to run" },
   );

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
-import { editorsOf, showLocation } from "../editor/conversions";
+import { editorsOf, normalUri, showLocation } from "../editor/conversions";
 import type { Location, StepId } from "../model/protocol";
+import type { Anchor } from "../model/stepTree";
 import { makerOf } from "../preview/origins";
 import type { Parts } from "./parts";
 
@@ -15,14 +16,26 @@ export async function showBesidePreview(
   await showLocation(location, { preserveFocus, fallback });
 }
 
+/** Any text in a hover may link to this command, so it opens nothing that is not open. */
+export async function showUntitled(parts: Parts, uri: string, line: number): Promise<void> {
+  const isOpen = vscode.workspace.textDocuments.some(
+    (document) => document.isUntitled && document.uri.toString() === normalUri(uri),
+  );
+  const start = { line, character: 0 };
+  if (isOpen) await showBesidePreview(parts, { uri, range: { start, end: start } }, false);
+}
+
 /** Brings one execution of a statement into focus, and the cursor to the statement. */
+async function goTo(parts: Parts, anchor: Anchor, preserveFocus: boolean): Promise<void> {
+  const { uri, position } = anchor;
+  await showBesidePreview(parts, { uri, range: { start: position, end: position } }, preserveFocus);
+  if (parts.focus.script) parts.focus.select(parts.focus.script, anchor);
+}
+
 export async function selectStep(parts: Parts, id: StepId, preserveFocus = true): Promise<void> {
-  const { snapshot } = parts.session;
-  const step = snapshot?.tree.find(id);
-  if (!snapshot || !step) return;
-  const location = { uri: step.location.uri, range: step.nameRange };
-  await showBesidePreview(parts, location, preserveFocus);
-  parts.focus.select(snapshot.script, snapshot.tree.anchorOf(step));
+  const step = parts.session.snapshot?.tree.find(id);
+  const anchor = step && parts.session.anchorOf(step);
+  if (anchor) await goTo(parts, anchor, preserveFocus);
 }
 
 let moves = Promise.resolve();
@@ -35,7 +48,7 @@ export function moveByStep(parts: Parts, direction: 1 | -1): Promise<void> {
     const snapshot = await session.current();
     if (!snapshot) return;
     const next = snapshot.tree.neighbour(snapshot.step?.id, direction, stepsView.hidesUnchanged);
-    if (next) await selectStep(parts, next.id);
+    if (next) await goTo(parts, snapshot.tree.anchorOf(next), true);
     else {
       const end = direction === 1 ? "later" : "earlier";
       vscode.window.setStatusBarMessage(`No ${end} step ran`, 3000);

@@ -39,6 +39,35 @@ export class Latest implements vscode.Disposable {
   }
 }
 
+/** A shorter wait would only make a mark flash. */
+const LONG_WAIT_MILLISECONDS = 500;
+
+/** Tells when something that is awaited has proved slow. */
+export class Wait implements vscode.Disposable {
+  isLong = false;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly onLong: () => void) {}
+
+  /** Starts to count anew. A wait that is long already stays so. */
+  begin(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.isLong = true;
+      this.onLong();
+    }, LONG_WAIT_MILLISECONDS);
+  }
+
+  end(): void {
+    clearTimeout(this.timer);
+    this.isLong = false;
+  }
+
+  dispose(): void {
+    this.end();
+  }
+}
+
 export function settings(scope?: vscode.Uri): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration("transformLsp", scope);
 }

@@ -36,6 +36,8 @@ export async function showLocation(
   await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
     viewColumn: editorsOf(uri)[0]?.viewColumn ?? options.fallback,
     preserveFocus: options.preserveFocus,
+    // A preview tab would take the place of the script's, if that is one too.
+    preview: false,
     selection: new vscode.Range(start, start),
   });
 }

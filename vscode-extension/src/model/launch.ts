@@ -1,6 +1,7 @@
 import * as path from "node:path";
 
 const PROGRAM = "transform-lsp";
+const FOLDER_VARIABLE = "${workspaceFolder}";
 
 export interface ServerSettings {
   path: string;
@@ -46,7 +47,7 @@ function resolvePath(written: string, setting: keyof ServerSettings, around: Sur
       setting,
     );
   }
-  return path.join(around.workspaceFolder, written.replace(/^\$\{workspaceFolder\}/, "."));
+  return path.join(around.workspaceFolder, written.replace(FOLDER_VARIABLE, "."));
 }
 
 function findServer(written: string, around: Surroundings): string {
@@ -87,7 +88,11 @@ export function planLaunch(settings: ServerSettings, around: Surroundings): Laun
       "--stdio",
       ...plugins("--load-dialect-plugin", "dialectPlugins"),
       ...plugins("--load-pass-plugin", "passPlugins"),
-      ...settings.args,
+      ...settings.args.map((argument) =>
+        argument.includes(FOLDER_VARIABLE)
+          ? argument.split(FOLDER_VARIABLE).join(resolvePath(FOLDER_VARIABLE, "args", around))
+          : argument,
+      ),
     ],
     // A relative path among the arguments must not reach into an untrusted folder either.
     cwd: (around.trusted ? around.workspaceFolder : undefined) ?? around.extensionFolder,

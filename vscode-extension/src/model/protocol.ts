@@ -27,6 +27,7 @@ export interface Run {
   range: Range;
   status: RunStatus;
   reason?: string;
+  steps: number;
 }
 
 export interface PayloadItem {
@@ -101,6 +102,7 @@ export interface Status {
   version: number;
   run: number;
   state: "analysing" | "running" | "idle";
+  files?: string[];
   runs?: Run[];
   summary?: string;
   otherDriver?: string;
@@ -114,10 +116,16 @@ export interface StepQuery {
 
 /** Each request's parameters, without `textDocument`, and its result. */
 export interface Requests {
-  "transform/preview": [StepQuery & { original: boolean; ops: true }, PreviewResult];
+  "transform/preview": [
+    StepQuery & { original?: boolean; ops?: true; asFile?: true },
+    PreviewResult,
+  ];
   "transform/steps": [{ holdings: boolean }, { version: number; steps: Step[]; runs: Run[] }];
   "transform/handles": [StepQuery, { version: number; step?: StepId; handles: Handle[] }];
-  "transform/decorations": [object, Decorations];
+  "transform/decorations": [{ library?: string }, Decorations];
   "transform/payloads": [object, { paths: string[] }];
-  "transform/entryPoints": [object, { entryPoints: { name: string; selected: boolean }[] }];
+  "transform/entryPoints": [
+    { libraries: true },
+    { entryPoints: { name: string; uri: string; selected: boolean }[] },
+  ];
 }

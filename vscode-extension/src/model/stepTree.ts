@@ -57,6 +57,14 @@ export class StepTree {
     );
   }
 
+  /** The name of each statement that ran. */
+  statements(): { uri: string; position: Position }[] {
+    return [...this.byId.values()].map(({ location, nameRange }) => ({
+      uri: location.uri,
+      position: nameRange.start,
+    }));
+  }
+
   anchorOf(step: Step): Anchor {
     return {
       uri: step.location.uri,
@@ -74,6 +82,13 @@ export class StepTree {
     if (!found) return undefined;
     const executions = this.executionsOf(found);
     return executions[execution] ?? executions.at(-1);
+  }
+
+  /** The execution that was chosen, if the cursor is still in its statement; else the first. */
+  resolveNear(cursor: Anchor, chosen: Anchor | undefined): Step | undefined {
+    const first = this.resolve(cursor);
+    const step = chosen && this.resolve(chosen);
+    return step && first && this.executionsOf(first).includes(step) ? step : first;
   }
 
   /** With no step to start from, the first step going forwards and the last going back. */

@@ -26,6 +26,11 @@ export function firstLine(text: string): string {
   return text.split(/[\r\n]/, 1)[0] ?? "";
 }
 
+/** VS Code makes a working link of `[text](target)` in a message, and an icon of `$(name)`. */
+export function asPlainText(text: string): string {
+  return text.replace(/([\]$])\(/g, "$1 (");
+}
+
 export function duration(milliseconds: number): string {
   if (milliseconds < 0.1) return "<0.1 ms";
   if (milliseconds < 10) return `${milliseconds.toFixed(1)} ms`;
@@ -42,8 +47,11 @@ export function describeStep(step: Step): string {
   const total = (sign: string, counts: NameCount[]) =>
     counts.length > 0 ? [sign + String(counts.reduce((sum, { count }) => sum + count, 0))] : [];
   const change = [...total("+", step.added), ...total("−", step.removed)].join(" ");
+  // A step that was kept from running took no time worth telling.
+  const time =
+    step.outcome !== "success" && step.milliseconds === 0 ? "" : duration(step.milliseconds);
   const outcome = step.outcome === "success" ? "" : OUTCOME_WORDS[step.outcome];
-  return [outcome, change, duration(step.milliseconds)].filter(Boolean).join(" · ");
+  return [outcome, change, time].filter(Boolean).join(" · ");
 }
 
 export interface StatusLook {
@@ -62,7 +70,7 @@ export function describeStatus(status: Status): StatusLook | undefined {
   const failed = runs.some((run) => run.status === "failed");
   const applied = runs.some((run) => run.status === "applied");
   const icon = failed ? "error" : applied ? "check" : "circle-slash";
-  const summary = firstLine(status.summary ?? "");
+  const summary = asPlainText(firstLine(status.summary ?? ""));
   return {
     text: `$(${icon}) ${summary.length > 48 ? `${summary.slice(0, 47)}…` : summary}`,
     tooltip: [...new Set(runs.flatMap((run) => run.reason ?? []))].join("\n"),

@@ -25,6 +25,11 @@ export class PreviewDocuments
     super();
     this.own(vscode.workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, this));
     this.own(vscode.window.registerFileDecorationProvider(this));
+    // VS Code ignores a change of text that comes while it opens the document.
+    this.listen(vscode.workspace.onDidOpenTextDocument, (document) => {
+      const { uri } = document;
+      if (uri.scheme === PREVIEW_SCHEME && !this.isCurrent(document)) this.textEmitter.fire(uri);
+    });
   }
 
   setText(uri: vscode.Uri, text: string): void {

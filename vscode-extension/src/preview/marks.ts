@@ -59,10 +59,10 @@ export class PayloadMarks extends Component {
   }
 
   private update(): void {
-    const { snapshot, heldBecause } = this.session;
+    const { snapshot, heldBecause, isWaiting } = this.session;
     const { content } = this.preview;
     if (content?.script !== this.revealed?.script) this.revealed = undefined;
-    const handles = heldBecause === undefined ? (snapshot?.underCursor ?? []) : [];
+    const handles = heldBecause === undefined && !isWaiting ? (snapshot?.underCursor ?? []) : [];
     const holdings = handles.flatMap((handle) => handle.holding ?? []);
     // Payload ids mean nothing outside their run.
     const sameRun = content?.run === snapshot?.run;

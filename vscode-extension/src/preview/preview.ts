@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { Component, Latest, settings } from "../editor/component";
+import { Component, Latest, settings, Wait } from "../editor/component";
 import { innermostOnLine } from "../model/positions";
 import {
   basePane,
@@ -12,10 +12,21 @@ import {
   type PreviewMode,
 } from "../model/previewContent";
 import type { PreviewOp } from "../model/previewOps";
-import type { Connection } from "../server/connection";
+import { type Connection, isServed } from "../server/connection";
 import type { Focus } from "../session/focus";
 import type { Session, Snapshot } from "../session/session";
 import { AFTER_URI, BASE_URI, PREVIEW_SCHEME, PreviewDocuments, previewTabs } from "./documents";
+
+/** Where an open preview is remembered: VS Code does not restore a diff of our documents. */
+const OPEN_PREVIEW = "openPreview";
+interface OpenPreview {
+  mode: PreviewMode;
+  column: vscode.ViewColumn;
+}
+
+function stepKey({ run, query, step }: Snapshot): string {
+  return JSON.stringify([run, step?.id, query.position?.line]);
+}
 
 /** Keeps the preview's documents at the step in focus. */
 export class Preview extends Component {
@@ -23,40 +34,59 @@ export class Preview extends Component {
   /** Fires when there is new content, and again when an editor has taken it in. */
   readonly onDidChange = this.emitter.event;
 
-  content: PreviewContent | undefined;
   mode = settings().get<PreviewMode>("preview.mode", "full");
 
   private readonly documents = this.own(new PreviewDocuments());
   private readonly latest = this.own(new Latest());
   /** The request that is under way or on show; moving along a line does not repeat it. */
   private requested: string | undefined;
+  private answered: PreviewContent | undefined;
+  /** The `stepKey` of the payload in `answered`. */
+  private answeredFor: string | undefined;
+  private readonly wait = this.own(new Wait(() => this.publish()));
 
   constructor(
     private readonly connection: Connection,
     private readonly focus: Focus,
     private readonly session: Session,
+    private readonly memory: vscode.Memento,
   ) {
     super();
     this.listen(session.onDidChange, () => this.update());
     this.listen(vscode.window.onDidChangeVisibleTextEditors, () => this.update());
     this.listen(vscode.window.tabGroups.onDidChangeTabs, ({ opened, closed }) => {
-      if (opened.length + closed.length > 0) void this.update();
+      if (opened.length + closed.length === 0) return;
+      this.remember();
+      void this.update();
     });
     this.listen(vscode.workspace.onDidChangeTextDocument, ({ document }) => {
       if (document.uri.scheme === PREVIEW_SCHEME) this.emitter.fire();
     });
-    // A window that was reloaded comes back with the tab that it had.
-    const restored = previewTabs()[0]?.input;
-    if (restored instanceof vscode.TabInputText) this.mode = "full";
-    else if (restored && this.mode === "full") this.mode = "diffPrevious";
+    const last = memory.get<OpenPreview>(OPEN_PREVIEW);
+    if (last) void this.show(last.mode, last.column);
+    else if (previewTabs()[0]?.input instanceof vscode.TabInputText) this.mode = "full";
     this.publish();
   }
 
+  /** What is on show. During a long wait it is marked, or gone if it is of another script. */
+  get content(): PreviewContent | undefined {
+    const { answered, session, focus } = this;
+    const isLate = session.isWaiting || this.wait.isLong;
+    const isOfAnother = focus.script && focus.script.uri.toString() !== answered?.script;
+    if (isOfAnother && (isLate || session.heldBecause !== undefined)) return undefined;
+    return answered && isLate ? markOutOfDate(answered, "the script is running") : answered;
+  }
+
+  shows(snapshot: Snapshot): boolean {
+    return this.answeredFor === stepKey(snapshot);
+  }
+
   /** Opens the preview beside the active editor, or changes the open one's mode in place. */
-  async show(mode = this.mode): Promise<void> {
+  async show(mode = this.mode, column = vscode.ViewColumn.Beside): Promise<void> {
     this.mode = mode;
     this.publish();
-    const viewColumn = previewTabs()[0]?.group.viewColumn ?? vscode.ViewColumn.Beside;
+    const viewColumn = previewTabs()[0]?.group.viewColumn ?? column;
+    const typing = vscode.window.activeTextEditor;
     const options = { viewColumn, preserveFocus: true, preview: false };
     if (mode === "full") await vscode.window.showTextDocument(AFTER_URI, options);
     else {
@@ -66,6 +96,16 @@ export class Preview extends Component {
     const wanted = mode === "full" ? vscode.TabInputText : vscode.TabInputTextDiff;
     const others = previewTabs().filter((tab) => !(tab.input instanceof wanted));
     await vscode.window.tabGroups.close(others, true);
+    this.remember();
+    // Despite `preserveFocus`, a diff makes its group the active one.
+    if (
+      mode !== "full" &&
+      typing &&
+      isServed(typing.document) &&
+      typing.viewColumn !== viewColumn
+    ) {
+      await vscode.window.showTextDocument(typing.document, typing.viewColumn);
+    }
     await this.update();
   }
 
@@ -81,15 +121,24 @@ export class Preview extends Component {
     return innermostOnLine(this.paneOf(document)?.ops ?? [], line - HEADER_LINES, (op) => op.range);
   }
 
+  private remember(): void {
+    const column = previewTabs()[0]?.group.viewColumn;
+    void this.memory.update(
+      OPEN_PREVIEW,
+      column && ({ mode: this.mode, column } satisfies OpenPreview),
+    );
+  }
+
   private async update(): Promise<void> {
     const { snapshot, heldBecause } = this.session;
     const isOpen = previewTabs().length > 0;
-    if (!isOpen) this.content = undefined;
+    if (!isOpen) this.answered = undefined;
     if (!isOpen || this.focus.paused || heldBecause !== undefined) {
       this.latest.cancel();
+      this.wait.end();
       this.requested = undefined;
-      if (this.content && heldBecause !== undefined) {
-        this.content = markOutOfDate(this.content, heldBecause);
+      if (this.answered && heldBecause !== undefined) {
+        this.answered = markOutOfDate(this.answered, heldBecause);
       }
     } else if (snapshot && previewTabs().some((tab) => tab.isActive)) {
       await this.render(snapshot);
@@ -97,30 +146,34 @@ export class Preview extends Component {
     this.publish();
   }
 
-  private async render({ script, run, tree, query, step }: Snapshot): Promise<void> {
-    const uri = script.uri.toString();
+  private async render(snapshot: Snapshot): Promise<void> {
+    const { run, tree, query } = snapshot;
+    const { script } = this.focus;
     const original = this.mode === "diffOriginal";
-    const request = JSON.stringify([uri, run, step?.id, query.position?.line, original]);
-    if (request === this.requested || this.connection.settledRun(script) !== run) return;
+    const request = `${stepKey(snapshot)} ${original}`;
+    if (!script || request === this.requested || this.connection.settledRun(script) !== run) return;
     this.requested = request;
     const token = this.latest.next();
     const params = { ...query, original, ops: true } as const;
+    this.wait.begin();
     const result = await this.connection.request("transform/preview", script, params, token);
     if (token.isCancellationRequested) return;
-    if (!result) {
-      this.requested = undefined;
-      this.content &&= markOutOfDate(this.content, "the server gave no answer; see its log");
-      return;
-    }
+    this.wait.end();
     // After an edit the answer is about a newer text than the query, and another one will follow.
     if (this.connection.settledRun(script) !== run) return;
+    if (!result) {
+      this.requested = undefined;
+      this.answered &&= markOutOfDate(this.answered, "the server gave no answer; see its log");
+      return;
+    }
     const shown = tree.find(result.step?.id);
     const executions = shown ? tree.executionsOf(shown) : [];
     const execution =
       shown && executions.length > 1
         ? { index: executions.indexOf(shown), of: executions.length }
         : undefined;
-    this.content = nextContent(this.content, { script: uri, run, result, execution });
+    this.answered = nextContent(this.answered, { script: snapshot.script, run, result, execution });
+    this.answeredFor = stepKey(snapshot);
   }
 
   private publish(): void {
@@ -135,6 +188,7 @@ export class Preview extends Component {
       const text = reason ? `// Nothing to show: ${reason}\n` : "// Running…\n";
       documents.setText(AFTER_URI, text);
       documents.setText(BASE_URI, text);
+      documents.setWarning(undefined);
     }
     this.emitter.fire();
   }

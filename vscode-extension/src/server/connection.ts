@@ -1,15 +1,37 @@
 import * as vscode from "vscode";
-import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
-import { Component, openSetting, settings } from "../editor/component";
+import {
+  CloseAction,
+  ErrorAction,
+  LanguageClient,
+  RevealOutputChannelOn,
+} from "vscode-languageclient/node";
+import { Component, settings } from "../editor/component";
 import { normalUri } from "../editor/conversions";
-import { LaunchError } from "../model/launch";
+import { type Launch, LaunchError } from "../model/launch";
 import type { Requests, Status } from "../model/protocol";
+import { provideHover } from "./hovers";
+import { showServerProblem } from "./notice";
+import { ServerProcess } from "./process";
 import { launchFromSettings, offerRestartOnRebuild, trustedFolder } from "./program";
 
 const SERVED = [
   { language: "mlir", scheme: "file" },
   { language: "mlir", scheme: "untitled" },
 ];
+
+/** When to say that a server has not answered. It may still do so: plugins can be slow to load. */
+const PATIENCE_SECONDS = 15;
+/** How long a server gets to exit by itself. */
+const GRACE_MILLISECONDS = 2000;
+/** A server that ends is started again, but not more often than this. */
+const RESTARTS = { most: 4, withinMilliseconds: 180_000 };
+
+/** Keeps the library's accounts of a broken connection in the log; `Connection` tells the cause. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
 
 export function isServed(document: vscode.TextDocument): boolean {
   return vscode.languages.match(SERVED, document) > 0;
@@ -24,7 +46,14 @@ export class Connection extends Component {
   readonly onStatus = this.statusEmitter.event;
   readonly onDidChangeState = this.stateEmitter.event;
 
+  /** Why the server does not work, as a sentence. */
+  failure: string | undefined;
+
   private client: LanguageClient | undefined;
+  private server: ServerProcess | undefined;
+  private notice: vscode.Disposable | undefined;
+  /** When the server ended by itself. */
+  private ends: number[] = [];
   private rebuildWatcher: vscode.Disposable | undefined;
   private currentState: "starting" | "running" | "stopped" = "starting";
   private restarts = Promise.resolve();
@@ -81,39 +110,57 @@ export class Connection extends Component {
     }
   }
 
-  /** Starts the server, after stopping one that runs. Calls take turns. */
+  /** Starts the server, after stopping one that runs. It does not wait for an answer. */
   restart(): Promise<void> {
     this.restarts = this.restarts.then(async () => {
       await this.stop();
       this.setState("starting");
       try {
-        await this.start();
+        this.start(launchFromSettings(this.extensionFolder));
       } catch (error) {
+        if (error instanceof LaunchError) this.explain(error.message, error.setting);
+        else this.explain(`Cannot start the transform-lsp server: ${String(error)}`);
         this.setState("stopped");
-        void this.explain(error);
       }
     });
     return this.restarts;
   }
 
   async stop(): Promise<void> {
-    const client = this.client;
-    this.client = undefined;
+    const { client, server } = this;
+    this.client = this.server = undefined;
     this.rebuildWatcher?.dispose();
-    if (!client?.isRunning()) return;
-    await client.dispose().catch((error: unknown) => {
-      this.log.warn(`The server did not stop in good order: ${String(error)}`);
-    });
+    this.clearFailure();
+    const isRunning = client?.isRunning();
+    if (client && isRunning) {
+      await client.dispose().catch((error: unknown) => {
+        this.log.warn(`The server did not stop in good order: ${String(error)}`);
+      });
+    }
+    void server?.end(isRunning ? GRACE_MILLISECONDS : 0);
   }
 
-  private async start(): Promise<void> {
-    const { command, args, cwd } = launchFromSettings(this.extensionFolder);
+  private start(launch: Launch): void {
+    const { command, args } = launch;
     this.log.info(`Starting ${[command, ...args].join(" ")}`);
     this.rebuildWatcher = offerRestartOnRebuild(command, () => this.restart());
-    const client = new LanguageClient(
+    const server = (this.server = new ServerProcess(launch));
+    const answered = new Promise<boolean>((resolve) => {
+      this.client = this.clientOf(server, () => resolve(false));
+      this.client.start().then(
+        () => resolve(true),
+        () => resolve(false),
+      );
+      void server.ended.then(() => resolve(false));
+    });
+    void this.supervise(server, command, answered);
+  }
+
+  private clientOf(server: ServerProcess, onGarbage: () => void): LanguageClient {
+    const client = new QuietClient(
       "transformLsp",
       "Transform LSP",
-      { command, args, options: { cwd } },
+      () => Promise.resolve(server.child),
       {
         documentSelector: SERVED,
         outputChannel: this.log,
@@ -123,20 +170,53 @@ export class Connection extends Component {
           trusted: trustedFolder() !== undefined,
           previewCommand: "transformLsp.showPreview",
         }),
+        middleware: { provideHover },
+        initializationFailedHandler: () => false,
+        errorHandler: {
+          error: () => {
+            onGarbage();
+            return { action: ErrorAction.Continue };
+          },
+          closed: () => {
+            void server.end(GRACE_MILLISECONDS);
+            return { action: CloseAction.DoNotRestart };
+          },
+        },
       },
     );
     client.onNotification("transform/status", (sent: Status) => {
+      if (server !== this.server) return;
       const status = { ...sent, uri: normalUri(sent.uri), run: ++this.lastRun };
       this.statuses.set(status.uri, status);
       this.statusEmitter.fire(status);
     });
-    client.onDidChangeState(({ newState }) => {
-      if (client !== this.client) return;
-      if (newState === State.Running) this.setState("running");
-      else this.setState(newState === State.Starting ? "starting" : "stopped");
-    });
-    this.client = client;
-    await client.start();
+    return client;
+  }
+
+  /** Follows one server to its end. Once another has replaced it, nothing is said of it. */
+  private async supervise(server: ServerProcess, command: string, answered: Promise<boolean>) {
+    const isCurrent = () => server === this.server;
+    const timer = setTimeout(() => {
+      if (isCurrent()) this.explain(`${command} has not answered in ${PATIENCE_SECONDS} seconds.`);
+    }, PATIENCE_SECONDS * 1000);
+    const started = await answered;
+    clearTimeout(timer);
+    if (started && isCurrent()) {
+      this.clearFailure();
+      this.setState("running");
+    }
+    const how = await (started ? server.ended : server.end(GRACE_MILLISECONDS));
+    if (!isCurrent()) return;
+    const now = Date.now();
+    this.ends = this.ends.filter((time) => now - time < RESTARTS.withinMilliseconds);
+    if (started && this.ends.push(now) <= RESTARTS.most) {
+      this.log.warn(`The server starts again, since ${how}`);
+      await this.restart();
+      return;
+    }
+    const what = started ? "keeps ending" : "did not start as the transform-lsp server";
+    this.explain(`${command} ${what}: ${how ?? "it does not speak LSP"}`);
+    this.setState("stopped");
   }
 
   private setState(state: typeof this.currentState): void {
@@ -145,13 +225,15 @@ export class Connection extends Component {
     this.stateEmitter.fire();
   }
 
-  private async explain(error: unknown): Promise<void> {
-    const known = error instanceof LaunchError;
-    const message = known ? error.message : "The transform-lsp server did not start.";
-    this.log.error(known ? message : `${message} ${String(error)}`);
-    const actions = known ? ["Open Setting"] : ["Show Log", "Open Setting"];
-    const choice = await vscode.window.showErrorMessage(message, ...actions);
-    if (choice === "Show Log") this.log.show();
-    if (choice === "Open Setting") await openSetting(`server.${known ? error.setting : "path"}`);
+  private explain(failure: string, setting = "path"): void {
+    this.clearFailure();
+    this.failure = failure;
+    this.log.error(failure);
+    this.notice = showServerProblem(failure, setting);
+  }
+
+  private clearFailure(): void {
+    this.notice?.dispose();
+    this.failure = this.notice = undefined;
   }
 }

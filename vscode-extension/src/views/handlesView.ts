@@ -79,6 +79,7 @@ export class HandlesView extends Component implements vscode.TreeDataProvider<Ro
       };
       this.groups = [...group("Live", true), ...group("Dead", false)];
       view.description = step && `after ${briefOpName(step.opName)}`;
+      view.message = session.notice;
       this.emitter.fire(undefined);
     });
   }

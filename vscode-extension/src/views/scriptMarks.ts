@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
 import { Component, settings } from "../editor/component";
-import { editorsOf, toRange } from "../editor/conversions";
+import { toRange } from "../editor/conversions";
+import { hasScript } from "../editor/documents";
 import type { Outcome } from "../model/protocol";
 import { type Connection, isServed } from "../server/connection";
+import type { Focus } from "../session/focus";
 
 const GUTTER_ICONS: Record<Outcome, string> = {
   success: "ran.svg",
@@ -21,9 +23,12 @@ export class ScriptMarks extends Component {
     }),
   );
   private readonly gutter = new Map<string, vscode.TextEditorDecorationType>();
+  /** The runs that each editor's marks are of, or have been asked for. */
+  private readonly marked = new WeakMap<vscode.TextEditor, string>();
 
   constructor(
     private readonly connection: Connection,
+    private readonly focus: Focus,
     extensionUri: vscode.Uri,
   ) {
     super();
@@ -40,10 +45,9 @@ export class ScriptMarks extends Component {
     };
     this.listen(vscode.window.onDidChangeVisibleTextEditors, updateAll);
     this.listen(vscode.workspace.onDidChangeConfiguration, updateAll);
+    this.listen(focus.onDidChange, updateAll);
     this.listen(connection.onDidChangeState, updateAll);
-    this.listen(connection.onStatus, ({ uri }) => {
-      for (const editor of editorsOf(uri)) void this.update(editor);
-    });
+    this.listen(connection.onStatus, updateAll);
   }
 
   /** During a run the old marks stay, and move with the text. */
@@ -54,13 +58,26 @@ export class ScriptMarks extends Component {
       for (const type of [this.dead, ...this.gutter.values()]) editor.setDecorations(type, []);
       return;
     }
-    if (this.connection.settledRun(document) === undefined) return;
-    const marks = await this.connection.request("transform/decorations", document, {});
-    if (marks?.version !== document.version) return;
-
+    const { connection } = this;
+    if (connection.settledRun(document) === undefined) return;
+    // A library shows the run of the script that uses it.
+    const script = (hasScript(document) ? this.focus.scriptFor(document) : undefined) ?? document;
+    if (connection.settledRun(script) === undefined) return;
     const config = settings(document.uri);
-    const dead = config.get<boolean>("decorations.deadHandles") ? marks.deadHandles : [];
-    const executed = config.get<boolean>("decorations.gutter") ? marks.executed : [];
+    const shown = ["deadHandles", "gutter"].map((name) =>
+      config.get<boolean>(`decorations.${name}`),
+    );
+    const key = () =>
+      [connection.settledRun(document), connection.settledRun(script), shown].join();
+    const asked = key();
+    if (this.marked.get(editor) === asked) return;
+    this.marked.set(editor, asked);
+    const library = script === document ? undefined : document.uri.toString();
+    const marks = await connection.request("transform/decorations", script, { library });
+    if (!marks || key() !== asked || this.marked.get(editor) !== asked) return;
+
+    const dead = shown[0] ? marks.deadHandles : [];
+    const executed = shown[1] ? marks.executed : [];
     editor.setDecorations(
       this.dead,
       dead.map((range) => toRange(range)),

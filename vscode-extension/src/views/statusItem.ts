@@ -25,6 +25,7 @@ export class StatusItem extends Component {
     };
     this.listen(connection.onStatus, update);
     this.listen(connection.onDidChangeState, update);
+    this.listen(focus.onDidChange, update);
     this.listen(vscode.window.onDidChangeActiveTextEditor, update);
   }
 
@@ -35,11 +36,12 @@ export class StatusItem extends Component {
     const { state } = this.connection;
     if (!document || !isServed(document)) this.item.hide();
     else if (state === "stopped") {
-      this.show("$(debug-disconnect) transform-lsp stopped", "Restart the server", "restart", true);
+      const tooltip = `${this.connection.failure ?? ""}\nRestart the server`.trim();
+      this.show("$(debug-disconnect) transform-lsp stopped", tooltip, "restart", true);
     } else if (state === "starting") {
       this.show("$(loading~spin) transform-lsp", "Show the server's log", "showLog", false);
     } else {
-      const status = this.connection.statusOf(document);
+      const status = this.connection.statusOf(this.focus.scriptFor(document) ?? document);
       const look = status && describeStatus(status);
       if (look)
         this.show(look.text, look.tooltip || "Open the preview", "showPreview", look.failed);

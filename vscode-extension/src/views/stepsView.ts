@@ -2,7 +2,14 @@ import * as vscode from "vscode";
 import { Component, setContext } from "../editor/component";
 import type { Outcome, Step, StepId } from "../model/protocol";
 import { isEventful, iterationsOf, type StepTree } from "../model/stepTree";
-import { briefOpName, describeStep, fileName, listCounts, OUTCOME_WORDS } from "../model/wording";
+import {
+  asPlainText,
+  briefOpName,
+  describeStep,
+  fileName,
+  listCounts,
+  OUTCOME_WORDS,
+} from "../model/wording";
 import type { Session } from "../session/session";
 
 interface Row {
@@ -59,6 +66,8 @@ export class StepsView extends Component implements vscode.TreeDataProvider<Row>
   private tree: StepTree | undefined;
   private roots: Row[] = [];
   private readonly rows = new Map<StepId, Row>();
+  /** By a row's id: how often it was deselected. */
+  private readonly deselections = new Map<string, number>();
 
   constructor(private readonly session: Session) {
     super();
@@ -67,6 +76,8 @@ export class StepsView extends Component implements vscode.TreeDataProvider<Row>
     );
     this.listen(session.onDidChange, () => {
       if (session.snapshot?.tree !== this.tree) this.rebuild();
+      const reason = this.roots.length === 0 ? this.tree?.runs[0]?.reason : undefined;
+      this.view.message = session.notice ?? (reason && asPlainText(reason));
       this.selectFocused();
     });
     this.listen(this.view.onDidChangeVisibility, () => {
@@ -93,7 +104,7 @@ export class StepsView extends Component implements vscode.TreeDataProvider<Row>
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     const folding = children.length === 0 ? None : parent ? Collapsed : Expanded;
     const item = new vscode.TreeItem(iteration ?? labelOf(step, !parent), folding);
-    item.id = id;
+    item.id = `${id}:${this.deselections.get(id) ?? 0}`;
     item.command = { title: "Select", command: "transformLsp.selectStep", arguments: [step.id] };
     if (iteration !== undefined) {
       item.iconPath =
@@ -112,8 +123,7 @@ export class StepsView extends Component implements vscode.TreeDataProvider<Row>
     this.tree = snapshot?.tree;
     this.rows.clear();
     this.roots = (this.tree?.roots ?? []).map((root, i) => this.rowOf(root, `${i}`, undefined));
-    this.view.description = snapshot && fileName(snapshot.script.uri.toString());
-    this.view.message = this.roots.length === 0 ? this.tree?.runs[0]?.reason : undefined;
+    this.view.description = snapshot && fileName(snapshot.script);
     this.emitter.fire(undefined);
   }
 
@@ -144,8 +154,14 @@ export class StepsView extends Component implements vscode.TreeDataProvider<Row>
   private selectFocused(): void {
     const step = this.session.snapshot?.step;
     const row = step && this.rows.get(step.id);
+    const selected = this.view.selection[0];
+    if (!row && selected) {
+      // VS Code has no call to clear a selection, but drops that of a row whose id is gone.
+      this.deselections.set(selected.id, (this.deselections.get(selected.id) ?? 0) + 1);
+      this.emitter.fire(undefined);
+    }
     // Revealing a row would also open a hidden view.
-    if (!row || !this.view.visible || this.view.selection[0] === row) return;
+    if (!row || !this.view.visible || selected === row) return;
     // It is refused if a newer tree has replaced the row, and that tree selects for itself.
     this.view.reveal(row, { select: true, focus: false }).then(undefined, () => undefined);
   }

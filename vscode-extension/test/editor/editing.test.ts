@@ -9,11 +9,12 @@ test("a dead handle is flagged, struck through, explained and mended", async ({ 
   await expect.poll(() => code.gutterMarks(editor, "ran")).toBeGreaterThanOrEqual(5);
   await expect.poll(() => code.gutterMarks(editor, "failed")).toBeGreaterThanOrEqual(1);
 
+  await expect(code.lens(editor)).toContainText("failed");
   await code.goTo(text, "fused : !op");
   await expect(await code.openHover(editor)).toContainText("use-after-consume");
   await code.page.keyboard.press("Escape");
 
-  await expect(await code.openQuickFixes()).toContainText("%inner");
+  await expect(await code.openQuickFixes(editor)).toContainText("%inner");
   await code.page.keyboard.press("Enter");
   await expect(editor).toContainText("vectorize %inner");
   await expect(code.status).toContainText(/applied \d+ steps/);
@@ -22,11 +23,32 @@ test("a dead handle is flagged, struck through, explained and mended", async ({ 
   await expect.poll(() => code.gutterMarks(editor, "failed")).toBe(0);
 });
 
-test("hovering over a handle shows its payload", async ({ code }) => {
-  const editor = await code.open("hover.mlir", EXAMPLE);
+test("Enter ends a line, and accepts only a completion that was begun", async ({ code }) => {
+  const editor = await code.open("enter.mlir", EXAMPLE);
   await expect(code.status).toContainText("applied");
-  await code.goTo(EXAMPLE, "grid =");
-  await expect(await code.openHover(editor)).toContainText("scf.forall");
+  const { keyboard } = code.page;
+  const suggestions = editor.locator(".suggest-widget.visible");
+  await code.goTo(EXAMPLE, "transform.structured.vectorize");
+  await keyboard.press("Shift+End");
+  await keyboard.type("%both = transform.merge_handles %k,");
+  // The run's end comes after the answer to any request for completions.
+  await expect(code.status).toContainText("failed");
+  await expect(suggestions).toBeHidden();
+  await keyboard.press("Enter");
+  await keyboard.type("%lo");
+  await expect(suggestions.locator(".focused")).toContainText("%loop");
+  await keyboard.press("Enter");
+  await keyboard.type(" : !op");
+  await expect(code.status).toContainText("applied");
+  await expect(suggestions.locator(".focused")).toContainText("!op");
+  await keyboard.press("Enter");
+  await keyboard.type("transform.structured.vectorize");
+  await expect(suggestions.locator(".focused")).toContainText("transform.structured.vectorize");
+  await keyboard.press("Enter");
+  await keyboard.press("Control+s");
+  await expect
+    .poll(() => code.read("enter.mlir"))
+    .toMatch(/merge_handles %k,\n *%loop : !op\n *transform.structured.vectorize %inner :/);
 });
 
 test("a script that crashes the interpreter leaves the editor working", async ({ code }) => {
@@ -78,11 +100,32 @@ test("the settings file may hold comments, and is checked against its schema", a
   await expect(editor.locator(".marker-widget")).toContainText('Expected "number"');
 });
 
-test("the walkthrough's example runs unsaved", async ({ code }) => {
+test("the walkthrough's example runs unsaved, with its names, links and marks", async ({
+  code,
+}) => {
   await code.run("Transform: Open Example Script");
   await expect(code.status).toContainText("applied");
-  await code.page.locator(".codelens-decoration a", { hasText: "applied" }).click();
+  const editor = code.page.locator('.monaco-editor[data-uri^="untitled:"]');
+  await code.lens(editor).filter({ hasText: "applied" }).click();
   await expect(code.preview).toContainText("vector.transfer_read");
+
+  await code.run("Transform: Pin Preview");
+  await code.goTo(EXAMPLE, "matmul =");
+  await code.run("Transform: Unpin Preview");
+  await expect(code.preview).toContainText("%product = linalg.matmul");
+  await expect
+    .poll(() => code.linesMarked(editor, "handleBackground"))
+    .toEqual([expect.stringContaining("%product =")]);
+  const line = lineOf(EXAMPLE, "%product =");
+  await (await code.openHover(editor)).getByText(`line ${line}`, { exact: true }).click();
+  await code.expectCursor(line);
+
+  await code.goTo(EXAMPLE, "%max =");
+  await expect(code.preview).toContainText(`:${lineOf(EXAMPLE, "%max =")})`);
+  await code.preview.getByText("linalg.max", { exact: true }).click();
+  await code.page.keyboard.press("F12");
+  await expect(editor).toHaveClass(/focused/);
+  await code.expectCursor(lineOf(EXAMPLE, "%relu ="));
   await code.run("View: Revert and Close Editor");
   await expect(code.preview).toContainText("Out of date: the script is closed");
 });

@@ -1,3 +1,6 @@
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { PROJECT_FOLDER } from "../../scripts/paths";
 import { EXAMPLE, expect, lineOf, test } from "../support/fixtures";
 import type { Workbench } from "../support/workbench";
 
@@ -61,6 +64,15 @@ test("the keys walk through the steps, and a pin or a pause holds one", async ({
   await code.overtype(1, "2");
   await expect(code.preview).toContainText("tensor<2x32xf32>");
   await expect(code.preview).toContainText("[pinned] After structured.fuse_into_containing_op");
+  // The pinned statement is the one that makes way.
+  await code.page.keyboard.press("Alt+ArrowDown");
+  await code.page.keyboard.press("Alt+ArrowDown");
+  await expect(code.status).toContainText("failed");
+  await code.page.keyboard.press("Alt+ArrowUp");
+  await code.page.keyboard.press("Alt+ArrowUp");
+  await expect(code.status).toContainText("applied");
+  await expect(code.preview).not.toContainText("Out of date");
+  await expect(code.preview).toContainText("[pinned] After structured.fuse_into_containing_op");
   await code.run("Transform: Unpin Preview");
   await expect(code.preview).toContainText("// After structured.tile_using_forall");
 
@@ -82,18 +94,23 @@ test("a diff shows what one step changed, or all since the original", async ({ c
     "    %fused,",
     '    transform.annotate %tile "hot" : !op\n    %fused,',
   );
-  await previewAt(code, "diff.mlir", "transform.annotate", text);
+  const editor = await previewAt(code, "diff.mlir", "transform.annotate", text);
   const inserted = code.preview.locator(".view-overlays .line-insert");
 
   await code.run("Transform: Show Preview as Text or Diff");
   await code.pick("Diff against the step before");
   await expect(code.preview).toContainText("1 line added, 1 removed");
   await expect(inserted).toHaveCount(1);
+  await expect(code.page.locator(".tab", { hasText: "Payload" })).toHaveCount(1);
+  await expect(code.page.locator(".editor-group-container.active")).toContainText("diff.mlir");
+  await expect(editor).toHaveClass(/focused/);
 
   await code.run("Transform: Show Preview as Text or Diff");
   await code.pick("Diff against the original");
   await expect(code.preview).toContainText("since the original");
   await expect.poll(() => inserted.count()).toBeGreaterThan(5);
+  await code.reload();
+  await expect(code.preview).toContainText("since the original");
 
   await code.run("Transform: Show Preview as Text or Diff");
   await code.pick("Full text");
@@ -127,11 +144,46 @@ test("the preview can wait for a save, and be saved itself", async ({ code }) =>
   await expect(code.preview).toContainText("tensor<4x32xf32>");
   await code.configure({});
 
-  await code.run("Transform: Save Preview As");
-  await expect(code.page.locator(".quick-input-widget input[type=text]")).toHaveValue(
-    /calm\.out\.mlir$/,
+  const saved = await code.savePreview("calm.out.mlir");
+  expect(saved).toContain("tensor<4x32xf32>");
+  expect(saved).not.toContain("// After");
+});
+
+test("a covered preview saves the selected step, with its resources", async ({ code }) => {
+  const weights = `memref.global constant @w : memref<1xi32> = dense_resource<w>
+{-# dialect_resources: {builtin: {w: "0x0400000007000000"}} #-}\n`;
+  const text = weights + EXAMPLE;
+  await previewAt(code, "covered.mlir", "%matmul =", text);
+  await code.preview.click();
+  await code.open("cover.txt", "");
+  await code.run("View: Focus First Editor Group");
+  await code.goTo(text, "8, 32]");
+  const saved = await code.savePreview("covered.out.mlir");
+  expect(saved).toContain("scf.forall");
+  expect(saved).toContain("0x0400000007000000");
+});
+
+test("a slow run marks what is on show, and a hang shows its payload", async ({ code }) => {
+  const hang = fs.readFileSync(
+    path.join(PROJECT_FOLDER, "test/cases/hang-opposed-patterns.mlir"),
+    "utf8",
   );
-  await code.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
-  await expect.poll(() => code.read("calm.out.mlir")).toContain("tensor<4x32xf32>");
-  expect(code.read("calm.out.mlir")).not.toContain("// After");
+  const text = `// transform-lsp: timeout=3600 run=true\n${hang}`;
+  await previewAt(code, "quick.mlir", "8, 32]");
+  await code.run("Transform: Focus on Steps View");
+  await expect(code.rows("Steps", "tile_using_forall")).toBeVisible();
+  await code.open("slow.mlir", text);
+  await expect(code.preview).toHaveText(/Running…/);
+  await expect(code.rows("Steps")).toHaveCount(0);
+
+  await code.goTo(text, "3600");
+  await code.overtype(4, "0.3");
+  await expect(code.preview).toContainText(/Failed:.*time\slimit/);
+  await expect(code.preview).toContainText("func.func");
+  await expect(code.rows("Steps", "apply_patterns")).toContainText(/hit a limit.*[1-9][\d.]+ m?s/);
+
+  await code.goTo(text, "3600");
+  await code.overtype(2, "999");
+  await expect(code.preview).toContainText("Out of date: the script is running");
+  await expect(code.page.locator(".pane .message", { hasText: "Out of date" })).toHaveCount(2);
 });

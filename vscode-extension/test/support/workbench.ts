@@ -2,12 +2,12 @@ import { expect, type Locator, type Page } from "@playwright/test";
 import * as fs from "node:fs";
 import * as path from "node:path";
 
+/** Only what keeps a fresh window quiet and still. Editing, tabs and popups are as for a user. */
 const QUIET_SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
-  "workbench.editor.enablePreview": false,
   "workbench.editor.useModal": "off",
   // A tooltip under the resting mouse would cover what is to be clicked next.
   "workbench.hover.delay": 3_600_000,
@@ -18,14 +18,9 @@ const QUIET_SETTINGS = {
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
   "json.schemaDownload.enable": false,
+  // The desktop's default; a browser's is to save at once.
   "files.autoSave": "off",
-  "breadcrumbs.enabled": false,
-  "editor.minimap.enabled": false,
-  "editor.stickyScroll.enabled": false,
   "editor.cursorBlinking": "solid",
-  "editor.quickSuggestions": { other: "off" },
-  "editor.suggestOnTriggerCharacters": false,
-  "editor.parameterHints.enabled": false,
   "editor.fontSize": 12,
 };
 
@@ -62,6 +57,11 @@ export class Workbench {
       this.write(".vscode/settings.json", JSON.stringify({ ...settings, "window.title": title }));
       await expect(this.page).toHaveTitle(title, { timeout: 10_000 });
     }).toPass({ timeout: 120_000 });
+  }
+
+  /** As a user does, which unlike the browser's button lets VS Code save its state first. */
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.run("Developer: Reload Window")]);
   }
 
   write(name: string, text: string): void {
@@ -118,23 +118,38 @@ export class Workbench {
   }
 
   /** Gives the first row. VS Code drops the request if its own, for the light bulb, starts meanwhile. */
-  async openQuickFixes(): Promise<Locator> {
-    const row = this.page.locator(".action-widget .focused");
-    await expect(async () => {
-      if (!(await row.isVisible())) await this.page.keyboard.press("Control+.");
-      await expect(row).toBeVisible({ timeout: 10_000 });
-    }).toPass({ timeout: 90_000 });
-    return row;
+  async openQuickFixes(editor: Locator): Promise<Locator> {
+    await expect(editor.locator('[class*="lightbulb"]:visible').first()).toBeVisible();
+    await this.page.keyboard.press("Control+.");
+    return this.page.locator(".action-widget .focused");
   }
 
-  /** VS Code closes a hover when the editor scrolls, as it does for a code lens that arrives. */
+  /** VS Code closes a hover when the editor scrolls, so wait for the lens of a script first. */
   async openHover(editor: Locator): Promise<Locator> {
-    const hover = editor.locator(".monaco-hover:visible");
-    await expect(async () => {
-      await this.run("Show or Focus Hover");
-      await expect(hover).toBeVisible({ timeout: 10_000 });
-    }).toPass({ timeout: 90_000 });
-    return hover;
+    await this.page.keyboard.press("Control+k");
+    await this.page.keyboard.press("Control+i");
+    return editor.locator(".monaco-hover:visible");
+  }
+
+  lens(editor: Locator): Locator {
+    return editor.locator(".codelens-decoration a");
+  }
+
+  /** Opens a file as one click in the Explorer does: in a tab that the next such click reuses. */
+  async clickFile(name: string): Promise<Locator> {
+    const files = this.page.locator(".explorer-folders-view");
+    await files.locator(".label-name").getByText(name, { exact: true }).click();
+    await expect(this.editor(name)).toBeVisible();
+    return this.editor(name);
+  }
+
+  /** Saves under the name that the dialog proposes, and gives the file's text. */
+  async savePreview(name: string): Promise<string> {
+    await this.run("Transform: Save Preview As");
+    await expect(this.picker.locator("input[type=text]")).toHaveValue(path.join(this.folder, name));
+    await this.picker.getByRole("button", { name: "OK" }).click();
+    await expect.poll(() => this.read(name)).not.toBe("");
+    return this.read(name);
   }
 
   /** Types `replacement` over the `length` characters after the cursor. */

@@ -57,3 +57,9 @@ test("no relative path reaches into an untrusted folder", () => {
   });
   assert.equal(plan([PACKAGED], {}, false).cwd, "/extension");
 });
+
+test("an argument may name the workspace folder, if that is trusted", () => {
+  const args = ["--driver=${workspaceFolder}/my-opt"];
+  assert.equal(plan([PACKAGED], { args }).args.at(-1), "--driver=/folder/my-opt");
+  assert.throws(() => plan([PACKAGED], { args }, false), /not trusted/);
+});

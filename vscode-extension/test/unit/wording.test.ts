@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Run, Status } from "../../src/model/protocol";
-import { describeStatus, describeStep, duration } from "../../src/model/wording";
+import { asPlainText, describeStatus, describeStep, duration } from "../../src/model/wording";
 import { range, SCRIPT, step } from "../support/samples";
 
 test("a step's row gives its outcome, op counts and time", () => {
@@ -18,8 +18,8 @@ test("a step's row gives its outcome, op counts and time", () => {
 test("the status item shows the worst section, and hides without a script", () => {
   const status: Status = { uri: SCRIPT, version: 1, run: 1, state: "idle", runs: [] };
   const runs: Run[] = [
-    { range: range(0, 0), status: "applied" },
-    { range: range(9, 0), status: "failed", reason: "too big" },
+    { range: range(0, 0), status: "applied", steps: 1 },
+    { range: range(9, 0), status: "failed", steps: 1, reason: "too big" },
   ];
   assert.equal(describeStatus(status), undefined);
   assert.equal(describeStatus({ ...status, state: "running" })?.text, "$(loading~spin) running");
@@ -28,4 +28,8 @@ test("the status item shows the worst section, and hides without a script", () =
     tooltip: "too big",
     failed: true,
   });
+});
+
+test("quoted text makes no link and no icon", () => {
+  assert.equal(asPlainText("[x](command:quit) $(bug) f(x)"), "[x] (command:quit) $ (bug) f(x)");
 });
