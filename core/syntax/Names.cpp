@@ -342,12 +342,15 @@ RegionId Names::regionAt(Offset offset) const {
 }
 
 std::vector<const Definition *> Names::visibleAt(Offset offset, NameKind kind) const {
+  auto isIsolated = [&](StatementId owner) {
+    return symbolOf(owner) || source->name(source->statements[owner]) == "transform.alternatives";
+  };
   // How far out each enclosing region lies. The top level is last, if it can be seen.
   llvm::DenseMap<std::uint64_t, std::size_t> distances;
   for (RegionId id = regionAt(offset);; id = source->statements[source->regions[id].owner].parent) {
     distances.try_emplace(id, distances.size());
     if (id == kNoId || kind == NameKind::Block ||
-        (kind == NameKind::Value && symbolOf(source->regions[id].owner)))
+        (kind == NameKind::Value && isIsolated(source->regions[id].owner)))
       break;
   }
   Range section = source->sections[source->sectionAt(offset)].range;

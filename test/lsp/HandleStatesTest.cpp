@@ -37,6 +37,14 @@ const std::string kKillingLoop = R"(
       %generic = transform.structured.generalize %same : (!op) -> !op
     })";
 
+/// The region is isolated, so the handles around it cannot be used there.
+const std::string kAlternatives = kMatches + R"(
+    transform.alternatives %fn : !op {
+    ^bb0(%copy: !op):
+      %inner = transform.structured.match ops{["linalg.matmul"]} in %copy : (!op) -> !op
+      %generic = transform.structured.generalize %inner : (!op) -> !op
+    })";
+
 class HandleStates : public ServerTest {
 protected:
   std::map<std::string, std::string> statesAt(const std::string &uri, const std::string &marked) {
@@ -85,7 +93,7 @@ protected:
 };
 
 TEST_F(HandleStates, AHandleThatIsShownAsLiveCanBeUsed) {
-  for (const std::string &body : {kReplacedLoops, kConsumingLoop, kKillingLoop})
+  for (const std::string &body : {kReplacedLoops, kConsumingLoop, kKillingLoop, kAlternatives})
     expectLiveHandlesToBeUsable(script(body));
 }
 
