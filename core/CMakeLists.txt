@@ -19,6 +19,7 @@ tlsp_layer(query FOLDERS query MLIR USES catalog execute trace
            PRIVATE builtin driver lifetime lower rules)
 tlsp_layer(jobs FOLDERS jobs USES query PRIVATE builtin driver)
 tlsp_layer(verify FOLDERS verify USES jobs)
+tlsp_layer(tune FOLDERS tune USES verify)
 tlsp_layer(ide FOLDERS ide ide/completion ide/hover ide/navigation ide/preview USES query)
 
 target_include_directories(tlsp_jobs SYSTEM PRIVATE "${SECCOMP_INCLUDE_DIR}")

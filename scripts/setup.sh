@@ -13,6 +13,8 @@ apt_lint=(clang-tidy-22 clang-format-22 shellcheck python3 black pyflakes3 mypy 
 apt_fuzz=(libclang-rt-22-dev python3)
 # An older `mlir-opt`, which the tests use as a driver.
 apt_driver_tests=(mlir-19-tools)
+# The peer of the tuned matmul.
+apt_bench=(libopenblas0-serial)
 apt_sarif=(python3-jsonschema)
 # Microsoft's SARIF tool, for the schema that it ships. Debian's SARIF packages have none.
 npm_sarif=@microsoft/sarif-multitool-linux@5.7.0
@@ -114,6 +116,8 @@ apt_require() {
   [[ -n ${TLSP_NO_INSTALL:-} ]] && return
   [[ ! -f $cache/toolchain/.packages ]] && apt_install "$@"
 }
+require_openblas() { apt_install "${apt_bench[@]}"; }
+
 require_fuzzing() { apt_require "${apt_fuzz[@]}"; }
 require_older_driver() { have mlir-opt-19 || apt_require "${apt_driver_tests[@]}"; }
 require_packaging() { apt_require "${apt_package[@]}" && have dpkg-shlibdeps; }

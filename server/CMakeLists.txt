@@ -1,5 +1,5 @@
-tlsp_layer(cli FOLDERS cli JSON USES ide rules verify)
-tlsp_layer(lsp FOLDERS lsp lsp/features JSON USES ide verify)
+tlsp_layer(cli FOLDERS cli JSON USES ide rules tune)
+tlsp_layer(lsp FOLDERS lsp lsp/features JSON USES ide tune)
 
 add_library(tlsp_server STATIC ${layer_objects} TransformLspMain.cpp ZeroedArenas.cpp)
 add_library(transform-lsp::main ALIAS tlsp_server)

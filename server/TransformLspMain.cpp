@@ -35,6 +35,10 @@ static int dispatch(const cli::Options &options) {
     return cli::runPreview(options);
   case Command::Trace:
     return cli::runTrace(options);
+  case Command::Bench:
+    return cli::runBench(options);
+  case Command::Tune:
+    return cli::runTune(options);
   case Command::Explain:
     return cli::runExplain(options);
   case Command::Version:

@@ -35,7 +35,7 @@ foreach(folder IN ITEMS core project lifetime rules ide cli lsp)
 endforeach()
 
 find_program(TLSP_MLIR_OPT mlir-opt HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
-set_source_files_properties(cli/Tool.cpp cli/DriverTest.cpp lsp/DriverTest.cpp
+set_source_files_properties(cli/Tool.cpp cli/DriverTest.cpp cli/InsightTest.cpp lsp/DriverTest.cpp
                             PROPERTIES COMPILE_DEFINITIONS "TLSP_MLIR_OPT=\"${TLSP_MLIR_OPT}\"")
 find_program(TLSP_MLIR_RUNNER mlir-runner HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
 set_source_files_properties(

@@ -37,6 +37,8 @@ struct FunctionText {
   bool hasScalableVectors = false;
   /// The static sizes in it, which its dynamic ones may have to equal.
   Sizes staticSizes = {};
+  /// Those of its ops that we would have to lower, sorted.
+  std::vector<std::string> dialects = {};
 };
 
 /// Takes a payload apart into its functions.
@@ -53,6 +55,8 @@ enum class Role : std::uint8_t {
   WideReference,
   /// The function after a step, which checks its accesses.
   Candidate,
+  /// Any form of the function, at full speed: with no checks, and with its loops as they are.
+  Timed,
 };
 
 /// Machine code with one entry point, `void(uint64_t *arguments, uint64_t *results)`. Each scalar
@@ -63,6 +67,7 @@ struct CompiledFunction {
   /// A letter for each word: `kPointerWord` or `kScalarWord`.
   std::string argumentWords = {};
   std::string resultWords = {};
+  bool ranOutOfTime = false;
 };
 inline constexpr char kPointerWord = 'p';
 inline constexpr char kScalarWord = 's';
@@ -93,8 +98,6 @@ enum class Distribution : std::uint8_t {
 };
 /// As in "positive inputs".
 const char *nameOf(Distribution distribution);
-
-inline constexpr std::uint32_t kDefaultSeed = 1;
 
 /// With the seed, all that decides a set of inputs.
 struct Trial {
@@ -140,9 +143,10 @@ struct Comparison {
   Verdict verdict = Verdict::Skipped;
   /// What differs, or the obstacle.
   std::string reason;
-  /// The inputs that show the difference; for any verdict, their sizes.
+  /// The inputs that show the difference, or else the first valid ones.
   Trial trial = {};
   bool hasGuessedSizes = false;
+  bool ranOutOfTime = false;
   /// The difference may be rounding: ask again with `CompareQuery::wideReference`.
   bool needsWideReference = false;
   /// For a reproducer. There is no scalar if the candidate fails.
@@ -162,6 +166,48 @@ struct CompareQuery {
   std::optional<Trial> only = {};
   /// No size is guessed above this.
   std::optional<std::int64_t> largestGuess = {};
+};
+
+/// Of one call, in milliseconds of processor time.
+struct Timing {
+  double median = 0;
+  double lowerQuartile = 0;
+  double upperQuartile = 0;
+  std::uint32_t samples = 0;
+
+  /// The distance between the quartiles, over the median.
+  double spread() const { return median > 0 ? (upperQuartile - lowerQuartile) / median : 0; }
+  /// For calls that follow one another.
+  void operator+=(const Timing &other) {
+    *this = {median + other.median, lowerQuartile + other.lowerQuartile,
+             upperQuartile + other.upperQuartile, std::max(samples, other.samples)};
+  }
+  bool overlaps(const Timing &other) const {
+    return lowerQuartile <= other.upperQuartile && other.lowerQuartile <= upperQuartile;
+  }
+};
+
+struct Timings {
+  std::string obstacle;
+  bool ranOutOfTime = false;
+  /// One for each contender.
+  std::vector<Timing> timings = {};
+};
+
+struct Contender {
+  CompiledFunction code;
+  Convention convention;
+};
+
+/// Calls forms of one function in turns, after a call of each that warms it up.
+struct TimeQuery {
+  using Answer = Timings;
+  Signature signature;
+  Trial trial;
+  std::vector<Contender> contenders;
+  /// It goes on until it has both.
+  std::uint32_t leastRounds = 1;
+  double leastSeconds = 0;
 };
 
 struct Reproducer {

@@ -87,4 +87,11 @@ template <typename T>
   return std::make_shared<Async<bool>>(deliver(loop, std::move(work), std::move(done)));
 }
 
+/// Runs the loop until the work has ended.
+template <typename T>
+T runToEnd(EventLoop &loop, Async<T> work) {
+  loop.runUntil([&] { return work.await_ready(); });
+  return work.await_resume();
+}
+
 } // namespace tlsp

@@ -61,6 +61,7 @@ public:
   void start() {
     if (!std::exchange(holdsSlot, true))
       ++queue().running;
+    ++pool.started;
     received.clear();
     if (int error = launch())
       return waitOrFail(error);

@@ -41,10 +41,15 @@ public:
     bool leavesCheckpoints = false;
   };
 
-  JobPool(EventLoop &loop, Toolchain toolchain, unsigned parallelism)
-      : loop(loop), warm(std::move(toolchain)), parallelism(std::max(parallelism, 1U)) {}
+  JobPool(EventLoop &loop, Toolchain toolchain, unsigned parallelism, bool inBackground = false)
+      : loop(loop), warm(std::move(toolchain), inBackground),
+        parallelism(std::max(parallelism, 1U)) {}
 
   [[nodiscard]] Task submit(Request request);
+  /// No value while a job runs.
+  std::optional<std::uint64_t> countFinished() const {
+    return runningInAll() == 0 ? std::optional(started) : std::nullopt;
+  }
 
 private:
   class Job;
@@ -62,6 +67,7 @@ private:
   WarmProcess warm;
   unsigned parallelism;
   std::array<Queue, 3> queues;
+  std::uint64_t started = 0;
   Task starting;
   /// How many jobs the system seems to allow. Each one that ends raises it, to try for more.
   std::uint64_t room = std::numeric_limits<unsigned>::max();

@@ -326,7 +326,9 @@ void runJob(mlir::MLIRContext &context, const Sandbox *sandbox, JobChannels chan
   catchFailures();
   limitResources(inputs.settings.limits, job.bytesAtStart + 2 * inputs.main().size());
   if (policy().sandbox)
-    confine(context, sandbox, std::holds_alternative<execute::CompareQuery>(query));
+    confine(context, sandbox,
+            std::holds_alternative<execute::CompareQuery>(query) ||
+                std::holds_alternative<execute::TimeQuery>(query));
 
   errno = 0;
   std::visit(

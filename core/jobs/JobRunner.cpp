@@ -147,8 +147,8 @@ private:
   KnownDrivers drivers;
 };
 
-JobRunner::JobRunner(EventLoop &loop, Toolchain toolchain, unsigned parallelism)
-    : impl(std::make_unique<Impl>(loop, std::move(toolchain), parallelism)) {
+JobRunner::JobRunner(EventLoop &loop, Toolchain toolchain, unsigned parallelism, bool inBackground)
+    : impl(std::make_unique<Impl>(loop, std::move(toolchain), parallelism, inBackground)) {
   // Each edit passes megabytes through buffers. Kept for the next one, they need no fresh pages.
   constexpr int kKeptBytes = 32 << 20;
   mallopt(M_MMAP_THRESHOLD, kKeptBytes / 2);
@@ -166,6 +166,8 @@ Task JobRunner::analyse(std::shared_ptr<const Project> project, AnalyseOptions o
   pending->start(*impl, options);
   return pending;
 }
+
+std::optional<std::uint64_t> JobRunner::countFinishedJobs() const { return impl->countFinished(); }
 
 void JobRunner::forget(const std::string &path) { impl->checkpoints.forget(path); }
 
@@ -217,15 +219,20 @@ Task JobRunner::askEncoded(std::shared_ptr<const Project> project, const Query &
   const auto *render = std::get_if<SectionQuery>(&query);
   std::optional<CheckpointPlan> plan =
       base ? impl->checkpoints.plan(*project, sectionOfStep(render->request.base)) : std::nullopt;
-  JobPool::Request request{.lane = render ? JobPool::Lane::Render : JobPool::Lane::Static,
-                           .inputs =
-                               std::make_shared<const std::string>(wire::encode(project->inputs)),
-                           .query = wire::encode(query, plan),
-                           .timeoutSeconds = project->inputs.settings.limits.timeoutSeconds,
-                           .base = plan ? std::move(base) : nullptr};
+  JobPool::Request request{
+      .lane = render                                         ? JobPool::Lane::Render
+              : std::holds_alternative<MatchersQuery>(query) ? JobPool::Lane::Run
+                                                             : JobPool::Lane::Static,
+      .inputs = std::make_shared<const std::string>(wire::encode(project->inputs)),
+      .query = wire::encode(query, plan),
+      .timeoutSeconds = project->inputs.settings.limits.timeoutSeconds,
+      .base = plan ? std::move(base) : nullptr};
   request.done = [project = std::move(project), done = std::move(done)](const JobOutput &output) {
-    if (output.status.state != JobStatus::State::Done)
-      return done(describeFailure(output.status, project->inputs));
+    if (output.status.state != JobStatus::State::Done) {
+      JobError error = describeFailure(output.status, project->inputs);
+      error.ranOutOfTime = output.status.state == JobStatus::State::OutOfTime;
+      return done(std::move(error));
+    }
     std::string answer;
     output.forEachMessage([&](JobMessage kind, std::string_view body) {
       if (kind == JobMessage::Answer)

@@ -19,6 +19,7 @@ struct JobError {
   std::optional<Span> at = {};
   /// Whether the tool is at fault (a plugin that does not load, no processes left), not the input.
   bool toolFault = false;
+  bool ranOutOfTime = false;
 };
 
 template <typename T>
@@ -42,7 +43,8 @@ struct AnalyseOptions {
 class JobRunner {
 public:
   /// Starts the warm process, and does not wait for it. Up to `parallelism` runs go on at once.
-  JobRunner(EventLoop &loop, Toolchain toolchain, unsigned parallelism);
+  /// Jobs `inBackground` get the processor only when nothing else wants it.
+  JobRunner(EventLoop &loop, Toolchain toolchain, unsigned parallelism, bool inBackground = false);
   ~JobRunner();
   JobRunner(const JobRunner &) = delete;
   JobRunner &operator=(const JobRunner &) = delete;
@@ -66,6 +68,9 @@ public:
   /// Starts from a checkpoint if one fits.
   [[nodiscard]] Task render(std::shared_ptr<const Project> project, RenderRequest query,
                             std::function<void(JobResult<RunResult>)> done);
+
+  /// How many jobs it has started; no value while one of them runs.
+  std::optional<std::uint64_t> countFinishedJobs() const;
 
   /// Ends the processes that were kept for edits of this file.
   void forget(const std::string &path);

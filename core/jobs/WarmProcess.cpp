@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <map>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -65,7 +66,10 @@ void leaveFront(pid_t front, int control) {
 
 } // namespace
 
-WarmProcess::WarmProcess(Toolchain toolchain) : toolchain(std::move(toolchain)) { start(); }
+WarmProcess::WarmProcess(Toolchain toolchain, bool inBackground)
+    : toolchain(std::move(toolchain)), inBackground(inBackground) {
+  start();
+}
 
 WarmProcess::~WarmProcess() { stop(); }
 
@@ -84,6 +88,8 @@ int WarmProcess::start() {
     return errno;
   if (pid == 0) {
     leaveFront(front, theirs.get());
+    if (inBackground)
+      setpriority(PRIO_PROCESS, 0, PRIO_MAX - 1);
     loadAndServe(toolchain);
   }
   return 0;

@@ -12,7 +12,7 @@ namespace tlsp {
 class WarmProcess {
 public:
   /// Does not wait for the dialects to load.
-  explicit WarmProcess(Toolchain toolchain);
+  explicit WarmProcess(Toolchain toolchain, bool inBackground = false);
   ~WarmProcess();
   WarmProcess(const WarmProcess &) = delete;
   WarmProcess &operator=(const WarmProcess &) = delete;
@@ -29,6 +29,7 @@ private:
   void stop();
 
   Toolchain toolchain;
+  bool inBackground;
   pid_t pid = -1;
   FileDescriptor control;
   std::string lastComplaint;

@@ -39,6 +39,20 @@ Fix addSettingsFix(const SourceFile &file, const std::string &settings) {
           {commentAbove(file, 0, std::string(kSettingsCommentMark) + " " + settings)}};
 }
 
+TextEdit defineEdit(const Outline &outline, const std::string &name, const std::string &value) {
+  std::string pair = name + "=" + value;
+  if (pair.find_first_of(" \t") != std::string::npos)
+    pair = pair.find('"') == std::string::npos ? '"' + pair + '"' : "'" + pair + "'";
+  std::map<std::string, Range> written = readSettingsComments(outline).defines;
+  auto found = written.find(name);
+  if (found == written.end())
+    return commentAbove(outline.file, 0, std::string(kSettingsCommentMark) + " define=" + pair);
+  Range range = found->second;
+  if (char before = outline.file.text()[range.begin - 1]; before == '"' || before == '\'')
+    range = {range.begin - 1, range.end + 1};
+  return {range, pair};
+}
+
 std::optional<Fix> expectDiagnosticFix(const Outline &outline, const Finding &finding) {
   if (finding.upstream.empty())
     return std::nullopt;

@@ -25,6 +25,7 @@ struct ExecutionSettings {
   static constexpr auto kKeys = std::to_array<std::string_view>({"sizes", "seed", "rtol", "atol"});
   /// Takes the value of one of `kKeys`. If that is wrong, returns what it has to be.
   std::optional<std::string> set(std::string_view key, std::string_view value);
+  std::uint32_t chosenSeed() const { return seed.value_or(1); }
   void overrideWith(const ExecutionSettings &stronger);
   bool operator==(const ExecutionSettings &) const = default;
 };

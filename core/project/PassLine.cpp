@@ -132,9 +132,9 @@ std::vector<StringRef> splitOutside(StringRef text, char separator) {
       quote = text[at] == quote ? '\0' : quote;
     } else if (text[at] == '"' || text[at] == '\'') {
       quote = text[at];
-    } else if (text[at] == '(' || text[at] == '{') {
+    } else if (StringRef("({[").contains(text[at])) {
       ++depth;
-    } else if (text[at] == ')' || text[at] == '}') {
+    } else if (StringRef(")}]").contains(text[at])) {
       --depth;
     }
   }

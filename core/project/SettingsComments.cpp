@@ -181,10 +181,11 @@ private:
   }
 
   void define(StringRef value) {
-    if (auto pair = parseDefine(value))
-      result.layer.defines[pair->first] = pair->second;
-    else
-      report(value, "'define' is NAME=VALUE, as in define=TILE=32, not '" + value + "'");
+    auto pair = parseDefine(value);
+    if (!pair)
+      return report(value, "'define' is NAME=VALUE, as in define=TILE=32, not '" + value + "'");
+    result.layer.defines[pair->first] = pair->second;
+    result.defines[pair->first] = spanOf(value).range;
   }
 
   void ignore(StringRef rules, Range scope) {

@@ -19,6 +19,8 @@ struct SettingsComments {
   /// See `Project::runDemand`.
   std::optional<Range> runDemand;
 
+  /// By name: the `NAME=VALUE` of its last `define`, without quotes.
+  std::map<std::string, Range> defines;
   std::vector<IgnoredRule> ignored;
   std::vector<PathLink> links;
   std::vector<Finding> findings;

@@ -33,12 +33,15 @@ protected:
 
 RunResult answer(JobContext &job, const SectionQuery &query);
 bool answer(JobContext &job, const BlameQuery &query);
+MatcherTables answer(JobContext &job, const MatchersQuery &query);
+RenderedPayload answer(JobContext &job, const LoopNestQuery &query);
 Catalog answer(JobContext &job, const CatalogQuery &query);
 ProbeAnswer answer(JobContext &job, const ProbeQuery &query);
 Conversion answer(JobContext &job, const BytecodeQuery &query);
 std::vector<execute::FunctionText> answer(JobContext &job, const execute::FunctionsQuery &query);
 execute::CompiledFunction answer(JobContext &job, const execute::CompileQuery &query);
 execute::Comparison answer(JobContext &job, const execute::CompareQuery &query);
+execute::Timings answer(JobContext &job, const execute::TimeQuery &query);
 execute::Reproducer answer(JobContext &job, const execute::ReproducerQuery &query);
 
 } // namespace tlsp

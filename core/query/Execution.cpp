@@ -2,6 +2,7 @@
 #include "core/execute/lower/Functions.h"
 #include "core/execute/lower/Reproducer.h"
 #include "core/execute/run/Compare.h"
+#include "core/execute/run/Stopwatch.h"
 #include "core/query/Answers.h"
 #include "core/trace/Activity.h"
 
@@ -22,10 +23,14 @@ execute::Comparison answer(JobContext &job, const execute::CompareQuery &query) 
   return execute::compare(query, job.inputs.settings, [&] { job.startRunClock(); });
 }
 
+execute::Timings answer(JobContext &job, const execute::TimeQuery &query) {
+  Activity::current().phase = Activity::Phase::Executing;
+  return execute::timeInTurns(query, job.inputs.settings, [&] { job.startRunClock(); });
+}
+
 execute::Reproducer answer(JobContext &job, const execute::ReproducerQuery &query) {
   Activity::current().phase = Activity::Phase::Compiling;
-  return execute::writeReproducer(
-      job.context, query, job.inputs.settings.execution.seed.value_or(execute::kDefaultSeed));
+  return execute::writeReproducer(job.context, query, job.inputs.settings.execution.chosenSeed());
 }
 
 } // namespace tlsp

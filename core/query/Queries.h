@@ -4,6 +4,7 @@
 #include "core/execute/Queries.h"
 #include "core/query/Probe.h"
 #include "core/trace/DriverFacts.h"
+#include "core/trace/MatcherTable.h"
 #include "core/trace/RunRequest.h"
 #include "core/trace/SoundPayload.h"
 
@@ -38,6 +39,21 @@ struct BlameQuery {
   StepId before = kNoStep;
 };
 
+/// Runs a section again, to record what its matchers made of each op.
+struct MatchersQuery {
+  using Answer = MatcherTables;
+  RunRequest request;
+};
+
+/// Outlines a rendered payload: its loops, and the ops in them that compute, allocate or copy.
+struct LoopNestQuery {
+  /// Each of its ops is a line, with the lines under it.
+  using Answer = RenderedPayload;
+  RenderedPayload payload;
+  /// What to say of the ops that a step has made.
+  std::map<StepId, std::string> origins;
+};
+
 /// All that is known of ops, types and passes: upstream's, the plugins' and the project's own.
 struct CatalogQuery {
   using Answer = Catalog;
@@ -58,8 +74,9 @@ struct BytecodeQuery {
   bool toText = false;
 };
 
-using Query = std::variant<SectionQuery, BlameQuery, CatalogQuery, ProbeQuery, BytecodeQuery,
-                           execute::FunctionsQuery, execute::CompileQuery, execute::CompareQuery,
-                           execute::ReproducerQuery>;
+using Query =
+    std::variant<SectionQuery, BlameQuery, MatchersQuery, LoopNestQuery, CatalogQuery, ProbeQuery,
+                 BytecodeQuery, execute::FunctionsQuery, execute::CompileQuery,
+                 execute::CompareQuery, execute::TimeQuery, execute::ReproducerQuery>;
 
 } // namespace tlsp

@@ -1,6 +1,7 @@
 #include "core/engines/builtin/BuiltinEngine.h"
 #include "core/engines/driver/DriverEngine.h"
 #include "core/engines/driver/Effects.h"
+#include "core/query/MatcherRecorder.h"
 #include "core/query/ProjectOps.h"
 #include "core/query/SectionChecks.h"
 #include "core/rules/reading/NextStep.h"
@@ -63,6 +64,19 @@ RunResult answer(JobContext &job, const SectionQuery &query) {
   if (facts != query.driverFacts)
     job.send(std::move(facts));
   return result;
+}
+
+MatcherTables answer(JobContext &job, const MatchersQuery &query) {
+  if (job.inputs.driver)
+    return {"a driver does not tell which ops its matchers are tried on"};
+  learnProjectOps(job);
+  Program &program = load(job, query.request);
+  BuiltinEngine engine(job);
+  if (std::optional<RunSummary> obstacle = engine.whyNotRunnable(program))
+    return {obstacle->reason};
+  MatcherRecorder recorder(program);
+  engine.run(program, query.request, &recorder);
+  return std::move(recorder.result);
 }
 
 bool answer(JobContext &job, const BlameQuery &query) {

@@ -60,7 +60,7 @@ Async<Culprit> bisect(Executor &executor, Reference &reference, const std::vecto
     execute::FunctionText form = co_await executor.functionAfter(
         reference.project, *changes[*probe], reference.function.key);
     if (form.text.empty() || !known.contains(form.text))
-      known[form.text] = co_await reference.compare(form, difference.trial);
+      known[form.text] = co_await reference.compare(form, {difference.trial});
     const execute::Comparison &comparison = known[form.text];
     if (comparison.verdict == Verdict::Same) {
       begin = *probe + 1;

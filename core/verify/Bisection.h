@@ -7,7 +7,7 @@ namespace tlsp {
 /// Where in a run a function's results change.
 struct Culprit {
   /// The steps that may have done it, in order. After the last one the results differ, and after
-  /// the others the function cannot be executed. Empty if it takes the passes after the script.
+  /// the others the function cannot be executed. Empty if the trace lacks the step.
   std::vector<const Step *> steps;
   /// Why not, if there are others.
   std::string obstacle;

@@ -11,9 +11,7 @@ std::string describeDifference(const Reference &reference, const execute::Compar
   std::string sizes =
       trial.sizes.empty() ? "" : "sizes " + execute::joinSizes(trial.sizes, ",") + ", ";
   return difference.reason + " (" + nameOf(trial.distribution) + " inputs, " + sizes + "seed " +
-         std::to_string(
-             reference.project->inputs.settings.execution.seed.value_or(execute::kDefaultSeed)) +
-         ")";
+         std::to_string(reference.project->inputs.settings.execution.chosenSeed()) + ")";
 }
 
 /// The calls and loops that lead to a step, innermost first.
@@ -40,7 +38,7 @@ Finding describeCulprit(const Reference &reference, const SectionAnalysis &secti
                        " computes: " + describeDifference(reference, culprit.difference);
   if (culprit.steps.empty())
     return {rule::kChangedResult, Severity::Error, placeOfRun(*reference.project, section),
-            "a pass that the driver runs after the script" + effect};
+            "the script" + effect};
   const Step &last = *culprit.steps.back();
   Finding finding{rule::kChangedResult, Severity::Error, last.nameSpan,
                   shortOpName(last.opName) + effect};

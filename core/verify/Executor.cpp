@@ -18,45 +18,36 @@ Async<Analysis> Executor::analyse(ProjectRef project, AnalyseOptions options) {
 }
 
 Async<JobResult<RunResult>> Executor::render(ProjectRef project, RenderRequest request) {
-  if (project->inputs.driver)
-    request.style = RenderStyle::Editor;
+  request.style = RenderStyle::File;
   JobResult<RunResult> result = orThrow(co_await CallbackAwaiter<JobResult<RunResult>>(
       [&](auto done) { return jobs.render(project, request, std::move(done)); }));
   if (const auto *rendering = std::get_if<RunResult>(&result);
-      rendering && rendering->after.text.empty())
+      rendering && (rendering->after.text.empty() ||
+                    (request.step == kNoStep && rendering->run.status != RunStatus::Applied)))
     co_return JobError{rendering->run.reason};
   co_return result;
 }
 
-Async<PayloadFunctions> Executor::split(const Project &project, execute::FunctionsQuery query) {
-  auto result = co_await ask(project, std::move(query));
-  if (const auto *error = std::get_if<JobError>(&result))
-    co_return PayloadFunctions{{}, error->message};
-  co_return PayloadFunctions{std::get<std::vector<FunctionText>>(std::move(result))};
-}
-
-Async<std::vector<ChangedFunction>> Executor::findChangedFunctions(ProjectRef project,
-                                                                   std::uint32_t section) {
-  auto unknown = [](const std::string &obstacle) {
-    return std::vector<ChangedFunction>{{{.obstacle = obstacle}, {}}};
-  };
+Async<JobResult<std::vector<ChangedFunction>>>
+Executor::findChangedFunctions(ProjectRef project, std::uint32_t section) {
   JobResult<RunResult> result = co_await render(project, {.section = section});
   if (const auto *error = std::get_if<JobError>(&result))
-    co_return unknown(error->message);
+    co_return *error;
   auto &rendering = std::get<RunResult>(result);
   if (rendering.before.text == rendering.after.text)
-    co_return {};
-  Async<PayloadFunctions> splittingAfter = split(*project, {std::move(rendering.after.text)});
-  PayloadFunctions before = co_await split(*project, {std::move(rendering.before.text)});
-  PayloadFunctions after = co_await splittingAfter;
-  if (!before.obstacle.empty() || !after.obstacle.empty())
-    co_return unknown(before.obstacle.empty() ? after.obstacle : before.obstacle);
+    co_return std::vector<ChangedFunction>();
+  auto splitting = ask(*project, execute::FunctionsQuery{std::move(rendering.after.text)});
+  auto before = co_await ask(*project, execute::FunctionsQuery{std::move(rendering.before.text)});
+  auto after = co_await splitting;
+  for (const auto *side : {&before, &after})
+    if (const auto *error = std::get_if<JobError>(side))
+      co_return *error;
 
   std::map<execute::FunctionKey, FunctionText> left;
-  for (FunctionText &function : after.functions)
+  for (FunctionText &function : std::get<0>(after))
     left.emplace(function.key, std::move(function));
   std::vector<ChangedFunction> changed;
-  for (FunctionText &function : before.functions) {
+  for (FunctionText &function : std::get<0>(before)) {
     auto found = left.find(function.key);
     if (found == left.end())
       changed.push_back({std::move(function), {.obstacle = "it is gone, or has another name"}});
@@ -75,11 +66,12 @@ Async<FunctionText> Executor::functionAfter(ProjectRef project, const Step &step
                                 .stepName = step.nameSpan});
   if (const auto *error = std::get_if<JobError>(&result))
     co_return FunctionText{.obstacle = error->message};
-  PayloadFunctions found =
-      co_await split(*project, {std::move(std::get<RunResult>(result).after.text), key});
-  if (found.functions.empty())
-    co_return FunctionText{.obstacle = found.obstacle.empty() ? "it is gone" : found.obstacle};
-  co_return std::move(found.functions.front());
+  auto found = co_await ask(
+      *project, execute::FunctionsQuery{std::move(std::get<RunResult>(result).after.text), key});
+  if (const auto *error = std::get_if<JobError>(&found))
+    co_return FunctionText{.obstacle = error->message};
+  co_return std::get<0>(found).empty() ? FunctionText{.obstacle = "it is gone"}
+                                       : std::move(std::get<0>(found).front());
 }
 
 Async<execute::CompiledFunction> Executor::compile(const Project &project,
@@ -95,9 +87,23 @@ Async<execute::CompiledFunction> Executor::compile(const Project &project,
   auto result = co_await ask(project, std::move(query));
   // Not kept, since other limits may let it succeed.
   if (const auto *error = std::get_if<JobError>(&result))
-    co_return execute::CompiledFunction{error->message};
+    co_return execute::CompiledFunction{.obstacle = error->message,
+                                        .ranOutOfTime = error->ranOutOfTime};
   keep(digest, std::get<execute::CompiledFunction>(result));
   co_return std::get<execute::CompiledFunction>(std::move(result));
+}
+
+Async<execute::Timings> Executor::time(const Project &project, execute::TimeQuery query) {
+  constexpr int kMostAttempts = 10;
+  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    std::optional<std::uint64_t> finished = others ? others->countFinishedJobs() : 0;
+    auto result = co_await ask(project, query);
+    if (const auto *error = std::get_if<JobError>(&result))
+      co_return execute::Timings{error->message, error->ranOutOfTime};
+    if (!others || (finished && finished == others->countFinishedJobs()))
+      co_return std::get<execute::Timings>(std::move(result));
+  }
+  co_return execute::Timings{"the editor kept the server busy while it was timed"};
 }
 
 void Executor::keep(Digest digest, const execute::CompiledFunction &code) {

@@ -12,12 +12,7 @@ using ProjectRef = std::shared_ptr<const Project>;
 /// A fault of the tool, on its way out of the coroutines.
 struct ToolFault : std::runtime_error {
   using std::runtime_error::runtime_error;
-};
-
-/// The functions of one payload. If there are none to be had, `obstacle` says why.
-struct PayloadFunctions {
-  std::vector<execute::FunctionText> functions;
-  std::string obstacle = {};
+  JobError asError() const { return {what(), {}, /*toolFault=*/true}; }
 };
 
 /// A function as a script found and left it.
@@ -30,7 +25,9 @@ struct ChangedFunction {
 /// compiled code, so that what an edit leaves alone is not compiled again.
 class Executor {
 public:
-  explicit Executor(JobRunner &jobs) : jobs(jobs) {}
+  /// `others` are the program's other jobs, if it has any; both outlive this.
+  explicit Executor(JobRunner &jobs, const JobRunner *others = nullptr)
+      : jobs(jobs), others(others) {}
 
   /// A job that dies gives its error, unless the tool is at fault.
   template <typename Query>
@@ -42,16 +39,18 @@ public:
   }
 
   Async<Analysis> analyse(ProjectRef project, AnalyseOptions options);
-  /// The project has one payload section at most. If the script has changed functions that cannot
-  /// be told, there is one with an empty name and an obstacle.
-  Async<std::vector<ChangedFunction>> findChangedFunctions(ProjectRef project,
-                                                           std::uint32_t section);
+  /// The project has one payload section at most. It is an error if the script does not apply.
+  Async<JobResult<std::vector<ChangedFunction>>> findChangedFunctions(ProjectRef project,
+                                                                      std::uint32_t section);
   /// With an obstacle if the function cannot be had.
   Async<execute::FunctionText> functionAfter(ProjectRef project, const Step &step,
                                              execute::FunctionKey key);
   /// Adds 1 to `compilations` unless the code was kept.
   Async<execute::CompiledFunction> compile(const Project &project, execute::CompileQuery query,
                                            std::uint32_t &compilations);
+  /// The caller has no other job under way. It is done again if one of the others has run
+  /// meanwhile.
+  Async<execute::Timings> time(const Project &project, execute::TimeQuery query);
 
 private:
   template <typename T>
@@ -64,12 +63,12 @@ private:
   static ProjectRef withSettingsAlone(const Project &project);
 
   Async<JobResult<RunResult>> render(ProjectRef project, RenderRequest request);
-  Async<PayloadFunctions> split(const Project &project, execute::FunctionsQuery query);
 
   using Digest = std::pair<std::uint64_t, std::uint64_t>;
   void keep(Digest digest, const execute::CompiledFunction &code);
 
   JobRunner &jobs;
+  const JobRunner *others;
   /// The most recently used first.
   std::list<std::pair<Digest, execute::CompiledFunction>> kept;
   std::map<Digest, decltype(kept)::iterator> keptByDigest;

@@ -8,8 +8,10 @@ namespace tlsp {
 using execute::Comparison;
 using execute::Role;
 
-static Comparison skipped(std::string obstacle) {
-  return {execute::Verdict::Skipped, std::move(obstacle)};
+static Comparison skipped(std::string obstacle, bool ranOutOfTime = false) {
+  return {.verdict = execute::Verdict::Skipped,
+          .reason = std::move(obstacle),
+          .ranOutOfTime = ranOutOfTime};
 }
 
 static std::string afterScript(const std::string &obstacle) {
@@ -46,26 +48,25 @@ Async<execute::CompiledFunction> Reference::compile(const std::string &text, Rol
 Async<Comparison> Reference::execute(const execute::CompareQuery &query) {
   JobResult<Comparison> result = co_await executor.ask(*project, query);
   if (const auto *error = std::get_if<JobError>(&result))
-    co_return skipped(error->message);
+    co_return skipped(error->message, error->ranOutOfTime);
   co_return std::get<Comparison>(std::move(result));
 }
 
 Async<Comparison> Reference::compare(const execute::FunctionText &candidate,
-                                     std::optional<execute::Trial> only,
-                                     std::optional<std::int64_t> largestGuess) {
+                                     CompareOptions options) {
   if (std::string obstacle = findObstacle(candidate); !obstacle.empty())
     co_return skipped(obstacle);
-  Async<execute::CompiledFunction> compiling = compile(candidate.text, Role::Candidate);
+  Async<execute::CompiledFunction> compiling = compile(candidate.text, options.role);
   execute::CompareQuery query{.function = function,
                               .reference = co_await compile(function.text, Role::Reference),
-                              .only = std::move(only),
-                              .largestGuess = largestGuess};
+                              .only = std::move(options.only),
+                              .largestGuess = options.largestGuess};
   query.function.text.clear();
   if (!query.reference.obstacle.empty())
     co_return skipped(query.reference.obstacle);
   query.candidate = co_await compiling;
   if (!query.candidate.obstacle.empty())
-    co_return skipped(afterScript(query.candidate.obstacle));
+    co_return skipped(afterScript(query.candidate.obstacle), query.candidate.ranOutOfTime);
 
   ++executions;
   query.wideReference = wide;

@@ -4,16 +4,25 @@
 
 namespace tlsp {
 
+/// See `execute::CompareQuery`.
+struct CompareOptions {
+  std::optional<execute::Trial> only = {};
+  std::optional<std::int64_t> largestGuess = {};
+  /// Or `Timed`.
+  execute::Role role = execute::Role::Candidate;
+};
+
 /// A function as it was before the script, to compare later forms of it with.
 class Reference {
 public:
   Reference(Executor &executor, ProjectRef project, execute::FunctionText function)
       : project(std::move(project)), function(std::move(function)), executor(executor) {}
 
-  /// See `execute::CompareQuery`. `candidate` outlives the call.
+  /// `candidate` outlives the call.
   Async<execute::Comparison> compare(const execute::FunctionText &candidate,
-                                     std::optional<execute::Trial> only = {},
-                                     std::optional<std::int64_t> largestGuess = {});
+                                     CompareOptions options = {});
+  /// `text` is that of one of its forms.
+  Async<execute::CompiledFunction> compile(const std::string &text, execute::Role role);
 
   const ProjectRef project;
   const execute::FunctionText function;
@@ -23,7 +32,6 @@ public:
 
 private:
   std::string findObstacle(const execute::FunctionText &candidate) const;
-  Async<execute::CompiledFunction> compile(const std::string &text, execute::Role role);
   Async<execute::Comparison> execute(const execute::CompareQuery &query);
 
   Executor &executor;

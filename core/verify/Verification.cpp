@@ -27,18 +27,23 @@ public:
         options(options), verification(verification) {}
 
   Async<bool> run() {
-    tell("running the script");
-    std::vector<ChangedFunction> changed = co_await executor.findChangedFunctions(project, section);
+    options.onProgress("running the script");
+    auto found = co_await executor.findChangedFunctions(project, section);
+    if (const auto *error = std::get_if<JobError>(&found)) {
+      verification.sections[section].push_back({.reason = error->message});
+      co_return true;
+    }
+    auto &changed = std::get<std::vector<ChangedFunction>>(found);
     std::deque<Reference> references;
     std::vector<Async<Comparison>> comparing;
     for (ChangedFunction &function : changed)
-      comparing.push_back(references.emplace_back(executor, project, std::move(function.before))
-                              .compare(function.after));
+      comparing.push_back(
+          references.emplace_back(executor, project, function.before).compare(function.after));
 
     for (std::size_t index = 0; index < changed.size(); ++index) {
       Reference &reference = references[index];
       VerifiedFunction verified{reference.function.key.name};
-      tell("executing @" + verified.name);
+      options.onProgress("executing @" + verified.name);
       Comparison comparison = co_await comparing[index];
       if (comparison.verdict == Verdict::Differs)
         comparison = co_await explain(reference, changed[index].after, comparison, verified);
@@ -49,7 +54,10 @@ public:
       verified.reason = comparison.verdict == Verdict::Differs
                             ? describeDifference(reference, comparison)
                             : comparison.reason;
-      verified.sizes = comparison.trial.sizes;
+      verified.trial = comparison.trial;
+      verified.hasGuessedSizes = comparison.hasGuessedSizes;
+      if (options.keepsForms)
+        verified.forms = std::move(changed[index]);
       verified.executions = reference.executions;
       verified.compilations = reference.compilations;
       verification.sections[section].push_back(std::move(verified));
@@ -58,11 +66,6 @@ public:
   }
 
 private:
-  void tell(const std::string &stage) const {
-    if (options.onProgress)
-      options.onProgress(stage);
-  }
-
   /// Reports a difference on its step. Gives what holds in the end, since sizes that we guessed
   /// may be ones that the script rules out.
   Async<Comparison> explain(Reference &reference, const execute::FunctionText &after,
@@ -76,7 +79,7 @@ private:
                " functions only"});
       co_return difference;
     }
-    tell("looking for the step that changes @" + verified.name);
+    options.onProgress("looking for the step that changes @" + verified.name);
     if (!traced)
       traced = std::move((co_await executor.analyse(project, {})).sections[section]);
     Culprit culprit = co_await bisect(executor, reference, traced->steps, after, difference);
@@ -121,7 +124,7 @@ private:
     Comparison comparison;
     if (!textOf(step).contains("assume_dynamic_dims_match_vec_sizes")) {
       for (std::int64_t largest : {7, 3, 2, 1}) {
-        comparison = co_await reference.compare(after, std::nullopt, largest);
+        comparison = co_await reference.compare(after, {.largestGuess = largest});
         if (comparison.verdict != Verdict::Differs)
           break;
       }
@@ -146,6 +149,21 @@ private:
 
 } // namespace
 
+std::string VerifiedFunction::describe() const {
+  std::string subject = name.empty() ? "the payload" : "@" + name;
+  if (verdict == Verdict::Same)
+    return subject + " is the same" + (reason.empty() ? "" : " " + reason);
+  return subject + (verdict == Verdict::Differs ? " differs: " : " is skipped: ") + reason;
+}
+
+std::string whyNothingChanged(const Analysis &analysis) {
+  auto script = std::ranges::find_if(analysis.sections, &SectionAnalysis::hasScript);
+  if (script == analysis.sections.end())
+    return "there is no script";
+  return script->run.status == RunStatus::Applied ? "the script changes no function"
+                                                  : script->run.reason;
+}
+
 Async<JobResult<Verification>> verify(Executor &executor, ProjectRef project, Analysis analysis,
                                       VerifyOptions options) {
   Verification verification;
@@ -156,7 +174,7 @@ Async<JobResult<Verification>> verify(Executor &executor, ProjectRef project, An
         for (const ProjectRef &part : byPayloadSection(project))
           co_await RunVerifier(executor, part, analysis, section, options, verification).run();
   } catch (const ToolFault &fault) {
-    co_return JobError{fault.what(), {}, /*toolFault=*/true};
+    co_return fault.asError();
   }
   co_return verification;
 }

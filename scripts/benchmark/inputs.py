@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-MLP = (Path(__file__).resolve().parents[2] / "examples" / "mlp.mlir").read_text()
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+MLP = (EXAMPLES / "mlp.mlir").read_text()
 OP = "!transform.any_op"
 OPS_PER_FUNCTION = 100
 LAST_FUNCTION = "  func.func private @rtclock"

@@ -17,6 +17,7 @@ from pathlib import Path
 import inputs
 from client import Server, descendants, pss_megabytes
 from runner import LOWERING, Runner, payload_of
+from tuning import Tuning
 
 Measure = Callable[[], float]
 # The last step of the schedule, and what an edit turns it into and back.
@@ -227,6 +228,7 @@ def rows(bench: Bench) -> list[tuple[str, float, Callable[[], tuple[float, float
         inputs.mlp_with_payload(10_000),
         inputs.mlp_with_payload(100_000),
     )
+    tuning = Tuning(bench.tool, bench.runner)
     return [
         (
             "Edit to diagnostics, mlp.mlir",
@@ -263,6 +265,9 @@ def rows(bench: Bench) -> list[tuple[str, float, Callable[[], tuple[float, float
         ("Cold trace, 10,000 ops", 1.25, lambda: bench.check(medium, "--trace")),
         ("Verify, mlp.mlir", 1, bench.verify),
         ("Verify, executions over log2 of 256 steps", 1.5, lambda: bench.bisection(256)),
+        ("Tune, one trial of knobs.mlir", 0.5, tuning.trial_cost),
+        ("Tune, seeds that miss the best by 10% in 25 trials", 0.2, tuning.misses),
+        ("Tuned matmul beside OpenBLAS, in µs", 1.25, tuning.beside_openblas),
         ("Check of 200 small files", 0.25, bench.many_files),
         ("Check of a 10,000-op script", 0.7, lambda: bench.check(inputs.long_script(10_000))),
         (

@@ -8,6 +8,8 @@ namespace tlsp::cli {
 ExitStatus runCheck(const Options &options);
 ExitStatus runPreview(const Options &options);
 ExitStatus runTrace(const Options &options);
+ExitStatus runBench(const Options &options);
+ExitStatus runTune(const Options &options);
 ExitStatus runExplain(const Options &options);
 
 } // namespace tlsp::cli

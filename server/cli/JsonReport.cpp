@@ -14,9 +14,19 @@ Json rangeJson(const Place &place) {
   return {{"start", point(place.start())}, {"end", point(place.end())}};
 }
 
+Json locationJson(const Project &project, Span span) {
+  Place place = placeOf(project, span);
+  return {{"path", place.path}, {"range", rangeJson(place)}};
+}
+
+Json timingJson(const execute::Timing &timing) {
+  return {
+      {"milliseconds", timing.median}, {"spread", timing.spread()}, {"samples", timing.samples}};
+}
+
 static Json verifiedJson(const VerifiedFunction &function) {
   return {{"function", function.name},         {"status", nameOf(function.verdict)},
-          {"reason", function.reason},         {"sizes", function.sizes},
+          {"reason", function.reason},         {"sizes", function.trial.sizes},
           {"executions", function.executions}, {"compilations", function.compilations}};
 }
 

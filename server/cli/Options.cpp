@@ -2,6 +2,7 @@
 
 #include "core/findings/RuleIds.h"
 #include "core/project/Files.h"
+#include "core/project/PassLine.h"
 #include "core/project/Placeholders.h"
 #include "core/project/SettingsLayer.h"
 #include "core/source/Spelling.h"
@@ -17,6 +18,7 @@ namespace {
 using llvm::StringRef;
 
 constexpr unsigned kMaxJobs = 256;
+
 /// Offsets and the lengths of frames have 32 bits.
 constexpr std::uint32_t kMaxMegabytes = 2000;
 /// The front copies JSON values recursively.
@@ -26,7 +28,12 @@ constexpr unsigned bit(Command command) { return 1U << static_cast<unsigned>(com
 constexpr unsigned kServe = bit(Command::Serve);
 constexpr unsigned kCheck = bit(Command::Check);
 constexpr unsigned kPreview = bit(Command::Preview);
-constexpr unsigned kOnFiles = kCheck | kPreview | bit(Command::Trace);
+constexpr unsigned kTune = bit(Command::Tune);
+constexpr unsigned kTimes = bit(Command::Bench) | kTune;
+constexpr unsigned kOnOneFile = kPreview | bit(Command::Trace) | kTimes;
+constexpr unsigned kOnFiles = kCheck | kOnOneFile;
+/// With `--check`, these need `--verify`.
+constexpr unsigned kExecutes = kCheck | kTimes;
 constexpr unsigned kAny = ~0U;
 
 struct CommandSpec {
@@ -41,6 +48,8 @@ constexpr auto kCommands = std::to_array<CommandSpec>({
     {"--check", "PATH...", Command::Check, "report findings in files, folders or -"},
     {"--preview", "FILE", Command::Preview, "print the payload after the script has run"},
     {"--trace", "FILE", Command::Trace, "print each step, its handles and those it killed"},
+    {"--bench", "FILE", Command::Bench, "verify and time each function that the script changes"},
+    {"--tune", "FILE", Command::Tune, "search the script's knobs for the fastest schedule"},
     {"--explain", "[RULE]", Command::Explain, "describe a rule, or list them all"},
     {"--version", "", Command::Version, "print the version"},
     {"--help", "", Command::Help, "print this help"},
@@ -124,8 +133,7 @@ constexpr auto kOptions = std::to_array<OptionSpec>({
      [](Options &to, Value value) {
        to.overrides.memoryMegabytes = value.number(kMinMemoryMegabytes, kMaxMemoryMegabytes);
      }},
-    {"--format", "FORMAT", kCheck | bit(Command::Trace),
-     "text or json; for --check also sarif or github",
+    {"--format", "FORMAT", kOnFiles & ~kPreview, "text or json; for --check also sarif or github",
      [](Options &to, Value value) {
        to.format = value.choice<Format>({"text", "json", "sarif", "github"});
      }},
@@ -139,16 +147,18 @@ constexpr auto kOptions = std::to_array<OptionSpec>({
      [](Options &to, Value) { to.overrides.severities[rule::kNotRun] = Severity::Error; }},
     {"--verify", "", kCheck, "--check: execute the payload before and after the script",
      [](Options &to, Value) { to.verify = true; }},
-    {"--sizes", "[FUNCTION:]N,N", kCheck, "--verify: dynamic sizes and index arguments; repeatable",
+    {"--sizes", "[FUNCTION:]N,N", kExecutes,
+     "executing: dynamic sizes and index arguments; repeatable", setForExecution},
+    {"--seed", "N", kExecutes, "executing: the seed of the inputs (default 1)", setForExecution},
+    {"--rtol", "NUMBER", kExecutes, "executing: the relative tolerance (default: by type)",
      setForExecution},
-    {"--seed", "N", kCheck, "--verify: the seed of the inputs (default 1)", setForExecution},
-    {"--rtol", "NUMBER", kCheck, "--verify: the relative tolerance (default: by type)",
-     setForExecution},
-    {"--atol", "NUMBER", kCheck, "--verify: the absolute tolerance (default: by type)",
+    {"--atol", "NUMBER", kExecutes, "executing: the absolute tolerance (default: by type)",
      setForExecution},
     {"--reproducer", "FOLDER", kCheck, "--verify: write each difference there, for mlir-runner",
      [](Options &to, Value value) { to.reproducerFolder = value.text; }},
-    {"--fix", "", kCheck, "--check: apply the fixes that keep the meaning",
+    {"--trials", "N", kTune, "--tune: try N candidates at most (default 100)",
+     [](Options &to, Value value) { to.trials = value.number(1, kMostTrials); }},
+    {"--fix", "", kCheck | kTune, "apply the safe fixes, or write the best knobs",
      [](Options &to, Value) { to.fix = true; }},
     {"--unsafe-fixes", "", kCheck, "--fix: also apply those that may change it",
      [](Options &to, Value) { to.unsafeFixes = true; }},
@@ -160,6 +170,11 @@ constexpr auto kOptions = std::to_array<OptionSpec>({
      [](Options &to, Value value) { to.line = value.number(1, INT32_MAX); }},
     {"--diff", "", kPreview, "--preview: show what the step or the script changed",
      [](Options &to, Value) { to.diff = true; }},
+    {"--loops", "", kPreview, "--preview: show the loop nests in place of the IR",
+     [](Options &to, Value) { to.loops = true; }},
+    {"--matchers", "", bit(Command::Trace),
+     "--trace: show which matcher took each op, or why none did",
+     [](Options &to, Value) { to.matchers = true; }},
     {"--load-dialect-plugin", "FILE", kAny, "load dialects from a shared library; repeatable",
      [](Options &to, Value value) { to.toolchain.dialectPlugins.push_back(value.text.str()); }},
     {"--load-pass-plugin", "FILE", kAny, "load passes from a shared library; repeatable",
@@ -198,7 +213,7 @@ void checkOperands(const Options &options, const std::string &command) {
     throw Failure("say what to do with " + options.operands[0] + ": --check, --preview or --trace");
   if (options.command == Command::Check && count == 0)
     throw Failure("--check needs a file, a folder or - for standard input");
-  if ((options.command == Command::Preview || options.command == Command::Trace) && count != 1)
+  if ((bit(options.command) & kOnOneFile) != 0 && count != 1)
     throw Failure(command + " needs exactly one file");
   if (options.command == Command::Explain && count > 1)
     throw Failure("--explain takes one rule at most");
@@ -206,7 +221,8 @@ void checkOperands(const Options &options, const std::string &command) {
     throw Failure("an argument of " + command + " is empty");
 }
 
-void checkCombination(const Options &options, llvm::ArrayRef<const OptionSpec *> given) {
+void checkCombination(const Options &options, const std::string &command,
+                      llvm::ArrayRef<const OptionSpec *> given) {
   for (const OptionSpec *option : given) {
     if ((option->commands & bit(options.command)) != 0)
       continue;
@@ -216,14 +232,15 @@ void checkCombination(const Options &options, llvm::ArrayRef<const OptionSpec *>
         fitting.push_back(spec.name);
     throw Failure(option->name.str() + " goes with " + llvm::join(fitting, " or "));
   }
-  if (options.command == Command::Trace && options.format > Format::Json)
-    throw Failure("--trace prints text or json");
+  if (options.command != Command::Check && options.format > Format::Json)
+    throw Failure(command + " prints text or json");
   if (options.staticOnly && options.overrides.severities.contains(rule::kNotRun))
     throw Failure("give --static or --require-run, not both");
   if (options.staticOnly && options.verify)
     throw Failure("give --static or --verify, not both");
   for (const OptionSpec *option : given)
-    if (option->help.starts_with("--verify:") && !options.verify)
+    if (options.command == Command::Check && !options.verify &&
+        (option->commands == kExecutes || option->name == "--reproducer"))
       throw Failure(option->name.str() + " goes with --verify");
   const std::string &driver = options.overrides.driver;
   if (driver.empty() && !options.overrides.driverArguments.empty())
@@ -234,6 +251,17 @@ void checkCombination(const Options &options, llvm::ArrayRef<const OptionSpec *>
     throw Failure("--unsafe-fixes goes with --fix");
   if (options.fix && llvm::is_contained(options.operands, "-"))
     throw Failure("--fix rewrites files, so it cannot read standard input");
+}
+
+/// A comma in brackets does not separate, so that a value can be a list.
+void listDefineChoices(Options &options) {
+  for (auto &[name, value] : options.overrides.defines) {
+    std::vector<StringRef> values = splitOutside(value, ',');
+    if (values.size() < 2)
+      continue;
+    options.defineChoices[name].assign(values.begin(), values.end());
+    value = options.defineChoices[name].front();
+  }
 }
 
 } // namespace
@@ -290,8 +318,11 @@ Options parseOptions(std::span<const std::string_view> arguments) {
     options.command = chosen->command;
   else if (options.fix || options.verify)
     options.command = Command::Check;
-  checkOperands(options, chosen ? chosen->name.str() : "--check");
-  checkCombination(options, given);
+  std::string command = chosen ? chosen->name.str() : "--check";
+  checkOperands(options, command);
+  checkCombination(options, command, given);
+  if (options.command == Command::Tune)
+    listDefineChoices(options);
   return options;
 }
 

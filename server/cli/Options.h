@@ -3,6 +3,7 @@
 #include "core/project/Overrides.h"
 #include "core/project/Policy.h"
 #include "core/project/Toolchain.h"
+#include "core/tune/Tuner.h"
 
 #include <span>
 #include <stdexcept>
@@ -16,7 +17,17 @@ struct Failure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Command : std::uint8_t { Serve, Check, Preview, Trace, Explain, Version, Help };
+enum class Command : std::uint8_t {
+  Serve,
+  Check,
+  Preview,
+  Trace,
+  Bench,
+  Tune,
+  Explain,
+  Version,
+  Help
+};
 enum class Format : std::uint8_t { Text, Json, Sarif, Github };
 enum class ColourChoice : std::uint8_t { Auto, Always, Never };
 
@@ -33,10 +44,15 @@ struct Options {
   bool verify = false;
   /// Empty for none.
   std::string reproducerFolder;
+  /// With `--tune`, these stand for the `--define` options that list several values.
+  DefineChoices defineChoices;
+  std::size_t trials = kDefaultTrials;
   bool fix = false;
   bool unsafeFixes = false;
   bool warningsAreErrors = false;
   bool diff = false;
+  bool loops = false;
+  bool matchers = false;
   /// From 1.
   std::optional<std::uint32_t> line;
   unsigned jobs = 1;

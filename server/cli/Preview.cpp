@@ -1,4 +1,5 @@
 #include "core/ide/preview/Preview.h"
+#include "core/ide/preview/LoopNests.h"
 #include "core/source/Spelling.h"
 #include "server/cli/Commands.h"
 #include "server/cli/Diff.h"
@@ -20,7 +21,7 @@ private:
     return {.section = section,
 
             .step = step,
-            .style = options.diff ? RenderStyle::Editor : RenderStyle::MlirOpt,
+            .style = options.diff || options.loops ? RenderStyle::Editor : RenderStyle::MlirOpt,
             .withBefore = options.diff,
             .evenWithoutPayload = true,
             .verify = true,
@@ -50,16 +51,22 @@ private:
   }
 
   /// Prints what the script printed and, unless it failed, the payload. Returns why it failed.
-  std::optional<std::string> print(const JobResult<RunResult> &result, const std::string &label) {
+  std::optional<std::string> print(JobResult<RunResult> &result, const Analysis &analysis,
+                                   const std::string &label) {
     if (const auto *error = std::get_if<JobError>(&result))
       return error->message;
-    const auto &rendering = std::get<RunResult>(result);
-    if (!options.diff)
+    auto &rendering = std::get<RunResult>(result);
+    if (!options.diff && !options.loops)
       session.out.write(rendering.output);
     bool succeeded = rendering.step == kNoStep ? rendering.run.status == RunStatus::Applied
                                                : !rendering.after.text.empty();
     if (!succeeded)
       return rendering.run.reason;
+    if (options.loops)
+      for (RenderedPayload *payload : {&rendering.before, &rendering.after})
+        if (!payload->text.empty())
+          *payload =
+              session.ask(project, loopNestQuery(project->inputs, analysis, std::move(*payload)));
     if (options.diff)
       printDiff(rendering, label);
     else
@@ -98,7 +105,7 @@ private:
       queries.push_back(queryFor(0, kNoStep, 0));
 
     std::vector<JobResult<RunResult>> results;
-    Analysis analysis = session.analyse(project, {.trace = false},
+    Analysis analysis = session.analyse(project, {.trace = options.loops},
                                         [&] { results = session.render(project, queries); });
     std::vector<std::string> reasons;
     for (std::size_t index = 0; index < queries.size(); ++index) {
@@ -107,7 +114,7 @@ private:
       std::string label = queries.size() == 1
                               ? outline.file.path()
                               : placeOf(outline.sections[queries[index].section].range.begin);
-      if (std::optional<std::string> reason = print(results[index], label))
+      if (std::optional<std::string> reason = print(results[index], analysis, label))
         reasons.push_back("no preview of " + label + ": " + *reason);
     }
     return reasons.empty() ? succeed(analysis) : fail(analysis, reasons);
@@ -137,7 +144,7 @@ private:
         queryFor(target.section, target.step, analysis.sections[target.section].payloadSection);
     query.stepName = stepNameOf(analysis, target.step);
     auto results = session.render(project, {query});
-    std::optional<std::string> reason = print(results.front(), label);
+    std::optional<std::string> reason = print(results.front(), analysis, label);
     return reason ? fail(analysis, {lead + *reason}) : succeed(analysis);
   }
 

@@ -21,6 +21,16 @@ static LineColumn pointOf(const Place &place, LineColumn point) {
 LineColumn Place::start() const { return origin ? pointOf(*this, origin->start) : at(range.begin); }
 LineColumn Place::end() const { return origin ? pointOf(*this, origin->end) : at(range.end); }
 
+Place placeOf(const Project &project, Span span) {
+  const SourceFile &source = project.inputs.files[span.file];
+  return {span.file == kMainFile ? source.path() : displayPath(source.path()), source, span.range};
+}
+
+std::string describeLine(const Project &project, Span span) {
+  Place place = placeOf(project, span);
+  return (span.file == kMainFile ? "line " : place.path + ":") + std::to_string(place.start().line);
+}
+
 static Place placeOfOrigin(const Origin &origin) {
   return {displayPath(origin.file.path()), origin.range ? origin.file : SourceFile(),
           origin.range.value_or(Range{}), origin};

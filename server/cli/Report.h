@@ -23,6 +23,11 @@ struct Place {
   LineColumn end() const;
 };
 
+/// The main file has the path that the user gave.
+Place placeOf(const Project &project, Span span);
+/// "line 12", or "library.mlir:12".
+std::string describeLine(const Project &project, Span span);
+
 struct Reported {
   Finding finding;
   Place place;

@@ -96,10 +96,7 @@ std::string summaryOfVerification(const Report &report) {
         ++counts[function.verdict];
         // A difference has its finding.
         if (function.verdict != Verdict::Differs && !function.reason.empty())
-          lines += lineFor(
-              run, (function.name.empty() ? "the payload" : "@" + function.name) +
-                       (function.verdict == Verdict::Same ? " is the same " : " is skipped: ") +
-                       function.reason);
+          lines += lineFor(run, function.describe());
       }
     }
   }

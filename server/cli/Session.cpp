@@ -61,9 +61,15 @@ std::shared_ptr<const Project> Session::open(SourceFile file) const {
 }
 
 std::shared_ptr<const Project> Session::openToRun() {
+  return openToRun(readScript(options.operands.front()));
+}
+
+std::shared_ptr<const Project> Session::openToRun(SourceFile file, const Defines &defines) const {
   Overrides overrides = options.overrides;
   overrides.alwaysRun = true;
-  return openWith(readScript(options.operands.front()), overrides);
+  for (const auto &[name, value] : defines)
+    overrides.defines[name] = value;
+  return openWith(std::move(file), overrides);
 }
 
 Analysis Session::analyse(std::shared_ptr<const Project> project, AnalyseOptions how,

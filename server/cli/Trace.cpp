@@ -1,6 +1,7 @@
 #include "core/source/Spelling.h"
 #include "server/cli/Commands.h"
 #include "server/cli/Json.h"
+#include "server/cli/Matchers.h"
 #include "server/cli/Session.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -84,7 +85,7 @@ public:
       Json steps = Json::array();
       for (const Step &step : section.steps)
         steps.push_back(stepJson(step));
-      runs.push_back({{"range", rangeJson(placeOf({kMainFile, section.range}))},
+      runs.push_back({{"range", rangeJson(placeOf(project, {kMainFile, section.range}))},
                       {"status", nameOf(section.run.status)},
                       {"reason", section.run.reason},
                       {"milliseconds", milliseconds(section.run.microseconds)},
@@ -101,12 +102,6 @@ private:
     /// That of its latest child.
     std::optional<std::uint32_t> iteration;
   };
-
-  Place placeOf(Span span) const {
-    const SourceFile &source = project.inputs.files[span.file];
-    return {span.file == kMainFile ? source.path() : displayPath(source.path()), source,
-            span.range};
-  }
 
   std::string blockHeading(const Step &first, const Step &parent, const std::string &indent) const {
     std::string heading;
@@ -129,9 +124,7 @@ private:
   }
 
   std::string stepText(const Step &step, const std::string &indent) const {
-    Place place = placeOf(step.nameSpan);
-    std::string where = (step.nameSpan.file == kMainFile ? "line " : place.path + ":") +
-                        std::to_string(place.start().line);
+    std::string where = describeLine(project, step.nameSpan);
     std::string name = shortOpName(step.opName);
     if (step.opName == "transform.named_sequence" && !step.sequence.empty())
       name = "@" + step.sequence;
@@ -189,11 +182,6 @@ private:
            ": " + printable(run.reason) + "\n";
   }
 
-  Json locationJson(Span span) const {
-    Place place = placeOf(span);
-    return {{"path", place.path}, {"range", rangeJson(place)}};
-  }
-
   static Json countsJson(const std::vector<NameCount> &counts) {
     Json list = Json::array();
     for (const NameCount &entry : counts)
@@ -208,7 +196,7 @@ private:
                        {"opName", item.opName},
                        {"text", item.text},
                        {"types", item.types},
-                       {"source", item.source ? locationJson(*item.source) : Json()},
+                       {"source", item.source ? locationJson(project, *item.source) : Json()},
                        {"madeBy", item.madeBy == kNoStep ? Json() : Json(item.madeBy)}});
     return {{"name", association.name},         {"role", nameOf(association.role)},
             {"kind", nameOf(association.kind)}, {"consumed", association.consumed},
@@ -227,7 +215,7 @@ private:
     return {{"id", step.id},
             {"parent", step.parent == kNoStep ? Json() : Json(step.parent)},
             {"opName", step.opName},
-            {"location", locationJson(step.span)},
+            {"location", locationJson(project, step.span)},
             {"sequence", step.sequence},
             {"iteration", step.iteration},
             {"outcome", nameOf(step.outcome)},
@@ -253,7 +241,9 @@ ExitStatus runTrace(const Options &options) {
   std::shared_ptr<const Project> project = session.openToRun();
   Analysis analysis = session.analyse(project, {});
   TraceWriter writer(*project, session.out);
-  if (options.format == Format::Json)
+  if (options.matchers)
+    printMatchers(session, project, analysis);
+  else if (options.format == Format::Json)
     writer.writeJson(analysis);
   else
     writer.writeText(analysis);

@@ -1,5 +1,6 @@
 #include "server/lsp/Diagnostics.h"
 
+#include "core/findings/RuleIds.h"
 #include "core/project/Files.h"
 #include "core/project/Surroundings.h"
 #include "core/query/FinalFindings.h"
@@ -93,13 +94,45 @@ void Diagnostics::update(const Document &document, const Progress &progress) {
   std::set<std::string> others = report.uris;
   if (closed) {
     reports.erase(document.uri);
+    executed.erase(document.uri);
   } else {
     report = nextReport(report, document, progress);
-    for (const PlacedFinding &placed : report.findings)
-      report.uris.insert(uriOf(placed));
-    others.insert(report.uris.begin(), report.uris.end());
+    addExecuted(report, document);
   }
+  publishAll(document, std::move(others));
+}
 
+void Diagnostics::showExecuted(const Document &document,
+                               const std::shared_ptr<const Project> &project,
+                               std::vector<Finding> findings) {
+  executed[document.uri] = {project, finalFindings(*project, {std::move(findings), {}})};
+  auto report = reports.find(document.uri);
+  if (report == reports.end() || !report->second.outcome ||
+      report->second.outcome->project != project)
+    return;
+  std::erase_if(report->second.findings, [](const PlacedFinding &placed) {
+    return placed.finding.rule == rule::kChangedResult;
+  });
+  addExecuted(report->second, document);
+  publishAll(document, report->second.uris);
+}
+
+void Diagnostics::addExecuted(Report &report, const Document &document) {
+  auto found = executed.find(document.uri);
+  if (found == executed.end() || found->second.project != report.outcome->project)
+    return;
+  // The others are about the settings, and in the report already.
+  for (const Finding &finding : found->second.findings)
+    if (finding.rule == rule::kChangedResult)
+      report.findings.push_back({finding, found->second.project, document.uri});
+}
+
+void Diagnostics::publishAll(const Document &document, std::set<std::string> others) {
+  if (auto report = reports.find(document.uri); report != reports.end()) {
+    for (const PlacedFinding &placed : report->second.findings)
+      report->second.uris.insert(uriOf(placed));
+    others.insert(report->second.uris.begin(), report->second.uris.end());
+  }
   others.erase(document.uri);
   for (const std::string &uri : others) {
     // A document whose own analysis is under way will publish them with its own.

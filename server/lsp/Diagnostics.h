@@ -27,6 +27,9 @@ public:
 
   /// Hears from the scheduler.
   void update(const Document &document, const Progress &progress);
+  /// Shows what executing the payload has found, for as long as the document has this project.
+  void showExecuted(const Document &document, const std::shared_ptr<const Project> &project,
+                    std::vector<Finding> findings);
   /// Those that fit the file's current text, without repeats.
   std::vector<const PlacedFinding *> findingsIn(const std::string &uri) const;
   Json encode(const PlacedFinding &placed) const;
@@ -40,8 +43,15 @@ private:
     /// Where they were published. A file that is opened later may get another URI.
     std::set<std::string> uris = {};
   };
+  struct Executed {
+    std::shared_ptr<const Project> project;
+    std::vector<Finding> findings;
+  };
   static Report nextReport(const Report &last, const Document &document, const Progress &progress);
   std::string uriOf(const PlacedFinding &placed) const;
+  void addExecuted(Report &report, const Document &document);
+  /// The document, and the other files that it had or has findings in.
+  void publishAll(const Document &document, std::set<std::string> others);
   void publish(const std::string &uri);
 
   Connection &rpc;
@@ -49,6 +59,8 @@ private:
   Workspace &workspace;
   /// By owner.
   std::map<std::string, Report> reports;
+  /// By owner too.
+  std::map<std::string, Executed> executed;
 };
 
 } // namespace tlsp::lsp

@@ -18,6 +18,10 @@ public:
 
   const SourceFile &source() const { return text; }
   const std::string &path() const { return text.path(); }
+  /// The file's name, or else the URI.
+  std::string displayName() const {
+    return path().empty() ? uri : path().substr(path().rfind('/') + 1);
+  }
   const EditorSettings &settings() const { return editorSettings; }
   const std::shared_ptr<const Outline> &outline() const;
   const std::shared_ptr<const Project> &project() const;

@@ -68,6 +68,14 @@ struct Reader {
     return RunWhen::OnType;
   }
 
+  bool verifiesOnSave() const {
+    const std::string expected = R"("off" or "onSave")";
+    auto name = read<std::string>("verify", "off", expected);
+    if (name != "off" && name != "onSave")
+      complain("verify", expected);
+    return name == "onSave";
+  }
+
   /// One line, or a list of arguments.
   std::string driverArguments() const {
     const std::string expected = "a string or a list of strings";
@@ -145,6 +153,7 @@ EditorSettings readEditorSettings(const Json &section, const std::string &folder
   settings.hintConsumed = reader.flag("inlayHints/consumed");
   settings.hintInvalidated = reader.flag("inlayHints/invalidated");
   settings.codeLens = reader.flag("codeLens");
+  settings.verifiesOnSave = reader.verifiesOnSave();
   return settings;
 }
 

@@ -16,6 +16,7 @@ struct EditorSettings {
   bool hintConsumed = true;
   bool hintInvalidated = true;
   bool codeLens = true;
+  bool verifiesOnSave = false;
   bool operator==(const EditorSettings &) const = default;
 };
 

@@ -27,6 +27,8 @@ void addInlayHints(Session &session);
 void addCodeActions(Session &session);
 void addCodeLens(Session &session);
 void addImplementation(Session &session);
+void addExecution(Session &session);
+void addMatcherTables(Session &session);
 
 // clang-format off
 inline constexpr std::array kFeatures = {
@@ -50,6 +52,8 @@ inline constexpr std::array kFeatures = {
     addCodeActions,
     addCodeLens,
     addImplementation,
+    addExecution,
+    addMatcherTables,
 };
 // clang-format on
 

@@ -42,14 +42,14 @@ int serve(Toolchain toolchain, const Overrides &launch) {
   EventLoop loop;
   Transport transport(loop);
   // Two at least, so that a script which hangs does not hold up another's run.
-  JobRunner jobs(loop, std::move(toolchain),
-                 std::clamp(std::thread::hardware_concurrency(), 2U, 8U));
+  JobRunner jobs(loop, toolchain, std::clamp(std::thread::hardware_concurrency(), 2U, 8U));
   Connection rpc(transport);
-  Session session(loop, jobs, rpc);
+  Session session(loop, jobs, rpc, std::move(toolchain));
   session.workspace.driverDefaults = {launch.driver, launch.driverArguments};
 
   rpc.onRequest("initialize", [&](const Request &request) { initialize(session, request); });
   rpc.onRequest("shutdown", [&](const Request &request) {
+    session.executions.stop();
     rpc.cancelWhere([&](const Json &params) { return &params != &request.params(); },
                     "the server is shutting down");
     session.scheduler.stop();

@@ -4,9 +4,9 @@
 
 namespace tlsp::lsp {
 
-Session::Session(EventLoop &loop, JobRunner &jobs, Connection &rpc)
+Session::Session(EventLoop &loop, JobRunner &jobs, Connection &rpc, Toolchain toolchain)
     : loop(loop), jobs(jobs), rpc(rpc), scheduler(loop, jobs), workspace(rpc, convert, scheduler),
-      diagnostics(rpc, convert, workspace) {
+      diagnostics(rpc, convert, workspace), executions(*this, std::move(toolchain)) {
   scheduler.listen([this](const Document &document, const Progress &progress) {
     diagnostics.update(document, progress);
   });
@@ -14,6 +14,7 @@ Session::Session(EventLoop &loop, JobRunner &jobs, Connection &rpc)
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only running out of memory throws here.
 Session::~Session() {
+  executions.stop();
   rpc.cancelWhere([](const Json &) { return true; }, "the server is exiting");
 }
 
@@ -52,6 +53,16 @@ void Session::onCommand(const std::string &name, Connection::RequestHandler hand
       throw RpcError(ErrorCode::InvalidParams, "unknown command " + asked);
     found->second(request);
   });
+}
+
+Json Session::workspaceEdit(const Document &document, const std::vector<TextEdit> &edits) const {
+  Json encoded = convert.edits(document.source(), edits);
+  if (!clientSupports("workspace/workspaceEdit/documentChanges"))
+    return {{"changes", {{document.uri, std::move(encoded)}}}};
+  // With its version, the client refuses the edit if the text has changed since.
+  Json change = {{"textDocument", {{"uri", document.uri}, {"version", document.version}}},
+                 {"edits", std::move(encoded)}};
+  return {{"documentChanges", Json::array({std::move(change)})}};
 }
 
 void Session::refreshViews() {

@@ -3,6 +3,8 @@
 #include "core/ide/navigation/FileIndex.h"
 #include "server/lsp/Catalogs.h"
 #include "server/lsp/Diagnostics.h"
+#include "server/lsp/Executions.h"
+#include "server/lsp/Matchers.h"
 
 namespace tlsp::lsp {
 
@@ -10,7 +12,8 @@ namespace tlsp::lsp {
 /// client's capabilities are known; it fills in `capabilities` and adds its handlers.
 class Session {
 public:
-  Session(EventLoop &loop, JobRunner &jobs, Connection &rpc);
+  /// `toolchain` is that of `jobs`.
+  Session(EventLoop &loop, JobRunner &jobs, Connection &rpc, Toolchain toolchain);
   ~Session();
   Session(const Session &) = delete;
   Session &operator=(const Session &) = delete;
@@ -23,7 +26,9 @@ public:
   Workspace workspace;
   Diagnostics diagnostics;
   Catalogs catalogs{jobs};
+  Matchers matchers{loop, jobs};
   FileIndex files;
+  Executions executions;
 
   /// The parameters of `initialize`.
   Json client;
@@ -49,6 +54,9 @@ public:
   Offset cursor(const Json &params, const Document &document) const {
     return convert.offset(document.source(), params.at("position"));
   }
+
+  /// A `WorkspaceEdit` for the document as it is now.
+  Json workspaceEdit(const Document &document, const std::vector<TextEdit> &edits) const;
 
   /// Asks a job on behalf of a request; cancelling the request kills the job.
   template <typename Q>

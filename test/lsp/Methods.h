@@ -28,6 +28,7 @@ inline const std::vector<std::string> kDocumentRequests{
     "transform/decorations",
     "transform/entryPoints",
     "transform/handles",
+    "transform/matchers",
     "transform/payloads",
     "transform/preview",
     "transform/steps",

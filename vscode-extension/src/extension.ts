@@ -10,9 +10,11 @@ import { watchForDoubledErrors } from "./server/neighbour";
 import { Focus } from "./session/focus";
 import { Session } from "./session/session";
 import { HandlesView } from "./views/handlesView";
+import { MatchersView } from "./views/matchersView";
 import { ScriptMarks } from "./views/scriptMarks";
 import { StatusItem } from "./views/statusItem";
 import { StepsView } from "./views/stepsView";
+import { TrialsView } from "./views/trialsView";
 
 let connection: Connection | undefined;
 
@@ -26,6 +28,8 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     ...Object.values(parts),
     new HandlesView(session),
+    new MatchersView(connection, focus, session),
+    new TrialsView(connection, context.extensionUri),
     new StatusItem(connection, focus),
     new ScriptMarks(connection, focus, context.extensionUri),
     new PayloadMarks(session, preview),

@@ -20,14 +20,14 @@
 namespace tlsp::execute {
 namespace {
 
-llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createHostMachine(bool optimise) {
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createHostMachine(unsigned level) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   llvm::InitializeNativeTargetAsmParser();
   auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
   if (!host)
     return host.takeError();
-  host->setCodeGenOptLevel(optimise ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::None);
+  host->setCodeGenOptLevel(static_cast<llvm::CodeGenOptLevel>(level));
   // Or the next function would run in the place of `llvm.unreachable`.
   host->getOptions().TrapUnreachable = true;
   return host->createTargetMachine();
@@ -59,8 +59,13 @@ void dropAlignments(llvm::Function &function) {
   }
 }
 
-/// As the heap's, so that a read of either before a write is found out.
-void fillFreshStack(llvm::Function &function) {
+/// Lets a read before any write see what the heap is filled with, on the stack too. LLVM would take
+/// it for undefined.
+void exposeFreshMemory(llvm::Function &function) {
+  if (function.getName() == "malloc" || function.getName() == "aligned_alloc") {
+    function.addFnAttr(llvm::Attribute::NoBuiltin);
+    function.setReturnDoesNotAlias();
+  }
   llvm::Module &module = *function.getParent();
   for (llvm::Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     auto *buffer = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
@@ -84,7 +89,8 @@ llvm::Expected<CompiledFunction> tryToCompile(mlir::MLIRContext &context,
   llvm::Expected<CompiledFunction> compiled = addEntry(**lowered, query.name);
   if (!compiled)
     return compiled;
-  auto machine = createHostMachine(query.optimise);
+  unsigned level = query.role == Role::Timed ? 3 : query.optimise ? 2 : 0;
+  auto machine = createHostMachine(level);
   if (!machine)
     return machine.takeError();
 
@@ -102,16 +108,13 @@ llvm::Expected<CompiledFunction> tryToCompile(mlir::MLIRContext &context,
   for (llvm::Function &function : *module) {
     // Or a large buffer on the stack could reach past the guard.
     function.addFnAttr("probe-stack", "inline-asm");
-    // Or LLVM would take fresh memory for undefined, and not read what it is filled with.
-    if (function.getName() == "malloc" || function.getName() == "aligned_alloc") {
-      function.addFnAttr(llvm::Attribute::NoBuiltin);
-      function.setReturnDoesNotAlias();
-    }
     dropAlignments(function);
-    fillFreshStack(function);
+    if (query.role != Role::Timed)
+      exposeFreshMemory(function);
   }
-  if (query.optimise)
-    if (llvm::Error failure = mlir::makeOptimizingTransformer(2, 0, machine->get())(module.get()))
+  if (level > 0)
+    if (llvm::Error failure =
+            mlir::makeOptimizingTransformer(level, 0, machine->get())(module.get()))
       return failure;
 
   auto object = llvm::orc::SimpleCompiler(**machine)(*module);

@@ -21,6 +21,9 @@ constexpr llvm::StringLiteral kFromTosa =
 constexpr llvm::StringLiteral kBufferize =
     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "
     "function-boundary-type-conversion=identity-layout-map}";
+/// Bufferization leaves copies of a slice onto itself, and a new buffer in each round of a loop.
+constexpr llvm::StringLiteral kTidyBuffers =
+    "canonicalize,cse,canonicalize,func.func(buffer-loop-hoisting)";
 constexpr llvm::StringLiteral kToLoops =
     "expand-realloc,convert-bufferization-to-memref,scf-forall-to-for,convert-linalg-to-loops,"
     "lower-affine";
@@ -60,36 +63,49 @@ public:
   Lowering(mlir::ModuleOp module, Role role) : module(module), role(role) {}
 
   mlir::LogicalResult run() {
-    bool checksInputs = role != Role::Candidate;
     retypeForHost(module);
+    return mlir::failure(mlir::failed(bufferize()) || mlir::failed(lowerToLoops()) ||
+                         mlir::failed(lowerVectors()) || mlir::failed(runPasses(kToLlvm)));
+  }
+
+private:
+  bool checksInputs() const { return role == Role::Reference || role == Role::WideReference; }
+
+  mlir::LogicalResult bufferize() {
     if (holds("tosa") && mlir::failed(runPasses(kFromTosa)))
       return mlir::failure();
-    if (checksInputs)
+    if (checksInputs())
       checkTensorShapes(module);
     expandAggregates(module);
     if (role == Role::WideReference)
       widenFloats(module);
+    if (!holdsTensors())
+      return mlir::success();
     if (mlir::failed(runPasses("convert-elementwise-to-linalg")))
       return mlir::failure();
+    if (role == Role::Timed)
+      return runPasses((kBufferize + "," + kTidyBuffers).str());
     isolateIterations(module);
     sinkParallelLoops(module);
-    if (holdsTensors() && mlir::failed(runPasses(kBufferize)))
-      return mlir::failure();
+    return runPasses(kBufferize);
+  }
 
-    if (checksInputs)
+  mlir::LogicalResult lowerToLoops() {
+    if (checksInputs())
       checkBufferShapes(module);
     expandCopies(module);
     if (mlir::failed(runPasses(kToLoops)))
       return mlir::failure();
-    if (checksInputs)
+    if (checksInputs())
       checkArithmetic(module);
-    checkTransfers(module);
-    checkLoadsAndStores(module);
+    if (role != Role::Timed) {
+      checkTransfers(module);
+      checkLoadsAndStores(module);
+    }
     numberChecks(module);
-    return mlir::failure(mlir::failed(lowerVectors()) || mlir::failed(runPasses(kToLlvm)));
+    return mlir::success();
   }
 
-private:
   bool holds(llvm::StringRef dialect) {
     return !findOp(module, [&](mlir::Operation *op) {
               return op->getName().getDialectNamespace() == dialect;
@@ -122,7 +138,8 @@ private:
       return mlir::success();
     mlir::UnitAttr mark = mlir::UnitAttr::get(module.getContext());
     module.walk([&](mlir::memref::AllocaOp buffer) { buffer->setAttr(kOwnAlloca, mark); });
-    if (mlir::failed(runPasses(kLowerVectors)))
+    // Unrolled transfers keep a tile in registers, and take longer to compile.
+    if (mlir::failed(runPasses(kLowerVectors.str() + (role == Role::Timed ? "{full-unroll}" : ""))))
       return mlir::failure();
     module.walk([](mlir::memref::AllocaOp buffer) {
       mlir::Block &entry = buffer->getParentOfType<mlir::FunctionOpInterface>().front();

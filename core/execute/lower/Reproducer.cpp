@@ -75,7 +75,7 @@ private:
     std::string arguments = addWords(call.arguments);
     std::string results = addWords(call.results);
     for (const Call::Buffer &buffer : call.buffers) {
-      std::string memory = addBytes(buffer.memory);
+      std::string memory = addBytes({buffer.memory.data(), buffer.memory.size()});
       for (std::uint32_t word : buffer.pointers)
         body += formatv("llvm.store {0}, {1} : !llvm.ptr, !llvm.ptr\n", memory,
                         offsetOf(arguments, word * sizeof(std::uint64_t)));

@@ -8,6 +8,8 @@
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/SetVector.h"
 
+#include <set>
+
 namespace tlsp::execute {
 namespace {
 
@@ -177,7 +179,7 @@ private:
     operations += times;
     if (isArithmetic && llvm::isa<mlir::FloatType>(mlir::getElementTypeOrSelf(type)) &&
         op->hasTrait<mlir::OpTrait::SameOperandsAndResultType>())
-      flops += times;
+      flops += op->getName().stripDialect() == "fma" ? 2 * times : times;
     // What these do is not counted.
     isExact &=
         !llvm::isa<mlir::CallOpInterface, mlir::BranchOpInterface, mlir::linalg::SoftmaxOp>(op);
@@ -204,12 +206,16 @@ void survey(mlir::ModuleOp module, FunctionText &function) {
     if (auto shaped = llvm::dyn_cast<mlir::ShapedType>(type); shaped && shaped.hasRank())
       sizes.insert_range(llvm::make_filter_range(shaped.getShape(), mlir::ShapedType::isStatic));
   });
+  std::set<llvm::StringRef> dialects;
   module.walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+    if (op != module && op->getName().getDialectNamespace() != "llvm")
+      dialects.insert(op->getName().getDialectNamespace());
     if (function.obstacle.empty())
       function.obstacle = obstacleAt(op);
     for (mlir::Type type : op->getOperandTypes())
       walker.walk(type);
   });
+  function.dialects.assign(dialects.begin(), dialects.end());
   function.staticSizes.assign(sizes.begin(), sizes.end());
   if (function.obstacle.empty() && mlir::failed(mlir::verify(module)))
     function.obstacle = "it does not verify";

@@ -158,9 +158,10 @@ bool fitsLayouts(const Signature &signature, const Sizes &sizes) {
   return true;
 }
 
-Call::Call(const Convention &convention, llvm::ArrayRef<Array> inputs, FreshMemory fresh)
+Call::Call(const Convention &convention, llvm::ArrayRef<Array> inputs,
+           std::optional<FreshMemory> fresh)
     : results(wordsOf(convention.signature.results, convention.hasBarePointers).size()),
-      convention(convention), heap(fresh) {
+      convention(convention), inputs(inputs), heap(fresh) {
   for (auto [index, declared] : llvm::enumerate(convention.signature.arguments)) {
     const Array *input = index < inputs.size() ? &inputs[index] : nullptr;
     ValueType type = declared;
@@ -168,9 +169,24 @@ Call::Call(const Convention &convention, llvm::ArrayRef<Array> inputs, FreshMemo
       type.sizes = input->sizes;
     layouts.push_back(withLayout(std::move(type)));
     if (declared.isBuffer())
-      addBuffer(layouts.back(), input);
+      addBuffer(layouts.back());
     else
       addImmediate(*input);
+  }
+  if (!lacksMemory)
+    writeInputs();
+}
+
+void Call::writeInputs() {
+  const Buffer *buffer = buffers.data();
+  for (auto [layout, input] : llvm::zip(layouts, inputs)) {
+    if (!layout.isBuffer())
+      continue;
+    char *memory = (buffer++)->memory.data();
+    const char *source = input.bytes.data();
+    forEachRun(layout, [&](std::int64_t strided, std::int64_t packed, std::size_t length) {
+      std::memcpy(memory + strided, source + packed, length);
+    });
   }
 }
 
@@ -180,14 +196,10 @@ void Call::addImmediate(const Array &input) {
     std::memcpy(&arguments.emplace_back(), input.bytes.data() + lane * size, size);
 }
 
-void Call::addBuffer(const ValueType &type, const Array *input) {
+void Call::addBuffer(const ValueType &type) {
   std::size_t bytes = llvm::SaturatingMultiply<std::size_t>(extentOf(type), type.elementBytes());
   char *memory = heap.allocateArgument(bytes, type.scalar.bytes());
   lacksMemory |= !memory;
-  if (memory && input)
-    forEachRun(type, [&](std::int64_t strided, std::int64_t packed, std::size_t length) {
-      std::memcpy(memory + strided, input->bytes.data() + packed, length);
-    });
   Buffer &buffer = buffers.emplace_back(Buffer{{memory, memory ? bytes : 0}, {}});
   for (int copy = convention.hasBarePointers ? 1 : 2; copy > 0; --copy) {
     buffer.pointers.push_back(arguments.size());
@@ -254,6 +266,23 @@ Outcome Call::run(LoadedCode::Entry entry) {
       outcome.outputs.push_back(read(place));
   });
   return outcome;
+}
+
+std::variant<double, Fault> Call::time(LoadedCode::Entry entry, unsigned calls) {
+  if (lacksMemory)
+    return Fault{Fault::Kind::OutOfMemory};
+  heap.releaseLeaks();
+  writeInputs();
+  double seconds = 0;
+  std::optional<Fault> fault = runGuarded(heap, [&] {
+    double start = processorSeconds();
+    for (unsigned call = 0; call < calls; ++call)
+      entry(arguments.data(), results.data());
+    seconds = processorSeconds() - start;
+  });
+  if (fault)
+    return *fault;
+  return seconds;
 }
 
 } // namespace tlsp::execute

@@ -4,6 +4,8 @@
 #include "core/execute/run/LoadedCode.h"
 #include "core/execute/run/Runtime.h"
 
+#include <variant>
+
 namespace tlsp::execute {
 
 /// A result or a memref argument, as a call left it.
@@ -36,13 +38,16 @@ bool fitsLayouts(const Signature &signature, const Sizes &sizes);
 /// The arguments of one call, laid out in its memory.
 class Call {
 public:
-  /// Arguments past `inputs` are left fresh. `convention` outlives this.
-  Call(const Convention &convention, llvm::ArrayRef<Array> inputs, FreshMemory fresh);
+  /// Arguments past `inputs` are left fresh. `convention` and `inputs` outlive this. See `Heap`.
+  Call(const Convention &convention, llvm::ArrayRef<Array> inputs,
+       std::optional<FreshMemory> fresh);
 
   Outcome run(LoadedCode::Entry entry);
+  /// Restores the inputs, and gives the seconds that so many calls take.
+  std::variant<double, Fault> time(LoadedCode::Entry entry, unsigned calls);
 
   struct Buffer {
-    llvm::StringRef memory;
+    llvm::MutableArrayRef<char> memory;
     /// The words that point at it.
     std::vector<std::uint32_t> pointers;
   };
@@ -52,10 +57,12 @@ public:
 
 private:
   void addImmediate(const Array &input);
-  void addBuffer(const ValueType &type, const Array *input);
+  void addBuffer(const ValueType &type);
+  void writeInputs();
   Output read(const OutputPlace &place) const;
 
   const Convention &convention;
+  llvm::ArrayRef<Array> inputs;
   Heap heap;
   bool lacksMemory = false;
   /// The arguments' types, with nothing dynamic left.

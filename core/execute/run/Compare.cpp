@@ -8,8 +8,6 @@
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 
-#include <ctime>
-
 namespace tlsp::execute {
 namespace {
 
@@ -20,12 +18,6 @@ constexpr double kMostGuessedBytes = 16 << 20;
 constexpr double kEndlessFactor = 200;
 /// So may one that takes less than this for each operation, as with an allocation in each.
 constexpr double kSlowestOperationSeconds = 1e-6;
-
-double processorSeconds() {
-  timespec now{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-}
 
 /// An op that has nothing to do passes its checks on any sizes.
 bool emptiesBuffer(const Signature &signature, const Sizes &sizes) {
@@ -62,20 +54,24 @@ private:
       return error;
     if (bytesOfInputs(signature, result.trial.sizes) * kMemoryPerInputByte >
         static_cast<double>(settings.limits.memoryMegabytes << 20U))
-      return llvm::createStringError(describeLimit(Fault::Kind::OutOfMemory));
+      return exceeds(Fault::Kind::OutOfMemory);
+    std::optional<Distribution> firstValid;
     for (Distribution distribution : distributions()) {
-      if (distribution > Distribution::AllBits && comparedScalars > 0)
+      if (distribution > Distribution::AllBits && firstValid)
         break;
       result.trial.distribution = distribution;
       if (llvm::Error error = runTrial())
         return error;
       if (result.verdict == Verdict::Differs)
         return llvm::Error::success();
+      if (comparedScalars > 0 && !firstValid)
+        firstValid = distribution;
     }
-    if (comparedScalars == 0)
+    if (!firstValid)
       return llvm::createStringError(
           invalidity.empty() ? "all that it gives is empty, uninitialised or NaN"
                              : "no valid inputs were found: before the script it " + invalidity);
+    result.trial.distribution = *firstValid;
     conclude(Verdict::Same, "");
     return llvm::Error::success();
   }
@@ -124,10 +120,8 @@ private:
                 kMostGuessedBytes + bytesOfInputs(signature, Sizes(count, 1)) * kGuessedSize)
           return 0;
         restartClock();
-        std::optional<Fault> fault =
-            Call(plain, generateInputs(signature, {sizes, distribution}, seed()), {})
-                .run(code->entry)
-                .fault;
+        std::vector<Array> inputs = generateInputs(signature, {sizes, distribution}, seed());
+        std::optional<Fault> fault = Call(plain, inputs, FreshMemory()).run(code->entry).fault;
         if (!fault)
           return kAllChecksPassed;
         if (fault->kind == Fault::Kind::OutOfTime)
@@ -144,7 +138,7 @@ private:
         return llvm::Error::success();
       }
       if (limit)
-        return llvm::createStringError(describeLimit(*limit));
+        return exceeds(*limit);
       if (!signature.takesIntegers())
         break;
     }
@@ -153,16 +147,11 @@ private:
         "; give its " + countOf(count, "dynamic size") + " with --sizes, or the sizes setting");
   }
 
-  std::uint32_t seed() const { return settings.execution.seed.value_or(kDefaultSeed); }
+  std::uint32_t seed() const { return settings.execution.chosenSeed(); }
 
-  std::string describeLimit(Fault::Kind kind) const {
-    if (kind == Fault::Kind::OutOfTime)
-      return llvm::formatv("it is too large for the time limit of {0} s (--timeout, or the timeout "
-                           "setting)",
-                           llvm::format("%g", settings.limits.timeoutSeconds));
-    return llvm::formatv("it is too large for the memory limit of {0} MB (--memory, or the memory "
-                         "setting)",
-                         settings.limits.memoryMegabytes);
+  llvm::Error exceeds(Fault::Kind limit) {
+    result.ranOutOfTime = limit == Fault::Kind::OutOfTime;
+    return llvm::createStringError(describeLimit(limit, settings.limits));
   }
 
   /// The code is loaded for each call, so that none sees what another wrote to a global.
@@ -175,7 +164,7 @@ private:
     Outcome outcome = Call(convention, inputs, fresh).run(code->entry);
     restartClock();
     if (outcome.fault && outcome.fault->kind == Fault::Kind::OutOfMemory)
-      return llvm::createStringError(describeLimit(outcome.fault->kind));
+      return exceeds(outcome.fault->kind);
     return outcome;
   }
 
@@ -188,7 +177,7 @@ private:
     if (!before)
       return before.takeError();
     if (before->fault && before->fault->kind == Fault::Kind::OutOfTime)
-      return llvm::createStringError(describeLimit(before->fault->kind));
+      return exceeds(before->fault->kind);
     if (before->fault) {
       invalidity = before->fault->description;
       return llvm::Error::success();
@@ -213,11 +202,12 @@ private:
     } else if (std::max(secondsBefore * kEndlessFactor,
                         query.function.work.operations * kSlowestOperationSeconds) <
                settings.limits.timeoutSeconds) {
+      result.ranOutOfTime = true;
       conclude(Verdict::Differs, llvm::formatv("it does not end within {0} s, and took {1:f1} ms",
                                                llvm::format("%g", settings.limits.timeoutSeconds),
                                                secondsBefore * 1000));
     } else {
-      return llvm::createStringError(describeLimit(after->fault->kind));
+      return exceeds(after->fault->kind);
     }
     return llvm::Error::success();
   }
@@ -309,6 +299,16 @@ private:
 };
 
 } // namespace
+
+std::string describeLimit(Fault::Kind limit, const Limits &limits) {
+  if (limit == Fault::Kind::OutOfTime)
+    return llvm::formatv(
+        "it is too large for the time limit of {0} s (--timeout, or the timeout setting)",
+        llvm::format("%g", limits.timeoutSeconds));
+  return llvm::formatv(
+      "it is too large for the memory limit of {0} MB (--memory, or the memory setting)",
+      limits.memoryMegabytes);
+}
 
 FreshMemory freshMemoryOf(Distribution distribution) {
   // NaNs show a read of what was never written. Zeros let such a read be compared at all.

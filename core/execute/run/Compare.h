@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/execute/Queries.h"
-#include "core/execute/run/Heap.h"
+#include "core/execute/run/Runtime.h"
 #include "core/project/Settings.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -9,6 +9,8 @@
 namespace tlsp::execute {
 
 FreshMemory freshMemoryOf(Distribution distribution);
+/// `limit` is `OutOfTime` or `OutOfMemory`.
+std::string describeLimit(Fault::Kind limit, const Limits &limits);
 
 /// `restartClock` gives the process the time limit of one run from now on.
 Comparison compare(const CompareQuery &query, const Settings &settings,

@@ -1,5 +1,6 @@
 #include "core/execute/run/Heap.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Process.h"
 
@@ -54,26 +55,38 @@ char *Heap::allocateGuarded(std::size_t bytes, std::size_t alignment, bool isArg
   char *pointer = pages->begin();
   if (!pointer)
     return nullptr;
-  std::memset(pointer, fresh.byte, pages->size());
-  if (fresh.touchesUpperGuard)
+  std::memset(pointer, fresh->byte, pages->size());
+  if (fresh->touchesUpperGuard)
     pointer += llvm::alignDown(pages->size() - bytes, alignment);
   blocks[pointer] = {std::move(pages), isArgument};
   return pointer;
 }
 
-char *Heap::allocateArgument(std::size_t bytes, std::size_t alignment) {
-  return allocateGuarded(bytes, alignment, /*isArgument=*/true);
-}
-
-char *Heap::allocate(std::size_t bytes, std::size_t alignment) {
-  if (guardedSoFar++ < kMostGuardedBlocks)
-    return allocateGuarded(bytes, alignment, /*isArgument=*/false);
+char *Heap::allocateUnguarded(std::size_t bytes, std::size_t alignment, bool isArgument) {
   void *pointer = nullptr;
   if (bytes > kAddressSpace || posix_memalign(&pointer, alignment, bytes) != 0)
     return nullptr;
-  std::memset(pointer, fresh.byte, bytes);
-  blocks[pointer] = {};
+  if (fresh)
+    std::memset(pointer, fresh->byte, bytes);
+  blocks[pointer] = {nullptr, isArgument};
   return static_cast<char *>(pointer);
+}
+
+char *Heap::allocateArgument(std::size_t bytes, std::size_t alignment) {
+  constexpr std::size_t kCacheLine = 64;
+  return fresh ? allocateGuarded(bytes, alignment, /*isArgument=*/true)
+               : allocateUnguarded(bytes, kCacheLine, /*isArgument=*/true);
+}
+
+char *Heap::allocate(std::size_t bytes, std::size_t alignment) {
+  return fresh && guardedSoFar++ < kMostGuardedBlocks
+             ? allocateGuarded(bytes, alignment, /*isArgument=*/false)
+             : allocateUnguarded(bytes, alignment, /*isArgument=*/false);
+}
+
+void Heap::releaseLeaks() {
+  for (auto &[pointer, block] : llvm::make_early_inc_range(blocks))
+    release(pointer);
 }
 
 bool Heap::release(void *pointer) {

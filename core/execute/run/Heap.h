@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace tlsp::execute {
@@ -36,10 +37,11 @@ struct FreshMemory {
   bool touchesUpperGuard = true;
 };
 
-/// The memory of one call. What the code leaks ends with it.
+/// The memory of one call. What the code leaks ends with it. Without `fresh` it is for timing: as
+/// `malloc` gives it, with no guards.
 class Heap {
 public:
-  explicit Heap(FreshMemory fresh) : fresh(fresh) {}
+  explicit Heap(std::optional<FreshMemory> fresh) : fresh(fresh) {}
   ~Heap();
   Heap(const Heap &) = delete;
   Heap &operator=(const Heap &) = delete;
@@ -51,7 +53,10 @@ public:
   bool release(void *pointer);
   bool hasFreed(const void *address) const;
 
-  const FreshMemory fresh;
+  /// Of a heap for timing: all but the arguments.
+  void releaseLeaks();
+
+  const std::optional<FreshMemory> fresh;
 
 private:
   struct Block {
@@ -60,6 +65,7 @@ private:
     bool isArgument = false;
   };
   char *allocateGuarded(std::size_t bytes, std::size_t alignment, bool isArgument);
+  char *allocateUnguarded(std::size_t bytes, std::size_t alignment, bool isArgument);
 
   llvm::DenseMap<void *, Block> blocks;
   std::size_t guardedSoFar = 0;

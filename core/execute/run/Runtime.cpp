@@ -10,6 +10,7 @@
 #include <cmath>
 #include <csignal>
 #include <cstring>
+#include <ctime>
 #include <ucontext.h>
 
 namespace tlsp::execute {
@@ -184,12 +185,19 @@ void *findRuntimeSymbol(llvm::StringRef name) {
   return kSymbols.lookup(name);
 }
 
+double processorSeconds() {
+  timespec now{};
+  // The clock of the process advances only in ticks while it has a timer.
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
 std::optional<Fault> runGuarded(Heap &heap, llvm::function_ref<void()> code) {
   static const GuardedPages kStack(kStackBytes);
   if (!kStack.begin())
     return Fault{Fault::Kind::OutOfMemory};
   running = {&heap, code};
-  freshByte = heap.fresh.byte;
+  freshByte = heap.fresh.value_or(FreshMemory()).byte;
   ucontext_t caller{};
   ucontext_t callee{};
   getcontext(&callee);

@@ -24,6 +24,9 @@ struct Fault {
   unsigned check = 0;
 };
 
+/// Of this process.
+double processorSeconds();
+
 /// The job's signal handler leaves it here.
 inline const void *faultAddress = nullptr;
 

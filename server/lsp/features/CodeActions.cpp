@@ -1,3 +1,4 @@
+#include "core/ide/KnobActions.h"
 #include "core/ide/preview/Preview.h"
 #include "core/project/CommentFixes.h"
 #include "server/lsp/Features.h"
@@ -7,6 +8,7 @@ namespace tlsp::lsp {
 namespace {
 
 constexpr const char *kQuickFix = "quickfix";
+constexpr const char *kRewrite = "refactor.rewrite";
 constexpr const char *kPreviewKind = "source.showPayload";
 constexpr const char *kApplyFix = "transform-lsp.applyFix";
 
@@ -22,16 +24,6 @@ bool isAskedFor(const Json &params, const std::string &kind) {
   });
 }
 
-Json workspaceEdit(const Session &session, const Document &document, const Fix &fix) {
-  Json edits = session.convert.edits(document.source(), fix.edits);
-  if (!session.clientSupports("workspace/workspaceEdit/documentChanges"))
-    return {{"changes", {{document.uri, std::move(edits)}}}};
-  // With its version, the client refuses the edit if the text has changed since.
-  Json change = {{"textDocument", {{"uri", document.uri}, {"version", document.version}}},
-                 {"edits", std::move(edits)}};
-  return {{"documentChanges", Json::array({std::move(change)})}};
-}
-
 void addFixes(Json &actions, const Session &session, const Document &document, Range range) {
   std::vector<Json> comments;
   for (const PlacedFinding *placed : session.diagnostics.findingsIn(document.uri)) {
@@ -43,7 +35,7 @@ void addFixes(Json &actions, const Session &session, const Document &document, R
                   {"kind", kQuickFix},
                   {"isPreferred", preferred},
                   {"diagnostics", Json::array({session.diagnostics.encode(*placed)})},
-                  {"edit", workspaceEdit(session, document, fix)}};
+                  {"edit", session.workspaceEdit(document, fix.edits)}};
     };
     for (const Fix &fix : finding.fixes)
       actions.push_back(encode(fix, &fix == &finding.fixes.front()));
@@ -58,14 +50,12 @@ void addFixes(Json &actions, const Session &session, const Document &document, R
       actions.push_back(std::move(comment));
 }
 
-/// A script that is not run has no finding to hang this fix on, unless `not-run` is turned on.
-void addRemedy(Json &actions, const Session &session, const Document &document,
-               const std::string &settings) {
-  Fix fix = addSettingsFix(document.source(), settings);
+void addUnlessOffered(Json &actions, const Session &session, const Document &document,
+                      const Fix &fix, const char *kind) {
   if (std::ranges::none_of(actions, [&](const Json &other) { return other["title"] == fix.title; }))
     actions.push_back({{"title", fix.title},
-                       {"kind", kQuickFix},
-                       {"edit", workspaceEdit(session, document, fix)}});
+                       {"kind", kind},
+                       {"edit", session.workspaceEdit(document, fix.edits)}});
 }
 
 Json actionsFor(const Session &session, const Json &params, const Document &document, Range range) {
@@ -78,9 +68,14 @@ Json actionsFor(const Session &session, const Json &params, const Document &docu
   bool inScript = statement && isInScript(outline, *statement) && section < sections.size();
   if (isAskedFor(params, kQuickFix)) {
     addFixes(actions, session, document, range);
+    // A script that is not run has no finding to hang this fix on, unless `not-run` is turned on.
     if (inScript && !sections[section].run.remedy.empty())
-      addRemedy(actions, session, document, sections[section].run.remedy);
+      addUnlessOffered(actions, session, document,
+                       addSettingsFix(document.source(), sections[section].run.remedy), kQuickFix);
   }
+  if (isAskedFor(params, kRewrite))
+    for (const Fix &fix : knobActionsAt(outline, range.begin))
+      addUnlessOffered(actions, session, document, fix, kRewrite);
   if (!isAskedFor(params, kPreviewKind) || !inScript || !sections[section].runnable)
     return actions;
   const std::string title = "Show the payload after this step";
@@ -118,7 +113,7 @@ void addCodeActions(Session &session) {
   session.capabilities["codeActionProvider"] = true;
   if (takesLiterals(session))
     session.capabilities["codeActionProvider"] = {
-        {"codeActionKinds", Json::array({kQuickFix, kPreviewKind})}};
+        {"codeActionKinds", Json::array({kQuickFix, kRewrite, kPreviewKind})}};
   else
     session.onCommand(kApplyFix, [&](const Request &request) { applyFix(session, request); });
   session.onDocumentRequest(

@@ -1,5 +1,6 @@
 #include "core/ide/preview/RunReport.h"
 #include "server/lsp/Features.h"
+#include "server/lsp/features/Execution.h"
 #include "server/lsp/features/Preview.h"
 
 namespace tlsp::lsp {
@@ -7,11 +8,20 @@ namespace {
 
 Json encodeLenses(const Session &session, const Document &document) {
   Json result = Json::array();
-  for (const RunLens &lens :
-       runLenses(session.workspace.view(document), document.project()->inputs.settings.entryName()))
-    result.push_back({{"range", session.convert.range(document.source(), lens.range)},
-                      {"command", previewCommand(session, document, lens.range.begin, lens.title)
-                                      .value_or(Json{{"title", lens.title}, {"command", ""}})}});
+  bool isFirst = true;
+  for (const RunLens &lens : runLenses(session.workspace.view(document),
+                                       document.project()->inputs.settings.entryName())) {
+    auto add = [&](const Json &command) {
+      result.push_back(
+          {{"range", session.convert.range(document.source(), lens.range)}, {"command", command}});
+    };
+    add(previewCommand(session, document, lens.range.begin, lens.title)
+            .value_or(Json{{"title", lens.title}, {"command", ""}}));
+    // They are about the whole file.
+    const std::vector<SectionAnalysis> &sections = document.latest().analysis().sections;
+    if (std::exchange(isFirst, false) && std::ranges::any_of(sections, &SectionAnalysis::runnable))
+      std::ranges::for_each(executionCommands(session, document), add);
+  }
   return result;
 }
 

@@ -1,4 +1,5 @@
 #include "core/ide/hover/Hover.h"
+#include "core/ide/hover/MatcherHover.h"
 
 #include "core/ide/hover/HoverParts.h"
 #include "server/lsp/Features.h"
@@ -19,11 +20,48 @@ struct Question {
 
   void answer(const Catalog &catalog, const ParsedStatement &parsed = {}) const {
     if (outline == document.outline())
-      return reply(describe(session.workspace.view(document), subject, catalog, parsed));
+      return replyWithMatching(
+          describe(session.workspace.view(document), subject, catalog, parsed));
     // An edit came while a job worked, and the results have moved on with it.
     Names names(*outline);
     LatestAnalysis nothing;
     reply(describe({names, nothing, nothing}, subject, catalog, parsed));
+  }
+
+  /// The script whose current run has tried matchers that the subject may be among or may have met.
+  const Document *findMatchingScript(const FileView &view) const {
+    const LatestAnalysis &traced = view.traced;
+    bool isSymbol = outline->tokens[subject.token].kind == TokenKind::Symbol;
+    auto concerns = [&](const Step &step) {
+      return triesMatchers(step) &&
+             (!isSymbol || llvm::StringRef(traced.file(step.span.file).slice(step.span.range))
+                               .contains(outline->file.slice(subject.range)));
+    };
+    if ((!isSymbol && subject.kind != Kind::PayloadOp) || !traced.isSettled() ||
+        traced.changedSinceTrace() ||
+        std::ranges::none_of(traced.analysis().sections, [&](const SectionAnalysis &section) {
+          return std::ranges::any_of(section.steps, concerns);
+        }))
+      return nullptr;
+    for (const auto &[uri, script] : session.workspace.documents())
+      if (&script.latest() == &traced)
+        return &script;
+    return nullptr;
+  }
+
+  void replyWithMatching(Markup markup) const {
+    FileView view = session.workspace.view(document);
+    const Document *script = findMatchingScript(view);
+    if (!script)
+      return reply(markup);
+    session.matchers.with(request, script->project(), view.traced.analysis(),
+                          [question = *this, markup = std::move(markup),
+                           project = script->project(),
+                           file = view.file](const MatcherTables &found) mutable {
+                            describeMatching(markup, found.tables, project->inputs.files,
+                                             {file, question.subject.range});
+                            question.reply(markup);
+                          });
   }
 
   void reply(const Markup &markup) const {

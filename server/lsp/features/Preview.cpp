@@ -1,6 +1,8 @@
 #include "server/lsp/features/Preview.h"
 
+#include "core/ide/preview/LoopNests.h"
 #include "core/ide/preview/Preview.h"
+#include "core/jobs/Async.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/PreviewJson.h"
 #include "server/lsp/Renderings.h"
@@ -158,6 +160,23 @@ Json encodeStep(const TraceJson &json, const Analysis &analysis, const Step &ste
   return result;
 }
 
+Async<RunResult> asLoopNests(JobRunner &jobs, Outcome outcome, RunResult rendering) {
+  for (RenderedPayload *payload : {&rendering.before, &rendering.after, &rendering.original}) {
+    if (payload->text.empty())
+      continue;
+    LoopNestQuery query =
+        loopNestQuery(outcome.project->inputs, outcome.analysis, std::move(*payload));
+    JobResult<RenderedPayload> nest =
+        co_await CallbackAwaiter<JobResult<RenderedPayload>>([&](auto done) {
+          return jobs.ask(projectOfSettings(), std::move(query), std::move(done));
+        });
+    if (const auto *error = std::get_if<JobError>(&nest))
+      co_return withoutText(RunStatus::Failed, error->message);
+    *payload = std::get<RenderedPayload>(std::move(nest));
+  }
+  co_return rendering;
+}
+
 void preview(Session &session, Previewer &previewer, const Request &request, Document &document) {
   const Json &params = request.params();
   PreviewRequest wanted{stepIn(params), lookUp(params, "position"),
@@ -180,7 +199,18 @@ void preview(Session &session, Previewer &previewer, const Request &request, Doc
       result.add("original", rendering.original);
     request.replySerialised(std::move(result).finish());
   };
-  previewer.renderWhenSettled(request, document, wanted, reply);
+  if (lookUp(params, "loops") != true)
+    return previewer.renderWhenSettled(request, document, wanted, reply);
+  wanted.style = RenderStyle::Editor;
+  previewer.renderWhenSettled(
+      request, document, wanted,
+      [&session, request, reply](const Outcome &outcome, const Step *step, RunResult rendering) {
+        request.keep(whenDone<RunResult>(
+            session.loop, asLoopNests(session.jobs, outcome, std::move(rendering)),
+            [request, reply, outcome, id = step ? step->id : kNoStep](const RunResult &nests) {
+              request.guard([&] { reply(outcome, findStep(outcome.analysis, id), nests); });
+            }));
+      });
 }
 
 /// Helix shows documents, but does not announce that.

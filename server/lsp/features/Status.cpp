@@ -2,6 +2,7 @@
 #include "server/lsp/Features.h"
 #include "server/lsp/Session.h"
 #include "server/lsp/TraceJson.h"
+#include "server/lsp/WorkDone.h"
 
 namespace tlsp::lsp {
 namespace {
@@ -39,42 +40,23 @@ void sendStatus(Session &session, const Document &document, const Progress &prog
 }
 
 /// Work-done progress for as long as it lives, once the run has proved long.
-class RunIndicator : public std::enable_shared_from_this<RunIndicator> {
+class RunIndicator {
 public:
-  RunIndicator(Session &session, std::string name, std::uint64_t run)
-      : rpc(session.rpc), name(std::move(name)), token("transform-lsp/run/" + std::to_string(run)),
-        delay(session.loop.after(kLongRun, [this] { create(); })) {}
+  RunIndicator(Session &session, const std::string &name, std::uint64_t run)
+      : delay(session.loop.after(kLongRun, [this, &session, name, run] {
+          progress.emplace(session.rpc, "transform-lsp/run/" + std::to_string(run),
+                           WorkDone::Token::Ours, "Running " + name, /*isCancellable=*/false);
+        })) {}
 
   void end() {
-    if (begun)
-      send({{"kind", "end"}});
+    if (progress)
+      progress->end();
   }
 
 private:
-  void create() {
-    rpc.call("window/workDoneProgress/create", {{"token", token}},
-             [weak = weak_from_this()](const Json &) {
-               if (std::shared_ptr<RunIndicator> self = weak.lock()) {
-                 self->begun = true;
-                 self->send({{"kind", "begin"}, {"title", withoutLinks("Running " + self->name)}});
-               }
-             });
-  }
-  void send(Json value) {
-    rpc.notify("$/progress", {{"token", token}, {"value", std::move(value)}});
-  }
-
-  Connection &rpc;
-  std::string name;
-  std::string token;
   Task delay;
-  bool begun = false;
+  std::optional<WorkDone> progress;
 };
-
-std::string displayName(const Document &document) {
-  const std::string &path = document.path();
-  return path.empty() ? document.uri : path.substr(path.rfind('/') + 1);
-}
 
 } // namespace
 
@@ -96,7 +78,7 @@ void addStatus(Session &session) {
       old.mapped()->end();
     if (progress.state == State::Running)
       indicators->emplace(document.uri, std::make_shared<RunIndicator>(
-                                            session, displayName(document), progress.run));
+                                            session, document.displayName(), progress.run));
   });
 }
 

@@ -3,6 +3,7 @@ import { openSetting } from "../editor/component";
 import type { Location, Position, StepId } from "../model/protocol";
 import { selectDriver } from "./driver";
 import { openExample } from "./example";
+import { execute } from "./executing";
 import type { Parts } from "./parts";
 import { chooseMode, release, showPreview } from "./previewing";
 import { savePreview } from "./saving";
@@ -16,6 +17,11 @@ export function registerCommands(parts: Parts, extensionUri: vscode.Uri): vscode
     showLog: () => connection.log.show(),
     showPreview: (uri?: unknown, position?: Position) => showPreview(parts, uri, position),
     choosePreviewMode: () => chooseMode(parts),
+    showLoops: () => parts.preview.showLoops(true),
+    showIr: () => parts.preview.showLoops(false),
+    verify: () => execute(parts, "verify"),
+    benchmark: () => execute(parts, "benchmark"),
+    tune: () => execute(parts, "tune"),
     savePreview: () => savePreview(parts),
     pin: () => focus.hold({ pinned: true }),
     unpin: () => release(parts, { pinned: false }),

@@ -108,6 +108,44 @@ export interface Status {
   otherDriver?: string;
 }
 
+export interface MatcherAttempt {
+  matcher: string;
+  outcome: "taken" | "shadowed" | "rejected";
+  location: Location;
+  closest: boolean;
+  predicate?: string;
+  reason?: string;
+}
+
+export interface MatcherCandidate {
+  opName: string;
+  types: string;
+  source?: Location;
+  attempts: MatcherAttempt[];
+}
+
+export interface MatcherTable {
+  opName: string;
+  location: Location;
+  candidates: MatcherCandidate[];
+}
+
+export interface Trial {
+  choices: string;
+  status: "same" | "differs" | "failed" | "timeout";
+  finalist: boolean;
+  milliseconds?: number;
+  reason?: string;
+}
+
+export interface Trials {
+  uri: string;
+  running: boolean;
+  planned: number;
+  trials: Trial[];
+  best?: number;
+}
+
 /** Which step a request is about; with neither field, the whole script. */
 export interface StepQuery {
   position?: Position;
@@ -117,12 +155,13 @@ export interface StepQuery {
 /** Each request's parameters, without `textDocument`, and its result. */
 export interface Requests {
   "transform/preview": [
-    StepQuery & { original?: boolean; ops?: true; asFile?: true },
+    StepQuery & { original?: boolean; ops?: true; asFile?: true; loops?: boolean },
     PreviewResult,
   ];
   "transform/steps": [{ holdings: boolean }, { version: number; steps: Step[]; runs: Run[] }];
   "transform/handles": [StepQuery, { version: number; step?: StepId; handles: Handle[] }];
   "transform/decorations": [{ library?: string }, Decorations];
+  "transform/matchers": [object, { version: number; tables: MatcherTable[]; reason?: string }];
   "transform/payloads": [object, { paths: string[] }];
   "transform/entryPoints": [
     { libraries: true },

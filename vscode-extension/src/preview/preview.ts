@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { Component, Latest, settings, Wait } from "../editor/component";
+import { Component, Latest, setContext, settings, Wait } from "../editor/component";
 import { innermostOnLine } from "../model/positions";
 import {
   basePane,
@@ -36,6 +36,7 @@ export class Preview extends Component {
 
   mode = settings().get<PreviewMode>("preview.mode", "full");
 
+  private showsLoops = false;
   private readonly documents = this.own(new PreviewDocuments());
   private readonly latest = this.own(new Latest());
   /** The request that is under way or on show; moving along a line does not repeat it. */
@@ -109,6 +110,13 @@ export class Preview extends Component {
     await this.update();
   }
 
+  /** Chooses between the IR and its loop nests, in any mode. */
+  async showLoops(showsLoops: boolean): Promise<void> {
+    this.showsLoops = showsLoops;
+    setContext("showsLoops", showsLoops);
+    await this.show();
+  }
+
   /** The pane that a document shows; nothing while it still has the text of an earlier one. */
   paneOf(document: vscode.TextDocument): Pane | undefined {
     if (document.uri.scheme !== PREVIEW_SCHEME) return undefined;
@@ -150,11 +158,11 @@ export class Preview extends Component {
     const { run, tree, query } = snapshot;
     const { script } = this.focus;
     const original = this.mode === "diffOriginal";
-    const request = `${stepKey(snapshot)} ${original}`;
+    const request = `${stepKey(snapshot)} ${original} ${this.showsLoops}`;
     if (!script || request === this.requested || this.connection.settledRun(script) !== run) return;
     this.requested = request;
     const token = this.latest.next();
-    const params = { ...query, original, ops: true } as const;
+    const params = { ...query, original, ops: true, loops: this.showsLoops } as const;
     this.wait.begin();
     const result = await this.connection.request("transform/preview", script, params, token);
     if (token.isCancellationRequested) return;

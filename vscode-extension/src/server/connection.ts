@@ -8,7 +8,8 @@ import {
 import { Component, settings } from "../editor/component";
 import { normalUri } from "../editor/conversions";
 import { type Launch, LaunchError } from "../model/launch";
-import type { Requests, Status } from "../model/protocol";
+import type { Requests, Status, Trials } from "../model/protocol";
+import { executeWithProgress, verbOf } from "./executions";
 import { provideHover } from "./hovers";
 import { showServerProblem } from "./notice";
 import { ServerProcess } from "./process";
@@ -42,6 +43,8 @@ export class Connection extends Component {
   readonly log = this.own(vscode.window.createOutputChannel("Transform LSP", { log: true }));
   private readonly statusEmitter = this.own(new vscode.EventEmitter<Status>());
   private readonly stateEmitter = this.own(new vscode.EventEmitter<void>());
+  private readonly trialsEmitter = this.own(new vscode.EventEmitter<Trials>());
+  readonly onTrials = this.trialsEmitter.event;
   /** `run` is renumbered: each finished analysis of any document or server has its own. */
   readonly onStatus = this.statusEmitter.event;
   readonly onDidChangeState = this.stateEmitter.event;
@@ -157,7 +160,7 @@ export class Connection extends Component {
   }
 
   private clientOf(server: ServerProcess, onGarbage: () => void): LanguageClient {
-    const client = new QuietClient(
+    const client: LanguageClient = new QuietClient(
       "transformLsp",
       "Transform LSP",
       () => Promise.resolve(server.child),
@@ -170,7 +173,13 @@ export class Connection extends Component {
           trusted: trustedFolder() !== undefined,
           previewCommand: "transformLsp.showPreview",
         }),
-        middleware: { provideHover },
+        middleware: {
+          provideHover,
+          executeCommand: (command, args, next): unknown => {
+            const verb = verbOf(command);
+            return verb ? executeWithProgress(client, verb, command, args) : next(command, args);
+          },
+        },
         initializationFailedHandler: () => false,
         errorHandler: {
           error: () => {
@@ -189,6 +198,9 @@ export class Connection extends Component {
       const status = { ...sent, uri: normalUri(sent.uri), run: ++this.lastRun };
       this.statuses.set(status.uri, status);
       this.statusEmitter.fire(status);
+    });
+    client.onNotification("transform/trials", (sent: Trials) => {
+      if (server === this.server) this.trialsEmitter.fire({ ...sent, uri: normalUri(sent.uri) });
     });
     return client;
   }

@@ -1,25 +1,11 @@
 import * as vscode from "vscode";
 import { Component } from "../editor/component";
-import type { Handle, Location, PayloadItem } from "../model/protocol";
+import type { Handle, PayloadItem } from "../model/protocol";
 import { briefOpName } from "../model/wording";
 import type { Session } from "../session/session";
-
-class Row extends vscode.TreeItem {
-  constructor(
-    label: string,
-    readonly children: Row[] = [],
-    open = false,
-  ) {
-    const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-    super(label, children.length === 0 ? None : open ? Expanded : Collapsed);
-  }
-}
+import { Row, showCommand } from "./rows";
 
 const KIND_ICONS = { op: "symbol-variable", value: "symbol-field", param: "symbol-constant" };
-
-function showCommand(location: Location): vscode.Command {
-  return { title: "Show", command: "transformLsp.showLocation", arguments: [location] };
-}
 
 function itemRow(item: PayloadItem): Row {
   const row = new Row(item.opName || item.text);

@@ -80,8 +80,8 @@ export class Workbench {
     return this.page.locator(`.monaco-editor[data-uri$="/${escaped}"]`);
   }
 
-  /** The rows of the Steps or the Handles view that hold `text`. */
-  rows(view: "Steps" | "Handles", text?: string | RegExp): Locator {
+  /** The rows of a view that hold `text`. */
+  rows(view: "Steps" | "Handles" | "Matchers", text?: string | RegExp): Locator {
     const header = this.page.locator(".pane-header .title", { hasText: view });
     const pane = this.page.locator(".pane", { has: header });
     return pane.locator(".monaco-list-row", { hasText: text });
@@ -131,8 +131,9 @@ export class Workbench {
     return editor.locator(".monaco-hover:visible");
   }
 
-  lens(editor: Locator): Locator {
-    return editor.locator(".codelens-decoration a");
+  /** The one that holds `text`, or else the first, which tells of the run. */
+  lens(editor: Locator, text?: string | RegExp): Locator {
+    return editor.locator(".codelens-decoration a", { hasText: text }).first();
   }
 
   /** Opens a file as one click in the Explorer does: in a tab that the next such click reuses. */

@@ -37,10 +37,10 @@ test("every command has a handler", () => {
   }
 });
 
-test("an untrusted folder can set nothing of the server or the driver", () => {
+test("an untrusted folder can set nothing of the server, the driver or executing", () => {
   assert.deepEqual(
     manifest.capabilities.untrustedWorkspaces.restrictedConfigurations,
-    [...settings.keys()].filter((name) => /^transformLsp\.(server|driver)\./.test(name)),
+    [...settings.keys()].filter((name) => /^transformLsp\.(server\.|driver\.|verify$)/.test(name)),
   );
 });
 
