@@ -95,7 +95,7 @@ bool isForeignTransformType(llvm::StringRef name, mlir::MLIRContext &context) {
 
 FileReader::FileReader(Program &program, FileId file, Range part, llvm::ArrayRef<Range> omitted)
     : program(program), file(file), part(part), outline(program.inputs.files[file], part, omitted),
-      fills(fillPlaceholders(outline.file, part, program.inputs.settings.defines)) {
+      fills(fillsOf(outline.file, part, program.inputs.settings)) {
   for (const Section &section : outline.sections) {
     for (StatementId id : section.statements) {
       const Statement &statement = outline.statements[id];

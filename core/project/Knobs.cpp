@@ -1,5 +1,6 @@
 #include "core/project/Knobs.h"
 
+#include "core/findings/RuleIds.h"
 #include "core/syntax/TokenReader.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -48,6 +49,19 @@ Fix Knob::selectionFix(const std::string &option) const {
   return {(isAlternatives ? "Select region " : "Select ") + option + " for " + name,
           /*safe=*/false,
           {select(option)}};
+}
+
+Finding Knob::describeMissingSelection() const {
+  Finding finding{
+      rule::kStepFailed,
+      Severity::Warning,
+      {kMainFile, nameRange},
+      "\"" + name +
+          "\" has no selection, so mlir-opt fails here; hover and preview use its first " +
+          (isAlternatives ? "region" : "option, " + options.front())};
+  for (const std::string &option : options)
+    finding.fixes.push_back(selectionFix(option));
+  return finding;
 }
 
 std::optional<Knob> knobOf(const Outline &outline, const Statement &statement) {

@@ -21,6 +21,8 @@ struct Knob {
 
   TextEdit select(const std::string &option) const;
   Fix selectionFix(const std::string &option) const;
+  /// For the main file, where `Settings::selectsFirstOptions` lets the run go on.
+  Finding describeMissingSelection() const;
 };
 
 /// Only in the custom syntax.

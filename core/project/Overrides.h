@@ -21,6 +21,8 @@ struct Overrides {
   std::string driverArguments = {};
   /// Whether to run the script even if its RUN lines do not, or cannot be reproduced.
   bool alwaysRun = false;
+  /// As in `Settings`.
+  bool selectsFirstOptions = false;
   std::optional<double> timeoutSeconds = {};
   std::optional<std::uint64_t> memoryMegabytes = {};
   ExecutionSettings execution = {};

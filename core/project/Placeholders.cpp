@@ -1,6 +1,7 @@
 #include "core/project/Placeholders.h"
 
 #include "core/project/Files.h"
+#include "core/project/Knobs.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -161,6 +162,22 @@ std::vector<TextEdit> fillPlaceholders(const SourceFile &file, Range part, const
   if (defines.empty() || isBytecode(file.text()))
     return {};
   return PlaceholderFiller(file, part, defines).fill();
+}
+
+std::vector<TextEdit> fillsOf(const SourceFile &file, Range part, const Settings &settings) {
+  std::vector<TextEdit> fills = fillPlaceholders(file, part, settings.defines);
+  if (!settings.selectsFirstOptions || isBytecode(file.text()) ||
+      !StringRef(file.slice(part)).contains("tune."))
+    return fills;
+  for (const Knob &knob : findKnobs(Outline(file, part))) {
+    if (!knob.selected.empty())
+      continue;
+    // A fill stands for some text, here the bracket before the selection.
+    TextEdit selection = knob.select(knob.options.front());
+    fills.push_back({{selection.range.begin - 1, selection.range.end}, ">" + selection.text});
+  }
+  std::ranges::sort(fills, {}, &TextEdit::range);
+  return fills;
 }
 
 void keepPlaceholders(std::vector<Finding> &findings, const Inputs &inputs) {

@@ -25,6 +25,9 @@ bool isPlaceholderWord(std::string_view word);
 /// `part` starts and ends between tokens.
 std::vector<TextEdit> fillPlaceholders(const SourceFile &file, Range part, const Defines &defines);
 
+/// All that MLIR reads in place of the text: those, and the first option of a knob that needs it.
+std::vector<TextEdit> fillsOf(const SourceFile &file, Range part, const Settings &settings);
+
 /// Drops the fixes that would write over a placeholder with what only its present value calls for.
 void keepPlaceholders(std::vector<Finding> &findings, const Inputs &inputs);
 

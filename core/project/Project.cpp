@@ -3,6 +3,7 @@
 #include "core/findings/RuleIds.h"
 #include "core/project/Driver.h"
 #include "core/project/Files.h"
+#include "core/project/Knobs.h"
 #include "core/project/PayloadSearch.h"
 #include "core/project/Placeholders.h"
 #include "core/project/ProjectFile.h"
@@ -67,6 +68,10 @@ public:
       addPayload(*layer.payload);
     for (const NamedPath &library : layer.libraries.value_or(std::vector<NamedPath>{}))
       addLibrary(library);
+    if ((settings().selectsFirstOptions = overrides.selectsFirstOptions))
+      for (const Knob &knob : findKnobs(outline))
+        if (knob.selected.empty())
+          report({knob.describeMissingSelection()});
     if (!overrides.driver.empty())
       addDriver(overrides.driver, driverArguments);
     checkTopLevelOps();

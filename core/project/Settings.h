@@ -55,6 +55,8 @@ struct Settings {
   /// Whether the text is a template, so that a statement holding a placeholder is no error.
   bool isTemplate = false;
   Defines defines;
+  /// Whether a knob with no selection takes its first option, where `mlir-opt` fails.
+  bool selectsFirstOptions = false;
 
   /// The project's own TableGen files, and where their includes are found.
   std::vector<std::string> tablegenFiles;

@@ -33,7 +33,7 @@ bool MatcherRecorder::stopsRun(mlir::Operation *op) const {
 }
 
 void MatcherRecorder::afterStep(const RunningStep &step, const StepResult &outcome) {
-  progress.afterStep(program.source, step, outcome);
+  progress.afterStep(program.source, step, outcome, /*wordsComplaint=*/true);
   open.erase(step.id);
 }
 

@@ -145,6 +145,7 @@ EditorSettings readEditorSettings(const Json &section, const std::string &folder
   overrides.timeoutSeconds =
       reader.number("timeout", 0.001, kMaxTimeoutSeconds, "seconds, above 0 and up to a day");
   overrides.severities = reader.severities();
+  overrides.selectsFirstOptions = true;
   settings.run = reader.runWhen();
   if (auto delay =
           reader.number("debounce", 0, kMaxDebounceMilliseconds, "milliseconds, up to a minute"))

@@ -165,6 +165,14 @@ TEST_F(Tune, TriesNoMoreThanItMayAndNoneTwice) {
             5);
 }
 
+TEST_F(Tune, AKnobWithNoSelectionStillFailsACheck) {
+  folder.write("a.mlir", script(knob("size", " options = [4, 8]")));
+  outcome = run({"--check", "a.mlir"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("a.mlir:3:.* error: .*\"size\".*step-failed"));
+  EXPECT_NE(runMlirOpt({"a.mlir", "--transform-interpreter"}).status, 0);
+}
+
 TEST_F(Tune, SaysHowToAddAKnob) {
   folder.write("a.mlir", script(kTile));
   outcome = run({"--tune", "a.mlir"});

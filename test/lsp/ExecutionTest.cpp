@@ -7,7 +7,6 @@
 namespace tlsp::test {
 namespace {
 
-using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -180,6 +179,32 @@ TEST_F(Execution, ATileSizeBecomesAKnobThatIsTunedAndApplied) {
       client.response(client.send("workspace/executeCommand", command("applyTrial", {uri, 2})))
           .dump(),
       HasSubstr("the knobs have changed"));
+}
+
+TEST_F(Execution, AKnobWithNoSelectionTakesItsFirstOption) {
+  std::string uri = openAndWait(
+      script(kMatches +
+             "%size = transform.tune.knob<\"size\"> options = [16, 8] -> !param\n"
+             "transform.tune.alternatives<\"how\"> {\n"
+             "  %tiled, %loop = transform.structured.tile_using_for %mm tile_sizes [%size] : (!op, "
+             "!param) -> (!op, !op)\n  transform.yield\n}, {\n  transform.yield\n}\n"));
+  EXPECT_THAT(problems(uri), ElementsAre("step-failed", "step-failed"));
+  EXPECT_THAT(client.diagnostics(uri)[0]["message"].get<std::string>(),
+              HasSubstr("hover and preview use its first option, 16"));
+  auto preview = [&] {
+    return client.request("transform/preview", LspClient::about(uri))["after"].get<std::string>();
+  };
+  EXPECT_THAT(preview(), HasSubstr("tensor<16x32xf32>"));
+  EXPECT_THAT(hover(uri, "%size ="), HasSubstr("16"));
+
+  Json actions = actionsAt(uri, "tune.knob");
+  ASSERT_EQ(actions.size(), 2U);
+  EXPECT_EQ(actions[1]["title"], "Select 8 for size");
+  apply(uri, actions[1]);
+  EXPECT_THAT(preview(), HasSubstr("tensor<8x32xf32>"));
+  apply(uri, actionsAt(uri, "tune.alternatives").at(1));
+  EXPECT_THAT(preview(), Not(HasSubstr("scf.for")));
+  EXPECT_THAT(problems(uri), IsEmpty());
 }
 
 } // namespace

@@ -56,7 +56,7 @@ Invocation::Invocation(DriverHost &host, Program &program, std::uint32_t payload
       continue;
     }
     Range part = partOf(program, file, payloadSection);
-    std::vector<TextEdit> edits = fillPlaceholders(source, part, program.inputs.settings.defines);
+    std::vector<TextEdit> edits = fillsOf(source, part, program.inputs.settings);
     disarmExpectations(source, part, edits);
     if (auto added = insertions.find(file); added != insertions.end())
       llvm::append_range(edits, added->second);

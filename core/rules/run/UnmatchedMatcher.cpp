@@ -1,6 +1,7 @@
 #include "core/ir/ScriptOps.h"
 #include "core/rules/run/MatcherTrial.h"
 #include "core/rules/support/Example.h"
+#include "core/rules/support/MatcherProgress.h"
 #include "core/rules/support/Scripts.h"
 #include "core/rules/support/Wording.h"
 #include "core/source/Spelling.h"
@@ -16,20 +17,13 @@ public:
   using RuleObserver::RuleObserver;
 
   void afterStep(const RunningStep &step, const StepResult &result) override {
-    if (!step.matcher)
-      return;
-    if (result.outcome == StepOutcome::Success) {
-      ++passed;
-    } else if (result.failure) {
-      const std::vector<MlirDiagnostic> &diagnostics = result.failure->diagnostics;
-      lastComplaint = diagnostics.empty() ? "" : diagnostics.front().message;
-    }
+    // Most attempts end at their first step, and the finding does not say why.
+    progress.afterStep(source, step, result, /*wordsComplaint=*/progress.hasPassedAStep());
   }
 
   void triedMatcher(const RunningStep &step, mlir::Operation *matcher, mlir::Operation *candidate,
                     mlir::Operation *rejectedBy) override {
-    std::size_t progress = std::exchange(passed, 0);
-    std::string complaint = std::exchange(lastComplaint, {});
+    MatcherProgress::Attempt ended = progress.endAttempt(matcher, candidate);
     Record &record = records[{step.op, matcher}];
     record.matched = record.matched || !rejectedBy;
     if (!rejectedBy && candidate) {
@@ -39,10 +33,9 @@ public:
     if (record.matched || (candidate && isScriptOp(candidate)))
       return;
     record.candidates += candidate ? 1 : 0;
-    if (!record.closest || progress > record.closest->progress)
-      record.closest = {progress, rejectedBy, candidate ? anOp(candidate->getName()) : "",
-                        candidate ? source.span(candidate->getLoc()) : std::nullopt,
-                        std::move(complaint)};
+    if (!record.closest || ended.isCloserThan(record.closest->progress))
+      record.closest = {std::move(ended), rejectedBy, candidate ? anOp(candidate->getName()) : "",
+                        candidate ? source.span(candidate->getLoc()) : std::nullopt};
   }
 
   void afterRun(const RunSummary &summary) override {
@@ -57,13 +50,11 @@ public:
 
 private:
   struct Attempt {
-    /// How many steps of the matcher it passed.
-    std::size_t progress;
+    MatcherProgress::Attempt progress;
     mlir::Operation *rejectedBy;
     /// Empty if a driver tried it.
     std::string candidate;
     std::optional<Span> source;
-    std::string complaint;
   };
   /// An op that a matcher accepts, and the earlier one that took it.
   struct Shadow {
@@ -129,14 +120,14 @@ private:
     Finding finding{rule::kUnmatchedMatcher, Severity::Warning, use,
                     concat(name, " matches none of the ",
                            candidates > 0 ? countOf(candidates, "op") : "ops", " it tried: ")};
-    if (closest.progress == 0) {
+    if (closest.progress.passed == 0) {
       finding.message += "none gets past " + where;
     } else {
       finding.message +=
           concat("the closest", closest.candidate.empty() ? "" : ", " + closest.candidate + ",",
                  " fails ", where);
-      if (!closest.complaint.empty())
-        finding.message += " (" + tidyMessage(closest.complaint) + ")";
+      if (!closest.progress.complaint.empty())
+        finding.message += " (" + closest.progress.complaint + ")";
       relate(finding, closest.source, "the closest candidate");
     }
     relate(finding, predicate, "rejected here");
@@ -147,9 +138,7 @@ private:
   llvm::MapVector<std::pair<mlir::Operation *, mlir::Operation *>, Record> records;
   /// Those of each calling op, in its order.
   llvm::DenseMap<mlir::Operation *, std::vector<mlir::Operation *>> matchers;
-  /// Of the attempt under way.
-  std::size_t passed = 0;
-  std::string lastComplaint;
+  MatcherProgress progress;
 };
 
 } // namespace

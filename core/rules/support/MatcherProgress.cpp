@@ -58,12 +58,12 @@ static std::string complaintOf(const SourceIndex &source, const RunningStep &ste
 }
 
 void MatcherProgress::afterStep(const SourceIndex &source, const RunningStep &step,
-                                const StepResult &result) {
+                                const StepResult &result, bool wordsComplaint) {
   if (!step.matcher)
     return;
   if (result.outcome == StepOutcome::Success)
     ++current.passed;
-  else if (result.failure)
+  else if (result.failure && wordsComplaint)
     current.complaint = complaintOf(source, step, *result.failure);
 }
 

@@ -17,9 +17,15 @@ public:
     bool isRightKind = true;
     /// Why its last step failed, with the values that it compared.
     std::string complaint = {};
+
+    bool isCloserThan(const Attempt &other) const {
+      return std::tie(isRightKind, passed) > std::tie(other.isRightKind, other.passed);
+    }
   };
 
-  void afterStep(const SourceIndex &source, const RunningStep &step, const StepResult &result);
+  void afterStep(const SourceIndex &source, const RunningStep &step, const StepResult &result,
+                 bool wordsComplaint);
+  bool hasPassedAStep() const { return current.passed > 0; }
   /// `candidate` is null if a driver has tried it.
   Attempt endAttempt(mlir::Operation *matcher, mlir::Operation *candidate);
 
