@@ -122,7 +122,7 @@ transform.sequence failures(propagate) {
 //     see 44 `suppress`: suppressed here
 //     fix: Propagate failures
 //         44 `suppress` -> `propagate`
-// 70 `@is_batched` warning unmatched-matcher: @is_batched matches none of the 10 ops it tried: the closest, a linalg.matmul, fails match.param.cmpi on line 61 (expected parameter to be equal to 4, got 3)
+// 70 `@is_batched` warning unmatched-matcher: @is_batched matches none of the 10 ops it tried: the closest, a linalg.matmul, fails match.param.cmpi on line 61 (expected parameter to be equal to 4, got 3; %rank = 3, %four = 4)
 //     see matmul.mlir:5 `linalg.matmul`: the closest candidate
 //     see 61 `transform.match.param.cmpi`: rejected here
 // 82 `transform.structured.tile_using_forall` warning mlir-warning: tiling is not thread safe at axis #2
