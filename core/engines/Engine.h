@@ -3,8 +3,19 @@
 #include "core/engines/StepObserver.h"
 #include "core/ir/Program.h"
 #include "core/trace/RunRequest.h"
+#include "core/trace/TextMove.h"
 
 namespace tlsp {
+
+/// How the scripts have changed under a run that was paused.
+struct ScriptEdit {
+  std::vector<TextMove> moves;
+  /// The old text of the statements that were swapped for new ones. None of them has run.
+  std::vector<Span> replaced;
+  /// Whether a statement that has run lies on another line now.
+  bool renumbersLines = false;
+  std::function<bool(mlir::Operation *)> isNew = {};
+};
 
 /// The rules, as a run sees them.
 class RunChecks {
@@ -15,9 +26,8 @@ public:
   virtual void report(Finding finding) = 0;
   /// Called once, when the run starts.
   virtual std::vector<StepObserver *> watchRun() = 0;
-  /// The engine has replaced the statements at `oldText` by the ops for which `isNew` holds, none
-  /// of which has run. Returns whether the findings so far hold for the new script too.
-  virtual bool scriptEdited(Range oldText, llvm::function_ref<bool(mlir::Operation *)> isNew) = 0;
+  /// Returns whether the findings so far hold for the new scripts too.
+  virtual bool scriptEdited(const ScriptEdit &edit) = 0;
 
 protected:
   ~RunChecks() = default;
@@ -30,7 +40,7 @@ public:
 
   /// Why a run cannot start; no value if it can.
   virtual std::optional<RunSummary> whyNotRunnable(const Program &program) const = 0;
-  /// Runs to the end, or to the step that is to be rendered. `checks` is null for a rendering.
+  /// Runs to the end, or to the step that is to be rendered. `checks` is null for that alone.
   virtual RunResult run(Program &program, RunRequest request, RunChecks *checks) = 0;
 };
 

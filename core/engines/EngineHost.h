@@ -10,8 +10,10 @@ public:
   /// These reach the front even if the process dies afterwards.
   virtual void sendStep(const Step &step) = 0;
   virtual void sendResult(const RunResult &result) = 0;
-  /// Gives the process the time limit of one run from now on.
-  virtual void startRunClock() = 0;
+  virtual void sendRendering(Rendering rendering) = 0;
+  /// Gives the process this share of the time limit of one run from now on. See
+  /// `Activity::isObserving`.
+  virtual void startRunClock(double share) = 0;
   /// Gives it the longer limit for reading and printing.
   virtual void stopRunClock() = 0;
 

@@ -123,6 +123,10 @@ public:
   virtual void triedMatcher(const RunningStep & /*step*/, mlir::Operation * /*matcher*/,
                             mlir::Operation * /*candidate*/, mlir::Operation * /*rejectedBy*/) {}
 
+  /// The findings that it keeps for later. An edit of the script moves them, so between steps an
+  /// observer keeps places in the text in no other form.
+  virtual std::vector<Finding *> heldFindings() { return {}; }
+
   /// Not called if the job dies.
   virtual void afterRun(const RunSummary &) {}
 };

@@ -2,19 +2,9 @@
 
 #include "core/project/Project.h"
 #include "core/query/Analysis.h"
+#include "core/trace/TextMove.h"
 
 namespace tlsp {
-
-/// A replacement of some bytes by `length` others.
-struct Splice {
-  Range range;
-  Offset length = 0;
-};
-
-/// The smallest splice that turns one text into the other.
-Splice spliceBetween(std::string_view before, std::string_view after);
-/// Where a range lies after a splice. Text inserted at either end stays outside it.
-Range mapThrough(Range range, Splice splice);
 
 /// The best that is known of a file while it is edited: the latest static facts and the latest
 /// useful trace, with their ranges moved to where that text lies now. It holds no findings.
@@ -44,7 +34,7 @@ public:
 private:
   /// Ranges are moved when they are next read, so that a keystroke costs nothing.
   mutable Analysis known;
-  mutable std::vector<Splice> unapplied;
+  mutable std::vector<TextMove> unapplied;
   std::vector<SourceFile> files = {SourceFile()};
   std::optional<Range> changed;
   bool settled = false;

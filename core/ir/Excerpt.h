@@ -24,7 +24,8 @@ public:
   void skip(Range range);
 
   FileId file() const { return fileId; }
-  const std::string &text() const { return buffer; }
+  /// A zero byte follows it.
+  std::string_view text() const { return isWholeFile ? source.text() : buffer; }
   Offset toSource(Offset offset) const;
   /// Whether the byte at `offset` is the author's.
   bool isCopied(Offset offset) const;
@@ -33,20 +34,24 @@ public:
 
 private:
   struct Piece {
-    Offset begin;
     Offset origin;
     bool copied;
     /// Of the placeholder, if the piece is its value.
     Offset filledSize = 0;
+    Offset begin = 0;
   };
   void copyAsWritten(Range range);
+  /// Starts a piece, and gives the text to add it to.
+  std::string &start(Piece piece);
   const Piece &pieceAt(Offset offset) const;
 
   FileId fileId;
   SourceFile source;
   std::span<const TextEdit> fills;
+  /// Then the file's own text serves, so that a model's weights are not copied.
+  bool isWholeFile = false;
   std::string buffer;
-  std::vector<Piece> pieces{{0, 0, false}};
+  std::vector<Piece> pieces{{0, false}};
   mutable std::vector<Offset> lineStarts;
 };
 

@@ -10,7 +10,9 @@ InvalidatedHandle Invalidation::of(mlir::Value handle, const SourceIndex &source
   Span definition = source.definitionSpan(handle);
   auto named = [&](mlir::Operation *op) {
     Span at = source.nameSpan(op);
-    return InvalidatedHandle::ScriptOp{at, displayName(op), source.describeLine(at, definition)};
+    return InvalidatedHandle::ScriptOp{at, displayName(op),
+                                       source.file(at.file).lineOf(at.range.begin),
+                                       source.fileNameOf(at, definition)};
   };
   InvalidatedHandle plain{
       source.name(handle), definition, handleKind(handle.getType()), cause, certain, derived,

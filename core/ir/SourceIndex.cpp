@@ -3,16 +3,18 @@
 #include "core/ir/Excerpt.h"
 #include "core/syntax/TokenReader.h"
 
+#include "core/source/Spelling.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "llvm/Support/Path.h"
 
 namespace tlsp {
 
+std::string SourceIndex::fileNameOf(Span span, Span from) const {
+  return span.file == from.file ? "" : llvm::sys::path::filename(file(span.file).path()).str();
+}
+
 std::string SourceIndex::describeLine(Span span, Span from) const {
-  std::string line = "line " + std::to_string(file(span.file).lineOf(span.range.begin) + 1);
-  if (span.file != from.file)
-    line += " of " + llvm::sys::path::filename(file(span.file).path()).str();
-  return line;
+  return tlsp::describeLine(file(span.file).lineOf(span.range.begin), fileNameOf(span, from));
 }
 
 const SourceIndex::WrittenOp *SourceIndex::nearestWritten(mlir::Operation *op) const {
@@ -118,15 +120,22 @@ std::optional<Span> SourceIndex::span(mlir::Location location) const {
       result = found->second;
     } else if (auto position = llvm::dyn_cast<mlir::FileLineColLoc>(part)) {
       if (auto buffer = buffers.find(position.getFilename().getValue()); buffer != buffers.end()) {
-        const Excerpt &excerpt = *buffer->second;
-        result =
-            tokenAt(excerpt.file(),
-                    excerpt.toSource(excerpt.offsetOf(position.getLine(), position.getColumn())));
+        const Excerpt &excerpt = *buffer->second.excerpt;
+        Offset at = excerpt.toSource(excerpt.offsetOf(position.getLine(), position.getColumn()));
+        Span place{excerpt.file(), {at, at}};
+        moveSpans(place, buffer->second.moves);
+        result = tokenAt(place.file, place.range.begin);
       }
     }
     return result ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
   });
   return result;
+}
+
+std::string SourceIndex::uniqueName(const std::string &stem) {
+  // Counted for the process, so that the names of two loads do not clash.
+  static std::size_t named = 0;
+  return stem + "#" + std::to_string(++named);
 }
 
 std::string SourceIndex::add(std::shared_ptr<const Excerpt> excerpt) {
@@ -135,17 +144,15 @@ std::string SourceIndex::add(std::shared_ptr<const Excerpt> excerpt) {
   // The parser would put a name of its own in the place of an empty one.
   if (name.empty())
     name = "untitled";
-  // Counted for the process, so that the names of two loads do not clash.
-  static std::size_t buffersNumbered = 0;
   if (buffers.contains(name))
-    name += "#" + std::to_string(++buffersNumbered);
-  buffers[name] = std::move(excerpt);
+    name = uniqueName(name);
+  buffers[name] = {std::move(excerpt)};
   return name;
 }
 
 mlir::Location SourceIndex::locationFor(mlir::MLIRContext *context, Span span) {
   mlir::Location location =
-      mlir::FileLineColLoc::get(context, "<offset>", span.file, span.range.begin);
+      mlir::FileLineColLoc::get(context, pinnedName, span.file, span.range.begin);
   pinned[location] = span;
   return location;
 }
@@ -161,6 +168,21 @@ void SourceIndex::transfer(mlir::Operation *from, mlir::Operation *to) {
   move(ops, from, to);
   for (auto [old, fresh] : llvm::zip(from->getResults(), to->getResults()))
     move(values, mlir::Value(old), mlir::Value(fresh));
+}
+
+void SourceIndex::follow(std::span<const TextMove> moves) {
+  for (auto &[op, written] : ops) {
+    Span statement{written.name.file, written.statement};
+    moveSpans(statement, moves);
+    written.statement = statement.range;
+    moveSpans(written.name, moves);
+  }
+  for (auto &[value, written] : values)
+    moveSpans(written.definition, moves);
+  for (auto &[location, span] : pinned)
+    moveSpans(span, moves);
+  for (auto &buffer : buffers)
+    llvm::append_range(buffer.second.moves, moves);
 }
 
 void SourceIndex::absorb(const SourceIndex &other) {

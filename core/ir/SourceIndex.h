@@ -3,6 +3,7 @@
 #include "core/project/Inputs.h"
 #include "core/syntax/Lexer.h"
 
+#include "core/trace/TextMove.h"
 #include "mlir/IR/Location.h"
 #include "mlir/IR/Operation.h"
 #include "llvm/ADT/DenseMap.h"
@@ -24,6 +25,8 @@ public:
 
   const SourceFile &file(FileId id) const { return inputs.files[id]; }
   std::string_view text(Span span) const { return file(span.file).slice(span.range); }
+  /// Empty if both lie in the same file.
+  std::string fileNameOf(Span span, Span from) const;
   /// "line 11", or "line 11 of lib.mlir" when that is not the file that `from` lies in.
   std::string describeLine(Span span, Span from) const;
 
@@ -74,6 +77,9 @@ public:
   mlir::Location locationFor(mlir::MLIRContext *context, Span span);
   /// Gives the text of `from` and of its results to `to`.
   void transfer(mlir::Operation *from, mlir::Operation *to);
+  void forget(mlir::Operation *op) { ops.erase(op); }
+  /// The files have changed like this.
+  void follow(std::span<const TextMove> moves);
   /// Takes in what the index of another load knows.
   void absorb(const SourceIndex &other);
   /// Forgets the ops that are gone, since their addresses will be reused.
@@ -81,13 +87,21 @@ public:
 
 private:
   const WrittenOp *nearestWritten(mlir::Operation *op) const;
+  static std::string uniqueName(const std::string &stem);
   Span tokenAt(FileId id, Offset offset) const;
 
   const Inputs &inputs;
   llvm::DenseMap<mlir::Operation *, WrittenOp> ops;
   llvm::DenseMap<mlir::Value, WrittenValue> values;
   llvm::DenseMap<mlir::Location, Span> pinned;
-  llvm::StringMap<std::shared_ptr<const Excerpt>> buffers;
+  struct Buffer {
+    std::shared_ptr<const Excerpt> excerpt;
+    /// Since the excerpt was made.
+    std::vector<TextMove> moves = {};
+  };
+  llvm::StringMap<Buffer> buffers;
+  /// Tells the locations that it makes from those of another load.
+  const std::string pinnedName = uniqueName("<offset>");
 };
 
 } // namespace tlsp

@@ -15,8 +15,13 @@ struct Checkpoint {
   CheckpointPlace place;
   /// What the process has allocated since the warm process forked.
   std::uint64_t bytes = 0;
-  /// The payload before the script, once a job has printed it. The process no longer has it.
-  std::shared_ptr<const RenderedPayload> original = {};
+
+  /// Whether a job that starts from it can still give this.
+  bool canRender(const RenderRequest &request) const {
+    return request.style == RenderStyle::Editor &&
+           (place.hasOriginal || !request.needsOriginal()) &&
+           (request.step == kNoStep || place.lastStep < request.step);
+  }
 };
 
 /// The checkpoints that are alive. The least recently used go when there are too many or they
@@ -25,9 +30,11 @@ class Checkpoints {
 public:
   /// No value if runs of this section cannot use checkpoints.
   std::optional<CheckpointPlan> plan(const Project &project, std::size_t section) const;
-  /// The latest one that fits this text and lies before the step; null if there is none.
-  std::shared_ptr<Checkpoint> find(const Project &project, std::size_t section, StepId before);
-  void add(const Project &project, std::size_t section, Checkpoint checkpoint);
+  /// Those that fit this text, the furthest first. `plan` is that of the section.
+  std::vector<std::shared_ptr<Checkpoint>> find(const Project &project, std::size_t section,
+                                                const CheckpointPlan &plan);
+  void add(const Project &project, std::size_t section, const CheckpointPlan &plan,
+           Checkpoint checkpoint);
   void forget(const std::string &path);
 
 private:
@@ -35,11 +42,10 @@ private:
     std::shared_ptr<Checkpoint> checkpoint;
     Inputs inputs;
     std::size_t section;
-    Range range;
-    /// Whether only closing braces follow the tail, so that an edit moves nothing that matters.
-    bool endsSection;
+    /// Where the payload's ops lie in the main file.
+    std::vector<Range> payloadOps;
 
-    bool fits(const Project &project, std::size_t wanted) const;
+    bool fits(const Project &project, const CheckpointPlan &plan) const;
   };
   /// Most recently used first.
   std::list<Entry> entries;

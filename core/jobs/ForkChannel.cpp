@@ -2,6 +2,7 @@
 
 #include "core/jobs/FileDescriptor.h"
 
+#include "core/jobs/EncodedInputs.h"
 #include <cerrno>
 #include <cstring>
 #include <sys/socket.h>
@@ -12,7 +13,7 @@ namespace {
 
 constexpr std::size_t kFixedDescriptors = 3;
 
-/// A one-byte message that carries descriptors. The byte says whether the job is to render.
+/// A message that carries descriptors: the fixed ones, then checkpoints, then texts.
 struct Envelope {
   Envelope() {
     message.msg_iov = &body;
@@ -21,10 +22,14 @@ struct Envelope {
     message.msg_controllen = control.size();
   }
 
-  char byte = 0;
-  iovec body{&byte, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE((kFixedDescriptors + kCheckpointsPerJob) *
-                                               sizeof(int))> control{};
+  struct {
+    bool toRender = false;
+    std::uint8_t checkpoints = 0;
+  } label;
+  iovec body{&label, sizeof label};
+  alignas(cmsghdr)
+      std::array<char, CMSG_SPACE((kFixedDescriptors + kCheckpointsPerJob + kMostSealedTexts) *
+                                  sizeof(int))> control{};
   msghdr message{};
 };
 
@@ -51,9 +56,10 @@ void reportRefusal(int memory, int error) {
 bool requestFork(int control, const JobChannels &channels, bool toRender) {
   std::vector<int> fds{channels.memory, channels.results, channels.lifeline};
   fds.insert(fds.end(), channels.checkpoints.begin(), channels.checkpoints.end());
+  fds.insert(fds.end(), channels.texts.begin(), channels.texts.end());
   std::size_t size = fds.size() * sizeof(int);
   Envelope envelope;
-  envelope.byte = static_cast<char>(toRender);
+  envelope.label = {toRender, static_cast<std::uint8_t>(channels.checkpoints.size())};
   envelope.message.msg_controllen = CMSG_SPACE(size);
   cmsghdr *header = CMSG_FIRSTHDR(&envelope.message);
   header->cmsg_level = SOL_SOCKET;
@@ -68,10 +74,12 @@ JobChannels serveForks(int control,
   while (true) {
     Envelope envelope;
     std::vector<int> fds = receive(control, envelope);
-    if (fds.size() < kFixedDescriptors)
+    if (fds.size() < kFixedDescriptors + envelope.label.checkpoints)
       _exit(0);
-    JobChannels channels{fds[0], fds[1], fds[2], {fds.begin() + kFixedDescriptors, fds.end()}};
-    prepare(channels, envelope.byte != 0);
+    auto sockets = fds.begin() + kFixedDescriptors;
+    auto texts = sockets + envelope.label.checkpoints;
+    JobChannels channels{fds[0], fds[1], fds[2], {sockets, texts}, {texts, fds.end()}};
+    prepare(channels, envelope.label.toRender);
     pid_t child = fork();
     if (child == 0) {
       close(control);

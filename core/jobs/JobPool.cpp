@@ -122,9 +122,11 @@ private:
     // A status of all zeros is that of a job which has not started.
     if (!memory || !openStream(results, theirResults) || !openPipe(theirLifeline, lifeline) ||
         lseek(memory.get(), sizeof(JobStatus), SEEK_SET) < 0 ||
-        !writeAll(memory.get(), *request.inputs) || !writeAll(memory.get(), request.query))
+        !writeAll(memory.get(), request.inputs->bytes) || !writeAll(memory.get(), request.query))
       return errno;
     JobChannels channels{memory.get(), theirResults.get(), theirLifeline.get(), {}};
+    for (const auto &text : request.inputs->sealed)
+      channels.texts.push_back(text->descriptor());
     std::vector<FileDescriptor> theirSockets;
     sockets.clear();
     for (std::array<int, 2> ends{};
@@ -135,15 +137,21 @@ private:
       sockets.emplace_back(ends[0]);
       channels.checkpoints.push_back(theirSockets.emplace_back(ends[1]).get());
     }
-    if (request.base)
+    if (!request.bases.empty())
       expectLifelineRequest(results.get());
-    if (request.base &&
-        !requestFork(request.base->control.get(), channels, request.lane == Lane::Render))
-      std::exchange(request.base, nullptr)->control = FileDescriptor();
-    if (!request.base)
+    while (!request.bases.empty() &&
+           !requestFork(request.bases.front()->control.get(), channels, request.renders))
+      dropBase()->control = FileDescriptor();
+    if (request.bases.empty())
       return pool.warm.fork(channels);
     lifelineToGrant = std::move(theirLifeline);
     return 0;
+  }
+
+  std::shared_ptr<Checkpoint> dropBase() {
+    std::shared_ptr<Checkpoint> base = request.bases.front();
+    request.bases.erase(request.bases.begin());
+    return base;
   }
 
   JobStatus readStatus() const {
@@ -168,8 +176,9 @@ private:
       return waitOrFail(status.code);
     ++pool.room;
     pool.refusalsAlone = 0;
-    if (request.base && (status.state == State::NotStarted || status.state == State::Resuming)) {
-      request.base = nullptr;
+    if (!request.bases.empty() &&
+        (status.state == State::NotStarted || status.state == State::Resuming)) {
+      dropBase();
       return start();
     }
     // Being killed from outside is no verdict on the script.
@@ -204,7 +213,7 @@ private:
     std::shared_ptr<Job> alive = shared_from_this();
     release();
     Request finished = std::exchange(request, {});
-    JobOutput output{status, std::move(received), {}, finished.base != nullptr};
+    JobOutput output{status, std::move(received), {}, !finished.bases.empty()};
     output.forEachMessage([&](JobMessage kind, std::string_view body) {
       if (kind == JobMessage::Checkpoint && output.checkpoints.size() < sockets.size()) {
         auto [place, bytes] = wire::decode<std::pair<CheckpointPlace, std::uint64_t>>(body);

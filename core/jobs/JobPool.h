@@ -4,6 +4,7 @@
 #include "core/jobs/EventLoop.h"
 #include "core/jobs/WarmProcess.h"
 
+#include "core/jobs/EncodedInputs.h"
 #include <deque>
 #include <limits>
 
@@ -32,13 +33,15 @@ public:
   struct Request {
     Lane lane = Lane::Static;
     /// The encoded inputs, which the sections of a file share, and the encoded query and plan.
-    std::shared_ptr<const std::string> inputs;
+    std::shared_ptr<const EncodedInputs> inputs;
     std::string query;
     double timeoutSeconds = 0;
     std::function<void(JobOutput)> done;
-    /// Where to start, if that works; null for the warm process.
-    std::shared_ptr<Checkpoint> base = {};
+    /// It starts from the first of these that works, or else from the warm process.
+    std::vector<std::shared_ptr<Checkpoint>> bases = {};
     bool leavesCheckpoints = false;
+    /// Lets a checkpoint print the payload once, for all the jobs that start from it.
+    bool renders = false;
   };
 
   JobPool(EventLoop &loop, Toolchain toolchain, unsigned parallelism, bool inBackground = false)

@@ -16,8 +16,9 @@
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include "core/jobs/EncodedInputs.h"
+#include "core/jobs/JobClock.h"
 #include <atomic>
-#include <cmath>
 #include <csignal>
 #include <fstream>
 #include <new>
@@ -25,15 +26,11 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/time.h>
 
 namespace tlsp {
 namespace {
 
 using State = JobStatus::State;
-
-/// Reading and printing get this long at least, however short a run's limit is.
-constexpr double kSecondsOutsideRuns = 60;
 
 /// Frames that are not written yet. Only whole ones count, so a signal handler can send them.
 struct Outbox {
@@ -44,21 +41,24 @@ struct Outbox {
   void flush() { writeAll(fd, {bytes.data(), size.exchange(0)}); }
 
   void add(JobMessage kind, const std::string &body) {
-    std::string frame = wire::encode(static_cast<std::uint32_t>(body.size() + 1), kind) + body;
-    if (size + frame.size() > bytes.size())
+    std::string head = wire::encode(static_cast<std::uint32_t>(body.size() + 1), kind);
+    std::size_t length = head.size() + body.size();
+    if (size + length > bytes.size())
       flush();
-    if (frame.size() > bytes.size()) {
-      writeAll(fd, frame);
+    if (length > bytes.size()) {
+      writeAll(fd, head);
+      writeAll(fd, body);
       return;
     }
-    std::memcpy(bytes.data() + size, frame.data(), frame.size());
-    size += frame.size();
+    std::ranges::copy(body, std::ranges::copy(head, bytes.data() + size).out);
+    size += length;
   }
 };
 
 // The signal handlers need these.
 JobStatus *status = nullptr;
 Outbox outbox;
+JobClock jobClock;
 bool forksForCheckpoint = false;
 
 // Not instrumented, like `onSignal`: on a signal stack, AddressSanitizer would allocate.
@@ -77,6 +77,12 @@ bool forksForCheckpoint = false;
 }
 
 [[gnu::no_sanitize_address]] void onSignal(int signal, siginfo_t *info, void *context) {
+  if (signal == SIGPROF) {
+    std::optional<double> passed = jobClock.tick(status->activity.isObserving);
+    if (!passed)
+      return;
+    status->seconds = *passed;
+  }
   // Executed code that does not end is a result, as its crash is.
   if (signal == SIGPROF && (status->activity.phase != Activity::Phase::Executing ||
                             !llvm::CrashRecoveryContext::GetCurrent()))
@@ -108,7 +114,7 @@ void catchFailures() {
   sigaltstack(&alternate, nullptr);
   struct sigaction action = {};
   action.sa_sigaction = onSignal;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
   sigfillset(&action.sa_mask);
   for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS, SIGPROF, SIGXFSZ})
     sigaction(signal, &action, nullptr);
@@ -220,10 +226,12 @@ public:
 
     wire::Reader request{
         std::string_view(static_cast<char *>(shared), size).substr(sizeof(JobStatus))};
-    inputs = request.read<Inputs>();
+    std::optional<Inputs> decoded = EncodedInputs::decode(request, channels.texts, inputs);
+    if (!decoded)
+      end(State::OutOfMemory);
+    inputs = std::move(*decoded);
     auto query = request.read<Query>();
     plan = request.read<std::optional<CheckpointPlan>>();
-    stopRunClock();
     return query;
   }
 
@@ -237,7 +245,7 @@ public:
     channels.checkpoints.erase(channels.checkpoints.begin());
     outbox.add(JobMessage::Checkpoint, wire::encode(place, addressSpaceInUse() - bytesAtStart));
     outbox.flush();
-    getitimer(ITIMER_PROF, &timeLeft);
+    pausedClock = jobClock;
     // Copied before the fork, since this job goes on writing to the shared one.
     paused = status->activity;
     forksForCheckpoint = true;
@@ -258,15 +266,16 @@ public:
     });
     forksForCheckpoint = false;
     askFrontForLifeline(given.results);
-    return std::get<SectionQuery>(adopt(given, State::Resuming)).request;
+    Query query = adopt(given, State::Resuming);
+    stopRunClock();
+    return std::get<SectionQuery>(query).request;
   }
 
   void decideResume(bool canGoOn) override {
     if (!canGoOn)
       end(State::Resuming);
     status->state = State::Working;
-    status->seconds = inputs.settings.limits.timeoutSeconds;
-    setitimer(ITIMER_PROF, &timeLeft, nullptr);
+    jobClock.resume(pausedClock);
   }
 
   DriverOutput callDriver(const DriverCall &call) override {
@@ -274,13 +283,16 @@ public:
     return launcher->call(call);
   }
 
-  const std::uint64_t bytesAtStart = addressSpaceInUse();
+  /// With the inputs.
+  std::uint64_t bytesAtStart = 0;
   std::optional<DriverLauncher> launcher;
 
   void send(const Event &event) override { outbox.add(JobMessage::Event, wire::encode(event)); }
-  void startRunClock() override { allow(inputs.settings.limits.timeoutSeconds); }
+  void startRunClock(double share) override {
+    startClock(share * inputs.settings.limits.timeoutSeconds);
+  }
   void stopRunClock() override {
-    allow(std::max(inputs.settings.limits.timeoutSeconds, kSecondsOutsideRuns));
+    startClock(JobClock::secondsForOurWork(inputs.settings.limits.timeoutSeconds));
   }
   Output takeOutput() override {
     llvm::outs().flush();
@@ -293,13 +305,9 @@ public:
   }
 
 private:
-  /// Processor time, so that a busy machine does not change the verdict.
-  static void allow(double seconds) {
+  static void startClock(double seconds) {
     status->seconds = seconds;
-    double whole = 0;
-    double fraction = std::modf(std::clamp(seconds, 1e-3, 1e8), &whole);
-    itimerval timer{{}, {static_cast<time_t>(whole), static_cast<suseconds_t>(fraction * 1e6)}};
-    setitimer(ITIMER_PROF, &timer, nullptr);
+    jobClock.start(seconds);
   }
 
   JobChannels channels{};
@@ -307,7 +315,7 @@ private:
   std::uint64_t bytesPrinted = 0;
   std::optional<CheckpointPlan> plan;
   // As they were when the checkpoint was left.
-  itimerval timeLeft{};
+  JobClock pausedClock;
   Activity paused;
 };
 
@@ -320,10 +328,12 @@ void runJob(mlir::MLIRContext &context, const Sandbox *sandbox, JobChannels chan
   Inputs inputs;
   Job job(context, inputs);
   Query query = job.adopt(channels, State::Working);
+  job.bytesAtStart = addressSpaceInUse();
   if (const auto *section = std::get_if<SectionQuery>(&query);
       section && section->asksDriver && inputs.driver)
     job.launcher.emplace(inputs);
   catchFailures();
+  job.stopRunClock();
   limitResources(inputs.settings.limits, job.bytesAtStart + 2 * inputs.main().size());
   if (policy().sandbox)
     confine(context, sandbox,

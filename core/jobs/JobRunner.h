@@ -9,8 +9,6 @@
 
 namespace tlsp {
 
-struct Checkpoint;
-
 /// Why a job gave no answer.
 struct JobError {
   /// A whole sentence, such as "tile_using_forall crashed (segmentation fault)".
@@ -29,12 +27,15 @@ struct AnalyseOptions {
   bool run = true;
   /// Whether to record the steps and the facts about handles, or findings alone.
   bool trace = true;
-  /// Whether edits will follow, so that the run is worth pausing copies of.
+  /// Whether edits will follow, so that checkpoints and the results of sections are worth keeping.
   bool checkpoints = false;
-  /// Less work than this is not worth a copy.
+  /// Less work than this is not worth a checkpoint.
   std::uint32_t leastCheckpointMilliseconds = 5;
   /// Whether to wait for the driver, if there is one. It reads the text even without a run.
   bool asksDriver = true;
+  /// What to print on the way, at most one for each section and part of the payload. Those that
+  /// would take a run of their own are left out of the answer.
+  std::vector<RenderRequest> renderings = {};
 };
 
 /// The front's way to MLIR: owns the warm process, forks jobs from it and restarts it if it dies.
@@ -56,7 +57,7 @@ public:
   template <typename Q>
   [[nodiscard]] Task ask(std::shared_ptr<const Project> project, Q query,
                          std::function<void(JobResult<typename Q::Answer>)> done) {
-    return askEncoded(std::move(project), Query(std::move(query)), nullptr,
+    return askEncoded(std::move(project), Query(std::move(query)),
                       [done = std::move(done)](JobResult<std::string> result) {
                         if (auto *bytes = std::get_if<std::string>(&result))
                           done(wire::decode<typename Q::Answer>(*bytes));
@@ -72,14 +73,14 @@ public:
   /// How many jobs it has started; no value while one of them runs.
   std::optional<std::uint64_t> countFinishedJobs() const;
 
-  /// Ends the processes that were kept for edits of this file.
+  /// Drops what was kept for edits of this file.
   void forget(const std::string &path);
 
 private:
   Task askEncoded(std::shared_ptr<const Project> project, const Query &query,
-                  std::shared_ptr<Checkpoint> base,
                   std::function<void(JobResult<std::string>)> done);
 
+  EventLoop &loop;
   class Impl;
   std::unique_ptr<Impl> impl;
 };

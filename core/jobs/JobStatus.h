@@ -38,7 +38,7 @@ struct JobStatus {
   Activity activity;
 };
 
-inline constexpr std::size_t kCheckpointsPerJob = 2;
+inline constexpr std::size_t kCheckpointsPerJob = 3;
 
 /// What a job starts with, and all that it has of the outside.
 struct JobChannels {
@@ -50,6 +50,8 @@ struct JobChannels {
   int lifeline;
   /// Sockets, each for one checkpoint that the job may leave.
   std::vector<int> checkpoints;
+  /// See EncodedInputs.h.
+  std::vector<int> texts = {};
 };
 
 /// The first byte of a frame.

@@ -14,6 +14,7 @@ struct Events {
   StaticResult analysed;
   std::vector<Step> steps;
   std::optional<RunResult> ran;
+  std::shared_ptr<const Rendering> rendering;
   DriverFacts learned;
 
   void operator()(Finding &finding) { findings.emplace_back(std::move(finding)); }
@@ -24,7 +25,7 @@ struct Events {
   void operator()(StaticResult &result) { analysed = std::move(result); }
   void operator()(Step &step) { steps.push_back(std::move(step)); }
   void operator()(RunResult &result) { ran = std::move(result); }
-
+  void operator()(Rendering &made) { rendering = std::make_shared<Rendering>(std::move(made)); }
   void operator()(DriverFacts &facts) { learned = std::move(facts); }
 
   explicit Events(const JobOutput &output) {
@@ -45,10 +46,13 @@ bool mayComeOfInvalidPayload(const JobStatus &status) {
 
 } // namespace
 
-void SectionJob::start(JobPool::Request job) {
-  inputs = job.inputs;
+void SectionJob::start(JobPool::Request request) {
+  job = std::move(request);
+  job.query = wire::encode(Query(query), plan);
+  job.timeoutSeconds = project.inputs.settings.limits.timeoutSeconds;
+  job.renders = query.request.render.has_value();
   job.done = [this](JobOutput output) { collect(output); };
-  analysing = pool.submit(std::move(job));
+  analysing = pool.submit(job);
 }
 
 void SectionJob::finish(std::optional<JobError> fault) {
@@ -60,6 +64,13 @@ void SectionJob::collect(JobOutput &output) {
   const JobStatus &status = output.status;
   if (status.state == JobStatus::State::Fault)
     return finish(describeFailure(status, project.inputs));
+  died = status.state != JobStatus::State::Done;
+  // What printing runs into is no finding on the script.
+  if (died && query.request.render && status.activity.phase == Activity::Phase::Printing) {
+    query.request.render.reset();
+    return start(job);
+  }
+  const RunRequest &request = query.request;
   Events events(output);
   output.forEachMessage([&](JobMessage kind, std::string_view body) {
     if (kind == JobMessage::Answer)
@@ -77,16 +88,17 @@ void SectionJob::collect(JobOutput &output) {
              .mlirDiagnostics = std::move(analysed.mlirDiagnostics),
              .matchesUpstream = analysed.matchesUpstream || ran.matchesUpstream,
              .isRejected = analysed.matchesUpstream,
+             .ranOutOfTime = status.state == JobStatus::State::OutOfTime,
              .resumed = output.resumed,
              .payloadSection = request.payloadSection};
   learned = std::move(events.learned);
+  rendering = std::move(events.rendering);
   checkpoints = std::move(output.checkpoints);
   soundPayloadHasOps = analysed.soundPayloadHasOps;
   for (std::optional<Finding> &finding : events.findings)
     if (finding)
       findings.push_back(std::move(*finding));
 
-  bool died = status.state != JobStatus::State::Done;
   bool isSuspect = died ? mayComeOfInvalidPayload(status) : !ran.invalidPayload.empty();
   std::optional<FailedStep> failed = ran.failedStep;
   if (died && !events.ran) {
@@ -107,7 +119,11 @@ void SectionJob::collect(JobOutput &output) {
 }
 
 void SectionJob::startBlame(std::optional<FailedStep> failed) {
-  Query query = BlameQuery{request, failed ? failed->id : kNoStep};
+  BlameQuery search{query.request, failed ? failed->id : kNoStep};
+  // The steps before the one that was cut off may have taken all of the time limit.
+  constexpr double kShareAfterTimeout = 0.25;
+  if (failed)
+    search.timeShare = section.ranOutOfTime ? kShareAfterTimeout : 1;
   auto conclude = [this, failed](const JobOutput &output) {
     std::vector<std::optional<Finding>> suspects = Events(output).findings;
     std::optional<Finding> culprit = suspects.empty() ? std::nullopt : std::move(suspects.back());
@@ -125,9 +141,9 @@ void SectionJob::startBlame(std::optional<FailedStep> failed) {
     finish();
   };
   blaming = pool.submit({.lane = JobPool::Lane::Run,
-                         .inputs = inputs,
-                         .query = wire::encode(query, std::optional<CheckpointPlan>()),
-                         .timeoutSeconds = project.inputs.settings.limits.timeoutSeconds,
+                         .inputs = job.inputs,
+                         .query = wire::encode(Query(search), std::optional<CheckpointPlan>()),
+                         .timeoutSeconds = job.timeoutSeconds,
                          .done = std::move(conclude)});
 }
 

@@ -3,24 +3,28 @@
 #include "core/jobs/Checkpoints.h"
 #include "core/jobs/JobPool.h"
 #include "core/jobs/JobRunner.h"
+#include "core/jobs/UnchangedSections.h"
 
 namespace tlsp {
 
 /// The analysis of one section with one payload. If its run meets a payload that may be invalid,
 /// a second job looks for the step that made it so.
-class SectionJob {
+class SectionJob : public SectionResult {
 public:
   /// `done` gets an error only for a fault of the tool. `pool` and `project` outlive this.
-  SectionJob(JobPool &pool, const Project &project, RunRequest request,
-             std::function<void(std::optional<JobError>)> done)
-      : request(request), pool(pool), project(project), done(std::move(done)) {}
+  SectionJob(JobPool &pool, const Project &project, SectionQuery query,
+             std::optional<CheckpointPlan> plan, std::function<void(std::optional<JobError>)> done)
+      : query(std::move(query)), plan(std::move(plan)), pool(pool), project(project),
+        done(std::move(done)) {}
 
-  /// `job.done` is left to this.
-  void start(JobPool::Request job);
+  /// It fills in the rest of `request`.
+  void start(JobPool::Request request);
 
-  const RunRequest request;
-  SectionAnalysis section;
-  std::vector<Finding> findings;
+  SectionQuery query;
+  const std::optional<CheckpointPlan> plan;
+  std::shared_ptr<const Rendering> rendering;
+  /// Whether the job ended by a crash or a limit, which may not happen again.
+  bool died = false;
   std::vector<Checkpoint> checkpoints;
   DriverFacts learned;
 
@@ -36,7 +40,7 @@ private:
   JobPool &pool;
   const Project &project;
   std::function<void(std::optional<JobError>)> done;
-  std::shared_ptr<const std::string> inputs;
+  JobPool::Request job;
   /// What to report if no step can be blamed for an invalid payload.
   std::optional<Finding> unblamed;
   Task analysing;

@@ -22,7 +22,7 @@ SoundPayloads::Lookup SoundPayloads::find(const Project &project, const Section 
   for (Range range : payload->outsideScripts)
     parts += wire::encode(hashOf(inputs.main().slice(range)));
   if (inputs.payload)
-    parts += wire::encode(hashOf(inputs.files[*inputs.payload].text()));
+    parts += wire::encode(inputs.files[*inputs.payload].sharedText()->hash());
 
   Lookup lookup{hashOf(parts)};
   for (const auto &[key, hasOps] : recent)

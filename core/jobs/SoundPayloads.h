@@ -12,7 +12,7 @@ namespace tlsp {
 class SoundPayloads {
 public:
   /// A payload's text and the settings that it was read with.
-  using Key = std::pair<std::uint64_t, std::uint64_t>;
+  using Key = SourceText::Hash;
   struct Lookup {
     /// No value if the payload cannot be told apart from the scripts.
     std::optional<Key> key;

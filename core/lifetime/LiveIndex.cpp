@@ -16,6 +16,14 @@ constexpr std::size_t kRecent = 32;
 /// With more filters than this on one op name, only equal filters are taken to overlap.
 constexpr std::size_t kMaxFilters = 64;
 
+/// Where among the parts of this split `op` lies, if it does.
+std::optional<unsigned> positionIn(const AbstractOp *op, const void *split) {
+  for (; op && op->origin == Origin::Part && op->split; op = op->parent)
+    if (op->split == split)
+      return op->splitIndex;
+  return std::nullopt;
+}
+
 } // namespace
 
 LiveIndex::Entry &LiveIndex::entry(const AbstractOp *op) {
@@ -29,7 +37,9 @@ void LiveIndex::add(HandleId handle, AbstractOp *op) {
   for (AbstractOp *at = op; at && !entry(at).attached; at = at->parent) {
     Entry &state = entry(at);
     state.attached = true;
-    if (at->parent)
+    if (at->origin == Origin::Part && at->split)
+      entry(at->parent).splits[at->split].emplace(at->splitIndex, at);
+    else if (at->parent)
       entry(at->parent).children.push_back(at);
     if (at->origin == Origin::Found && !std::exchange(state.inPlaces, true))
       places[at->opClass.names].push_back({at, model.now()});
@@ -62,7 +72,7 @@ void LiveIndex::sweep(AbstractOp *start, Reach reach) {
     state.holders.clear();
     state.occupied = false;
 
-    llvm::erase_if(state.children, [&](AbstractOp *child) {
+    const auto detaches = [&](AbstractOp *child) {
       if (child->origin == Origin::MadeBeside && !here.nested)
         return false;
       if (child->origin != Origin::Part) {
@@ -81,7 +91,16 @@ void LiveIndex::sweep(AbstractOp *start, Reach reach) {
       }
       entry(child).attached = false;
       return true;
-    });
+    };
+    llvm::erase_if(state.children, detaches);
+    for (auto &[split, parts] : state.splits) {
+      const std::optional<unsigned> position = positionIn(here.probe, split);
+      auto [part, end] =
+          position ? parts.equal_range(*position) : std::pair(parts.begin(), parts.end());
+      state.occupied = state.occupied || part != parts.begin() || end != parts.end();
+      while (part != end)
+        part = detaches(part->second) ? parts.erase(part) : std::next(part);
+    }
   }
 }
 
@@ -145,9 +164,26 @@ std::vector<ReachedHandle> LiveIndex::takeInnerParts(const AbstractOp *op) {
   const AbstractOp *list = op->parent;
   while (list->split == op->split)
     list = list->parent;
-  for (AbstractOp *other : entry(list).children)
-    if (isListedAround(op, other))
-      sweep(other, {nullptr, true});
+  for (auto &[split, parts] : entry(list).splits) {
+    auto part = parts.begin();
+    auto end = parts.end();
+    if (split == op->split && op->whole->outerFirst)
+      part = parts.upper_bound(op->splitIndex);
+    else if (split == op->split)
+      end = parts.lower_bound(op->splitIndex);
+    // Past the budget, a run of parts that it does not hold ends the search.
+    for (std::size_t spared = 0; part != end && (partsSpared <= kMaxMisses || spared < kRecent);) {
+      if (!isListedAround(op, part->second)) {
+        ++part;
+        ++spared;
+        ++partsSpared;
+        continue;
+      }
+      sweep(part->second, {nullptr, true});
+      entry(part->second).attached = false;
+      part = parts.erase(part);
+    }
+  }
   return std::exchange(victims, {});
 }
 

@@ -3,6 +3,7 @@
 #include "core/lifetime/PayloadModel.h"
 
 #include "llvm/ADT/MapVector.h"
+#include <map>
 
 namespace tlsp::lifetime {
 
@@ -36,10 +37,13 @@ public:
   std::vector<ReachedHandle> takeInnerParts(const AbstractOp *op);
 
 private:
+  using Parts = std::multimap<unsigned, AbstractOp *>;
   struct Entry {
     llvm::SmallVector<HandleId, 2> holders;
-    /// Those that have holders at or below them.
+    /// Those that have holders at or below them. The parts of a split are kept by their position,
+    /// so that consuming one of thousands need not look at the others.
     llvm::SmallVector<AbstractOp *, 2> children;
+    llvm::SmallMapVector<const void *, Parts, 1> splits;
     /// Whether it is among its parent's children.
     bool attached = false;
     /// Whether it has holders, or ops in it have.
@@ -78,6 +82,7 @@ private:
   llvm::MapVector<const NameSet *, List> places;
   std::vector<ReachedHandle> victims;
   std::size_t misses = 0;
+  std::size_t partsSpared = 0;
 };
 
 } // namespace tlsp::lifetime

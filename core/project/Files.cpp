@@ -14,6 +14,8 @@
 #include <cstring>
 #include <fcntl.h>
 #include <filesystem>
+#include <map>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,6 +30,28 @@ static constexpr std::string_view kUtf16BeMark = "\xFE\xFF";
 static ReadError tooLarge() {
   return {"it is larger than the limit of " + std::to_string(policy().fileMegabytes) +
           " MB (--max-file-size)"};
+}
+
+/// A large file is read once for as long as it stays as it is and someone holds its text. It is
+/// copied, since a mapping of the file itself would fault when another program rewrites that.
+static std::shared_ptr<const SourceText> readSealed(int fd, const struct stat &status) {
+  using Version = std::tuple<dev_t, ino_t, off_t, time_t, long>;
+  static std::map<Version, std::weak_ptr<const SourceText>> known;
+  std::erase_if(known, [](const auto &entry) { return entry.second.expired(); });
+  std::weak_ptr<const SourceText> &kept = known[{status.st_dev, status.st_ino, status.st_size,
+                                                 status.st_ctim.tv_sec, status.st_ctim.tv_nsec}];
+  std::shared_ptr<const SourceText> text = kept.lock();
+  if (!text)
+    kept = text = SourceText::seal([&](int memory) {
+      off_t from = 0;
+      return sendfile(memory, fd, &from, status.st_size) == status.st_size;
+    });
+  return text;
+}
+
+static bool hasByteOrderMark(std::string_view bytes) {
+  return bytes.starts_with(kUtf8Mark) || bytes.starts_with(kUtf16LeMark) ||
+         bytes.starts_with(kUtf16BeMark);
 }
 
 ReadResult readSourceFile(const std::string &path) {
@@ -45,7 +69,11 @@ ReadResult readSourceFile(const std::string &path) {
   int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (fd < 0)
     return ReadError{std::strerror(errno)};
-  ReadResult result = readStream(fd, path);
+  bool isLarge = static_cast<std::size_t>(status.st_size) >= SourceText::kLeastSealedBytes;
+  std::shared_ptr<const SourceText> sealed = isLarge ? readSealed(fd, status) : nullptr;
+  ReadResult result = sealed && !hasByteOrderMark(sealed->bytes())
+                          ? DecodedFile{{std::move(sealed), path}}
+                          : readStream(fd, path);
   close(fd);
   return result;
 }

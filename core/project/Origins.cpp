@@ -85,7 +85,7 @@ private:
   const std::vector<WrittenPlace> *placesAt(Span span) {
     auto [entry, isNew] = located.try_emplace(span.file);
     const SourceFile &file = project.inputs.files[span.file];
-    if (isNew && !isBytecode(file.text()) && mayHoldLocations(file.text()))
+    if (isNew && !isBytecode(file.text()) && mayHoldLocations(file))
       entry->second.emplace(span.file == kMainFile ? project.outline
                                                    : std::make_shared<Outline>(file));
     return entry->second ? &entry->second->locations.at(span.range.begin) : nullptr;

@@ -57,16 +57,15 @@ bool borrow(RunLineSettings &line, const SourceFile &owner, const Outline &scrip
   std::string entry = "@" + line.layer.entryPoint.value_or("__transform_main");
   bool isUpstream = !line.line.interpreter || line.line.interpreter->isUpstream();
   bool hasEntry = sequenceNamesOf(script).defined.contains(entry);
-  StringRef text = owner.text();
   bool isOwnLine = owner.path() == absolutePath(script.file.path());
   if (isUpstream ? !hasEntry || (!isOwnLine && !line.facts.replacesScript &&
-                                 text.contains("named_sequence " + entry + "("))
+                                 owner.contains("named_sequence " + entry + "("))
                  : !hasEntry && !hasUnnamedEntry(script) && !line.line.interpreter->runsOnParts)
     return false;
   if (!hasEntry)
     line.layer.entryPoint.reset();
 
-  if (line.noRunReason.empty() && text.contains("expected-error"))
+  if (line.noRunReason.empty() && owner.contains("expected-error"))
     line.noRunReason = "the RUN line expects errors";
   constexpr StringRef kSubject = "the RUN line";
   if (!line.noRunReason.empty() && !isOwnLine)
@@ -138,9 +137,9 @@ std::vector<RunLineSettings> findPayloads(const Outline &script,
     if (last == StringRef::npos)
       continue;
     // A payload can be large, and only its RUN lines matter here.
-    SourceFile head(path, open->text().substr(0, open->text().find('\n', last)));
+    SourceFile head(path, std::string(open->text().substr(0, open->text().find('\n', last))));
     RunLineSettings line = readRunLines(Outline(head), reading);
-    if (line.interprets && borrow(line, SourceFile(path, open->text()), script) &&
+    if (line.interprets && borrow(line, SourceFile(open->sharedText(), path), script) &&
         llvm::none_of(found, [&](const RunLineSettings &earlier) {
           return earlier.layer.payload->path == line.layer.payload->path;
         }))

@@ -166,8 +166,7 @@ std::vector<TextEdit> fillPlaceholders(const SourceFile &file, Range part, const
 
 std::vector<TextEdit> fillsOf(const SourceFile &file, Range part, const Settings &settings) {
   std::vector<TextEdit> fills = fillPlaceholders(file, part, settings.defines);
-  if (!settings.selectsFirstOptions || isBytecode(file.text()) ||
-      !StringRef(file.slice(part)).contains("tune."))
+  if (!settings.selectsFirstOptions || isBytecode(file.text()) || !file.find("tune.", part))
     return fills;
   for (const Knob &knob : findKnobs(Outline(file, part))) {
     if (!knob.selected.empty())

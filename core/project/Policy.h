@@ -8,7 +8,7 @@ namespace tlsp {
 struct Policy {
   bool sandbox = true;
   /// Of a file that is read from the disk or from standard input.
-  std::uint32_t fileMegabytes = 256;
+  std::uint32_t fileMegabytes = 1024;
   /// Of brackets in MLIR text.
   std::uint32_t nesting = 1000;
   /// Of one message from an LSP client.

@@ -105,7 +105,7 @@ private:
 
   std::optional<SourceFile> buffer(const std::string &path) const {
     std::optional<SourceFile> open = overlay ? overlay(path) : std::nullopt;
-    return open && open->path() != path ? SourceFile(path, open->text()) : open;
+    return open && open->path() != path ? SourceFile(open->sharedText(), path) : open;
   }
 
   ReadResult read(const std::string &path) const {
@@ -319,9 +319,7 @@ private:
 
   /// Drops the names that `file` defines, and returns whether there were any.
   static bool dropDefined(std::set<std::string> &missing, const SourceFile &file) {
-    auto isMentioned = [&](const std::string &name) {
-      return file.text().find(name) != std::string::npos;
-    };
+    auto isMentioned = [&](const std::string &name) { return file.contains(name); };
     if (std::ranges::none_of(missing, isMentioned))
       return false;
     std::set<std::string> defined = sequenceNamesOf(Outline(file)).defined;

@@ -66,7 +66,7 @@ public:
         script(std::filesystem::path(scriptPath).lexically_relative(folder)) {}
 
   ProjectFileSettings read() && {
-    const std::string text = blankJsonComments(file.text());
+    const std::string text = blankJsonComments(std::string(file.text()));
     json root;
     try {
       root = json::parse(text);

@@ -46,8 +46,7 @@ std::vector<Range> splitPayload(const SourceFile &file, const std::optional<std:
     return sections.size() > 1 ? sections : std::vector<Range>();
   }
   // This is done on each edit of the script, and most payloads are large and whole.
-  if (file.text().find(kDefaultSplitMarker) == std::string::npos &&
-      file.text().find("split-input-file") == std::string::npos)
+  if (!file.contains(kDefaultSplitMarker) && !file.contains("split-input-file"))
     return sections;
   Outline outline(file);
   for (const Section &section : outline.sections)

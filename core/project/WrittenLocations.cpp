@@ -191,12 +191,15 @@ const std::vector<WrittenPlace> &WrittenLocations::at(Offset offset) {
   return entry->second;
 }
 
-bool mayHoldLocations(std::string_view text) {
+bool mayHoldLocations(const SourceFile &file) {
   constexpr std::string_view kWord = "loc";
-  for (std::size_t at = 0; (at = text.find(kWord, at)) != std::string_view::npos; ++at)
-    if ((at == 0 || !llvm::isAlnum(text[at - 1])) &&
-        llvm::StringRef(text).substr(at + kWord.size()).ltrim().starts_with("("))
+  llvm::StringRef text = file.text();
+  for (Range rest = file.whole(); std::optional<Offset> at = file.find(kWord, rest);) {
+    rest.begin = *at + kWord.size();
+    if ((*at == 0 || !llvm::isAlnum(text[*at - 1])) &&
+        text.substr(rest.begin).ltrim().starts_with("("))
       return true;
+  }
   return false;
 }
 

@@ -50,6 +50,6 @@ private:
 };
 
 /// A quick test, which saves outlining a large file that has no location.
-bool mayHoldLocations(std::string_view text);
+bool mayHoldLocations(const SourceFile &file);
 
 } // namespace tlsp

@@ -2,7 +2,9 @@
 
 #include "core/findings/Finding.h"
 #include "core/trace/HandleFacts.h"
-#include "core/trace/Trace.h"
+#include "core/trace/RunRequest.h"
+
+#include <memory>
 
 namespace tlsp {
 
@@ -21,6 +23,7 @@ struct SectionAnalysis {
   bool matchesUpstream = false;
   /// Whether `mlir-opt` would not get as far as the interpreter.
   bool isRejected = false;
+  bool ranOutOfTime = false;
   /// Whether the run started from a checkpoint of an earlier one.
   bool resumed = false;
   /// The part of a split payload that `run` and `steps` are of: the first on which the script
@@ -33,6 +36,16 @@ struct Analysis {
   /// As the jobs found them, before settings and comments are applied.
   std::vector<Finding> findings;
   std::vector<SectionAnalysis> sections;
+  /// Of those that were asked for, the ones that the runs could give.
+  std::vector<std::shared_ptr<const Rendering>> renderings = {};
+
+  /// May be null.
+  const RunResult *findRendering(const RenderRequest &request) const {
+    for (const auto &rendering : renderings)
+      if (rendering->request == request)
+        return &rendering->result;
+    return nullptr;
+  }
 };
 
 } // namespace tlsp

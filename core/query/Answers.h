@@ -24,6 +24,7 @@ public:
 
   /// It reaches the front even if the job dies afterwards.
   virtual void send(const Event &event) = 0;
+  void sendRendering(Rendering rendering) final { send(std::move(rendering)); }
   void sendStep(const Step &step) final { send(step); }
   void sendResult(const RunResult &result) final { send(result); }
 

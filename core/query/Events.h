@@ -27,6 +27,7 @@ struct StaticResult {
   bool matchesUpstream = false;
 };
 
-using Event = std::variant<Finding, Withdrawal, StaticResult, Step, RunResult, DriverFacts>;
+using Event =
+    std::variant<Finding, Withdrawal, StaticResult, Step, RunResult, Rendering, DriverFacts>;
 
 } // namespace tlsp

@@ -14,18 +14,18 @@ std::vector<execute::FunctionText> answer(JobContext &job, const execute::Functi
 
 execute::CompiledFunction answer(JobContext &job, const execute::CompileQuery &query) {
   Activity::current().phase = Activity::Phase::Compiling;
-  job.startRunClock();
+  job.startRunClock(1);
   return execute::compile(job.context, query);
 }
 
 execute::Comparison answer(JobContext &job, const execute::CompareQuery &query) {
   Activity::current().phase = Activity::Phase::Executing;
-  return execute::compare(query, job.inputs.settings, [&] { job.startRunClock(); });
+  return execute::compare(query, job.inputs.settings, [&] { job.startRunClock(1); });
 }
 
 execute::Timings answer(JobContext &job, const execute::TimeQuery &query) {
   Activity::current().phase = Activity::Phase::Executing;
-  return execute::timeInTurns(query, job.inputs.settings, [&] { job.startRunClock(); });
+  return execute::timeInTurns(query, job.inputs.settings, [&] { job.startRunClock(1); });
 }
 
 execute::Reproducer answer(JobContext &job, const execute::ReproducerQuery &query) {

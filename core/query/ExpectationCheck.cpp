@@ -37,7 +37,7 @@ static void addUnexpected(const MlirDiagnostic &said, const SectionAnalysis &sec
 const ExpectationCheck::FileExpectations &ExpectationCheck::of(FileId file) {
   auto [entry, isNew] = byFile.try_emplace(file);
   const SourceFile &source = project.inputs.files[file];
-  if (isNew && source.text().find("expected-") != std::string::npos) {
+  if (isNew && source.contains("expected-")) {
     entry->second.outline = file == kMainFile ? project.outline : std::make_shared<Outline>(source);
     entry->second.all = readExpectations(*entry->second.outline);
   }

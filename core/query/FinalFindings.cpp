@@ -25,7 +25,7 @@ public:
     FileId id = finding.span.file;
     auto [entry, isNew] = byFile.try_emplace(id);
     const SourceFile &file = project.inputs.files[id];
-    if (isNew && file.text().find(kSettingsCommentMark) != std::string::npos)
+    if (isNew && file.contains(kSettingsCommentMark))
       entry->second = (id == kMainFile ? readSettingsComments(*project.outline)
                                        : readSettingsComments(Outline(file)))
                           .ignored;

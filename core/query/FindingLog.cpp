@@ -89,29 +89,26 @@ void FindingLog::beginRun() {
         verdicts.emplace(op, one.severity);
 }
 
-static bool touches(const Finding &finding, Range tail) {
-  auto inTail = [&](Span span) {
-    return span.file == kMainFile && span.range.end > tail.begin && span.range.begin < tail.end;
-  };
-  return inTail(finding.span) ||
-         llvm::any_of(finding.related,
-                      [&](const Related &related) { return inTail(related.span); }) ||
-         llvm::any_of(finding.fixes, [&](const Fix &fix) {
-           return llvm::any_of(fix.edits, [&](const TextEdit &edit) {
-             return inTail({finding.span.file, edit.range});
-           });
-         });
+bool carryOver(Finding &finding, const ScriptEdit &edit) {
+  bool holds = !edit.renumbersLines;
+  forEachSpan(finding, [&](Span &span) {
+    holds &= llvm::none_of(edit.replaced, [&](Span replaced) {
+      return span.file == replaced.file && span.range.end > replaced.range.begin &&
+             span.range.begin < replaced.range.end;
+    });
+  });
+  moveSpans(finding, edit.moves);
+  return holds;
 }
 
-bool FindingLog::redo(llvm::function_ref<void()> findStatically, Range oldTail,
-                      llvm::function_ref<bool(mlir::Operation *)> isNew) {
+bool FindingLog::redo(llvm::function_ref<void()> findStatically, const ScriptEdit &edit) {
   std::vector<RunEntry> earlier =
       std::exchange(runEntries, std::nullopt).value_or(std::vector<RunEntry>());
   auto onReachedOps = [&, ran = std::exchange(reached, {})] {
     auto kept = verdicts;
     std::erase_if(kept, [&](const auto &verdict) {
       mlir::Operation *op = verdict.first;
-      return isNew(op) || (!ran.contains(op) && !ran.contains(op->getParentOp()));
+      return edit.isNew(op) || (!ran.contains(op) && !ran.contains(op->getParentOp()));
     });
     return kept;
   };
@@ -130,7 +127,7 @@ bool FindingLog::redo(llvm::function_ref<void()> findStatically, Range oldTail,
   for (RunEntry &entry : earlier) {
     if (!entry.finding)
       checkedOperands(entry.op, nullptr, {});
-    else if (touches(*entry.finding, oldTail))
+    else if (!carryOver(*entry.finding, edit))
       return false;
     else
       report(entry.op, std::move(*entry.finding));

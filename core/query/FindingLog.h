@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engines/StepObserver.h"
+#include "core/engines/Engine.h"
 #include "core/query/Answers.h"
 #include "core/rules/RuleContext.h"
 
@@ -10,6 +10,9 @@
 #include <set>
 
 namespace tlsp {
+
+/// Moves a finding of the run so far. Returns false if it may not hold for the edited scripts.
+bool carryOver(Finding &finding, const ScriptEdit &edit);
 
 /// Sends the rules' findings to the front, and takes back guesses where the run gets to.
 class FindingLog final : public RuleContext, public StepObserver {
@@ -30,11 +33,9 @@ public:
 
   /// From here on the findings are the run's.
   void beginRun();
-  /// Starts over for a program whose statements at `oldTail` were replaced by those that `isNew`:
-  /// takes the new static findings, then repeats the run's. Returns false if the run so far might
-  /// have gone or been worded differently.
-  bool redo(llvm::function_ref<void()> findStatically, Range oldTail,
-            llvm::function_ref<bool(mlir::Operation *)> isNew);
+  /// Starts over for the edited program: takes the new static findings, then repeats the run's.
+  /// Returns false if the run so far might have gone or been worded differently.
+  bool redo(llvm::function_ref<void()> findStatically, const ScriptEdit &edit);
 
 private:
   using Key = std::pair<std::string, Span>;

@@ -16,7 +16,7 @@ public:
   bool stopsRun(mlir::Operation *op) const override;
   void report(Finding) override {}
   std::vector<StepObserver *> watchRun() override { return {this}; }
-  bool scriptEdited(Range, llvm::function_ref<bool(mlir::Operation *)>) override { return false; }
+  bool scriptEdited(const ScriptEdit &) override { return false; }
 
   MatcherTables result;
 

@@ -37,6 +37,8 @@ struct BlameQuery {
   RunRequest request;
   /// The step to stop at; kNoStep for the end.
   StepId before = kNoStep;
+  /// Of the run's time limit, if it has one of its own.
+  std::optional<double> timeShare = {};
 };
 
 /// Runs a section again, to record what its matchers made of each op.

@@ -27,7 +27,7 @@ analyse(JobContext &job, const SectionQuery &query, Program &program, Engine &en
     addNextStep(program, result.run);
     return result;
   };
-  if (request.render)
+  if (request.onlyRenders)
     return run(nullptr);
 
   std::optional<RunSummary> obstacle = engine.whyNotRunnable(program);
@@ -51,7 +51,7 @@ RunResult answer(JobContext &job, const SectionQuery &query) {
   }
 
   DriverFacts facts = query.driverFacts;
-  if (!query.request.render)
+  if (!query.request.onlyRenders)
     applyDriverEffects(program, facts, query.asksDriver ? &job : nullptr);
   DriverEngine engine(job, job, facts);
   // No driver reads a template, and a file without scripts may be meant for another.
@@ -92,6 +92,8 @@ bool answer(JobContext &job, const BlameQuery &query) {
     else
       job.send(Withdrawal{sent++});
   };
+  if (query.timeShare)
+    job.startRunClock(*query.timeShare);
   BuiltinEngine(job).verifyEachStep(program, query.request.base, query.before, wording, suspect);
   return stands;
 }

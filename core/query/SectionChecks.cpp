@@ -70,8 +70,12 @@ std::vector<StepObserver *> SectionChecks::watchRun() {
   return observers;
 }
 
-bool SectionChecks::scriptEdited(Range oldText, llvm::function_ref<bool(mlir::Operation *)> isNew) {
-  return log.redo([&] { analyseStatically(); }, oldText, isNew);
+bool SectionChecks::scriptEdited(const ScriptEdit &edit) {
+  for (const std::unique_ptr<StepObserver> &watcher : watchers)
+    for (Finding *finding : watcher->heldFindings())
+      if (!carryOver(*finding, edit))
+        return false;
+  return log.redo([&] { analyseStatically(); }, edit);
 }
 
 } // namespace tlsp

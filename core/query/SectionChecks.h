@@ -21,7 +21,7 @@ public:
   bool stopsRun(mlir::Operation *op) const override { return certainErrors.contains(op); }
   void report(Finding finding) override;
   std::vector<StepObserver *> watchRun() override;
-  bool scriptEdited(Range oldText, llvm::function_ref<bool(mlir::Operation *)> isNew) override;
+  bool scriptEdited(const ScriptEdit &edit) override;
 
   Lifetimes lifetimes;
   FindingLog log;

@@ -3,6 +3,7 @@
 #include "llvm/Support/ConvertUTF.h"
 
 #include <algorithm>
+#include <unistd.h>
 
 namespace tlsp {
 namespace {
@@ -24,28 +25,22 @@ std::uint32_t columnWidth(Offset length, ColumnUnit unit) {
 } // namespace
 
 SourceFile::SourceFile(std::string path, std::string text)
-    : shared(std::make_shared<Shared>(Shared{std::move(path), std::move(text), {}})) {}
+    : SourceFile(std::make_shared<const SourceText>(std::move(text)), std::move(path)) {}
 
-std::string_view SourceFile::slice(Range range) const {
-  return std::string_view(text()).substr(std::min(range.begin, size()), range.size());
+SourceFile::SourceFile(std::shared_ptr<const SourceText> text, std::string path)
+    : shared(std::make_shared<Shared>(Shared{std::move(path), std::move(text)})) {}
+
+SourceFile SourceFile::forJobs(std::string path, std::string text) {
+  auto fill = [&](int memory) {
+    return write(memory, text.data(), text.size()) == std::ssize(text);
+  };
+  if (auto sealed = text.size() >= SourceText::kLeastSealedBytes ? SourceText::seal(fill) : nullptr)
+    return {std::move(sealed), std::move(path)};
+  return {std::move(path), std::move(text)};
 }
 
-const std::vector<Offset> &SourceFile::lineStarts() const {
-  std::vector<Offset> &starts = shared->lineStarts;
-  if (starts.empty()) {
-    starts.push_back(0);
-    const char *bytes = text().c_str();
-    // Searching for one byte is several times faster, and few files have a CR.
-    if (text().find('\r') == std::string::npos) {
-      for (std::size_t at = 0; (at = text().find('\n', at)) != std::string::npos;)
-        starts.push_back(static_cast<Offset>(++at));
-      return starts;
-    }
-    for (Offset at = 0, end = size(); at < end; ++at)
-      if (bytes[at] == '\n' || (bytes[at] == '\r' && bytes[at + 1] != '\n'))
-        starts.push_back(at + 1);
-  }
-  return starts;
+std::string_view SourceFile::slice(Range range) const {
+  return text().substr(std::min(range.begin, size()), range.size());
 }
 
 std::uint32_t SourceFile::lineCount() const {

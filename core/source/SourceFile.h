@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/source/Range.h"
+#include "core/source/SourceText.h"
 
 #include <memory>
 #include <string>
@@ -23,13 +23,28 @@ struct LineColumn {
 /// Lines end in LF, CRLF or CR. A byte that is not valid UTF-8 counts as one character.
 class SourceFile {
 public:
-  SourceFile() : SourceFile({}, {}) {}
+  SourceFile() : SourceFile("", std::string()) {}
   SourceFile(std::string path, std::string text);
+  SourceFile(std::shared_ptr<const SourceText> text, std::string path);
+  /// For a text that jobs will read: it is sealed if it is large.
+  static SourceFile forJobs(std::string path, std::string text);
 
   const std::string &path() const { return shared->path; }
-  const std::string &text() const { return shared->text; }
-  Offset size() const { return static_cast<Offset>(shared->text.size()); }
+  /// A zero byte follows it.
+  std::string_view text() const { return shared->text->bytes(); }
+  const std::shared_ptr<const SourceText> &sharedText() const { return shared->text; }
+  Offset size() const { return static_cast<Offset>(text().size()); }
+  Range whole() const { return {0, size()}; }
   std::string_view slice(Range range) const;
+
+  // These take no time for a model's weights.
+  bool hasSameText(const SourceFile &other) const {
+    return sharedText() == other.sharedText() || text() == other.text();
+  }
+  std::optional<Offset> find(std::string_view needle, Range part) const {
+    return sharedText()->find(needle, part);
+  }
+  bool contains(std::string_view needle) const { return find(needle, whole()).has_value(); }
 
   std::uint32_t lineCount() const;
   std::uint32_t lineOf(Offset offset) const;
@@ -47,11 +62,9 @@ public:
 private:
   struct Shared {
     std::string path;
-    std::string text;
-    /// Filled on first use.
-    mutable std::vector<Offset> lineStarts;
+    std::shared_ptr<const SourceText> text;
   };
-  const std::vector<Offset> &lineStarts() const;
+  const std::vector<Offset> &lineStarts() const { return sharedText()->lineStarts(); }
 
   std::shared_ptr<const Shared> shared;
 };

@@ -24,4 +24,8 @@ std::string shortOpName(std::string_view name) {
   return rest.str();
 }
 
+std::string describeLine(unsigned line, const std::string &fileName) {
+  return "line " + std::to_string(line + 1) + (fileName.empty() ? "" : " of " + fileName);
+}
+
 } // namespace tlsp

@@ -28,4 +28,7 @@ std::string countOf(std::size_t count, std::string_view noun);
 /// An op's name as messages give it: `tile_using_for` for `transform.structured.tile_using_for`.
 std::string shortOpName(std::string_view name);
 
+/// "line 11" or "line 11 of lib.mlir", for a line that counts from 0.
+std::string describeLine(unsigned line, const std::string &fileName);
+
 } // namespace tlsp

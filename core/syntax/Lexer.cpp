@@ -1,5 +1,6 @@
 #include "core/syntax/Lexer.h"
 
+#include "core/source/SourceText.h"
 #include <algorithm>
 #include <array>
 
@@ -62,7 +63,9 @@ public:
   LexedText run() {
     constexpr Offset kBytesPerToken = 3;
     LexedText result;
-    result.tokens.reserve(at < end ? (end - at) / kBytesPerToken : 0);
+    // A larger text is likely a few strings of weights.
+    constexpr Offset kMostReserved = 1U << 22U;
+    result.tokens.reserve(at < end ? std::min((end - at) / kBytesPerToken, kMostReserved) : 0);
     bool firstOnLine = true;
     unsigned indent = 0;
     while (at < end) {
@@ -115,6 +118,8 @@ private:
   }
 
   TokenKind restOfString() {
+    if (peek() == '0' && peek(1) == 'x')
+      at += 2 + countHexBlocks({bytes + at + 2, bytes + end});
     while (at < end && !isLineEnd(bytes[at])) {
       char c = bytes[at++];
       if (c == '"')

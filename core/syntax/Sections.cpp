@@ -55,13 +55,13 @@ std::string splitMarkerOf(const std::vector<ShellPipeline> &pipelines) {
 } // namespace
 
 std::vector<Range> findSplitMarkers(const SourceFile &file, std::string_view marker) {
-  const std::string &text = file.text();
   std::vector<Range> markers;
-  for (std::size_t at = 0; !marker.empty() && (at = text.find(marker, at)) != std::string::npos;) {
-    auto begin = static_cast<Offset>(std::exchange(at, at + marker.size()));
+  Range rest = marker.empty() ? Range() : file.whole();
+  while (std::optional<Offset> begin = file.find(marker, rest)) {
+    rest.begin = *begin + static_cast<Offset>(marker.size());
     // Upstream takes these two for near misses.
-    if (at < text.size() && text[at] != '0')
-      markers.push_back({begin, static_cast<Offset>(at)});
+    if (!rest.empty() && file.text()[rest.begin] != '0')
+      markers.push_back({*begin, rest.begin});
   }
   return markers;
 }

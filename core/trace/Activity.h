@@ -44,6 +44,8 @@ struct Activity {
   };
 
   Phase phase = Phase::Reading;
+  /// Whether the work is ours and not the script's, so that a run's time limit does not count it.
+  bool isObserving = false;
   /// May exceed the number of frames; the innermost then takes the last one.
   std::uint32_t depth = 0;
   std::array<Frame, 64> frames;

@@ -1,5 +1,7 @@
 #include "core/trace/InvalidatedHandle.h"
 
+#include "core/source/Spelling.h"
+
 namespace tlsp {
 
 static std::string describeRelation(const InvalidatedHandle &handle) {
@@ -20,8 +22,9 @@ std::string InvalidatedHandle::reason(bool withLine) const {
   if (!isConsumed() && cause != InvalidationCause::Erased)
     text = describeRelation(*this) + " " + through + ", which " + consumer.name + " consumed";
   if (call)
-    text += " on " + consumer.line + ", through " + call->name;
-  return withLine ? text + " on " + (call ? *call : consumer).line : text;
+    text += " on " + describeLine(consumer.line, consumer.fileName) + ", through " + call->name;
+  const ScriptOp &last = call ? *call : consumer;
+  return withLine ? text + " on " + describeLine(last.line, last.fileName) : text;
 }
 
 } // namespace tlsp

@@ -22,10 +22,13 @@ enum class InvalidationCause : std::uint8_t {
 /// A handle that may no longer be used, and why, as the static analysis or a run found it.
 struct InvalidatedHandle {
   struct ScriptOp {
-    /// Where its name is written, and how messages name it and its line.
+    /// Where its name is written, and how messages name it.
     Span at;
     std::string name;
-    std::string line;
+    /// Counts from 0.
+    std::uint32_t line = 0;
+    /// Empty if it lies in the handle's own file.
+    std::string fileName = {};
 
     bool operator==(const ScriptOp &) const = default;
   };

@@ -15,7 +15,7 @@ struct RenderedOp {
 
 struct RenderedPayload {
   std::string text;
-  /// In text order; filled for `RenderStyle::Editor`.
+  /// In text order; filled for `Editor` and `Diff`.
   std::vector<RenderedOp> ops;
 };
 
@@ -23,12 +23,17 @@ enum class RenderStyle : std::uint8_t {
   /// Byte for byte what `mlir-opt` prints.
   MlirOpt,
   /// Without the script, and with value names that stay the same from step to step.
+  Diff,
+  /// The same with large constants elided.
   Editor,
-  /// The same as a file that stands alone: with its resources, and with no list of ops.
+  /// As `Diff`, but a file that stands alone: with its resources, and with no list of ops.
   File,
 };
 
-/// Asks a run for the payload's text around one step, after which the run ends.
+/// `RenderStyle::Editor` elides a constant of more elements than this, unless all are the same.
+inline constexpr int kMostShownElements = 256;
+
+/// Asks a run for the payload's text around one step.
 struct RenderRequest {
   std::uint32_t section = 0;
   /// kNoStep for the whole script.
@@ -48,6 +53,7 @@ struct RenderRequest {
   /// Whether only `before` is wanted, since `step` would crash or hang.
   bool stopsBefore = false;
 
+  bool needsOriginal() const { return withOriginal || (step == kNoStep && withBefore); }
   bool operator==(const RenderRequest &) const = default;
 };
 
@@ -61,6 +67,8 @@ struct RunRequest {
   std::optional<RenderRequest> render = {};
   /// An index into `Inputs::payloadSections`.
   std::uint32_t payloadSection = 0;
+  /// Whether `render` is all that is wanted: no rule is applied, and the run ends after its step.
+  bool onlyRenders = false;
 };
 
 /// A step that failed while it worked on the payload.
@@ -87,6 +95,12 @@ struct RunResult {
   RenderedPayload after = {};
   /// What the script printed on the way.
   std::string output = {};
+};
+
+/// What a run that was checked has printed on its way.
+struct Rendering {
+  RenderRequest request;
+  RunResult result;
 };
 
 } // namespace tlsp

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/Async.h"
+#include "core/jobs/Awaiting.h"
 #include "core/jobs/JobRunner.h"
 
 #include <list>

@@ -38,7 +38,9 @@ def pss_megabytes(pid: int) -> float:
 
 
 class Server:
-    def __init__(self, program: str, is_ours: bool, *options: str) -> None:
+    def __init__(
+        self, program: str, is_ours: bool, *options: str, root: Path | None = None
+    ) -> None:
         self.is_ours = is_ours
         self.process = subprocess.Popen(
             [program, *options],
@@ -49,9 +51,12 @@ class Server:
         assert self.process.stdin and self.process.stdout
         self.input, self.output = self.process.stdin, self.process.stdout
         self.requests = 0
+        self.answers: dict[int, Message] = {}
         self.uri, self.text, self.version = "", "", 0
         self.idle_version = 0
-        offer = self.request("initialize", {"processId": None, "rootUri": None, "capabilities": {}})
+        offer = self.request(
+            "initialize", {"processId": None, "rootUri": root and root.as_uri(), "capabilities": {}}
+        )
         self.takes_ranges = offer["capabilities"]["textDocumentSync"]["change"] == INCREMENTAL_SYNC
         self.notify("initialized", {})
 
@@ -80,13 +85,23 @@ class Server:
             message: Message = json.loads(self.output.read(length))
             if message.get("method") == "transform/status" and message["params"]["state"] == "idle":
                 self.idle_version = message["params"]["version"]
+            if "method" not in message:
+                self.answers[message["id"]] = message
             if matches(message):
                 return message
 
-    def request(self, method: str, params: Message) -> Any:
+    def ask(self, method: str, params: Message) -> int:
         self.requests += 1
         self.write(frame({"id": self.requests, "method": method, "params": params}))
-        return self.wait(lambda m: m.get("id") == self.requests and "method" not in m)["result"]
+        return self.requests
+
+    def result(self, asked: int) -> Any:
+        if asked not in self.answers:
+            self.wait(lambda _: asked in self.answers)
+        return self.answers.pop(asked)["result"]
+
+    def request(self, method: str, params: Message) -> Any:
+        return self.result(self.ask(method, params))
 
     def open(self, path: Path) -> None:
         self.uri, self.text, self.version, self.idle_version = path.as_uri(), path.read_text(), 1, 0

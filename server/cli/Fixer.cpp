@@ -33,13 +33,13 @@ std::string withLineEnding(std::string_view text, std::string_view ending) {
 
 Fixer::Fixer(SourceFile original, bool allowUnsafe)
     : allowUnsafe(allowUnsafe), accepted(std::move(original)),
-      seenTexts{std::hash<std::string>()(accepted.text())} {}
+      seenTexts{std::hash<std::string_view>()(accepted.text())} {}
 
 void Fixer::judge(std::vector<Finding> findings) {
   if (!proposed) {
     acceptedFindings = std::move(findings);
   } else if (syntaxErrors(findings) <= syntaxErrors(acceptedFindings) &&
-             seenTexts.insert(std::hash<std::string>()(proposed->text())).second) {
+             seenTexts.insert(std::hash<std::string_view>()(proposed->text())).second) {
     accepted = *proposed;
     acceptedFindings = std::move(findings);
     applied += proposedFixes.size();

@@ -181,7 +181,7 @@ constexpr auto kOptions = std::to_array<OptionSpec>({
      [](Options &to, Value value) { to.toolchain.passPlugins.push_back(value.text.str()); }},
     {"--no-sandbox", "", kAny, "let scripts write files and start programs",
      [](Options &to, Value) { to.policy.sandbox = false; }},
-    {"--max-file-size", "MB", kAny, "limit the size of a file (default 256)",
+    {"--max-file-size", "MB", kAny, "limit the size of a file (default 1024)",
      [](Options &to, Value value) { to.policy.fileMegabytes = value.number(1, kMaxMegabytes); }},
     {"--max-nesting", "N", kAny, "limit the depth of brackets (default 1000)",
      [](Options &to, Value value) { to.policy.nesting = value.number(1, INT32_MAX); }},

@@ -4,6 +4,7 @@
 #include "server/cli/Commands.h"
 #include "server/cli/Diff.h"
 #include "server/cli/Session.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace tlsp::cli {
 namespace {
@@ -19,9 +20,10 @@ public:
 private:
   RenderRequest queryFor(std::uint32_t section, StepId step, std::uint32_t payloadSection) const {
     return {.section = section,
-
             .step = step,
-            .style = options.diff || options.loops ? RenderStyle::Editor : RenderStyle::MlirOpt,
+            .style = options.loops  ? RenderStyle::Editor
+                     : options.diff ? RenderStyle::Diff
+                                    : RenderStyle::MlirOpt,
             .withBefore = options.diff,
             .evenWithoutPayload = true,
             .verify = true,
@@ -93,6 +95,29 @@ private:
     return session.printProblems(*project, analysis) ? kInputErrors : kClean;
   }
 
+  /// Takes a run of its own only where ours has stopped at something that `mlir-opt` may get past.
+  std::vector<JobResult<RunResult>> renderingsOf(const Analysis &analysis,
+                                                 const std::vector<RenderRequest> &queries) {
+    std::vector<JobResult<RunResult>> results(queries.size());
+    std::vector<RenderRequest> missing;
+    std::vector<std::size_t> places;
+    for (const auto &[index, query] : llvm::enumerate(queries)) {
+      const SectionAnalysis &section = analysis.sections[query.section];
+      if (const RunResult *rendering = analysis.findRendering(query)) {
+        results[index] = *rendering;
+      } else if (section.ranOutOfTime && section.payloadSection == query.payloadSection) {
+        results[index] = JobError{section.run.reason};
+      } else {
+        missing.push_back(query);
+        places.push_back(index);
+      }
+    }
+    std::vector<JobResult<RunResult>> rendered = session.render(project, missing);
+    for (auto [place, result] : llvm::zip(places, rendered))
+      results[place] = std::move(result);
+    return results;
+  }
+
   ExitStatus previewAll() {
     // A heading above the first ruler is no section to speak of.
     std::vector<RenderRequest> queries;
@@ -104,9 +129,8 @@ private:
     if (queries.empty())
       queries.push_back(queryFor(0, kNoStep, 0));
 
-    std::vector<JobResult<RunResult>> results;
-    Analysis analysis = session.analyse(project, {.trace = options.loops},
-                                        [&] { results = session.render(project, queries); });
+    Analysis analysis = session.analyse(project, {.trace = options.loops, .renderings = queries});
+    std::vector<JobResult<RunResult>> results = renderingsOf(analysis, queries);
     std::vector<std::string> reasons;
     for (std::size_t index = 0; index < queries.size(); ++index) {
       if (index > 0 && !options.diff)

@@ -25,7 +25,7 @@ Session::Session(const Options &options)
     : options(options), out(STDOUT_FILENO, options.colour), err(STDERR_FILENO, options.colour),
       jobs(loop, options.toolchain, options.jobs) {
   if (const std::string &payload = options.overrides.payload; !payload.empty())
-    orThrow(readSourceFile(payload), "the payload " + payload);
+    givenPayload = orThrow(readSourceFile(payload), "the payload " + payload).source;
   for (const std::string &library : options.overrides.libraries)
     if (std::error_code ignored; !std::filesystem::is_directory(library, ignored))
       orThrow(readSourceFile(library), "the library " + library);
@@ -43,9 +43,9 @@ SourceFile Session::readScript(const std::string &path) {
   if (!isBytecode(file.text()))
     return file;
   std::optional<JobResult<Conversion>> result;
-  Task task =
-      jobs.ask(openWith(SourceFile(), {}), BytecodeQuery{path, file.text(), /*toText=*/true},
-               [&](JobResult<Conversion> answer) { result = std::move(answer); });
+  Task task = jobs.ask(openWith(SourceFile(), {}),
+                       BytecodeQuery{path, std::string(file.text()), /*toText=*/true},
+                       [&](JobResult<Conversion> answer) { result = std::move(answer); });
   loop.runUntil([&] { return result.has_value(); });
   const auto *converted = result ? std::get_if<Conversion>(&*result) : nullptr;
   if (converted && converted->error.empty())
@@ -72,15 +72,12 @@ std::shared_ptr<const Project> Session::openToRun(SourceFile file, const Defines
   return openWith(std::move(file), overrides);
 }
 
-Analysis Session::analyse(std::shared_ptr<const Project> project, AnalyseOptions how,
-                          const std::function<void()> &meanwhile) {
+Analysis Session::analyse(std::shared_ptr<const Project> project, AnalyseOptions how) {
   std::string path = project->inputs.main().path();
 
   std::optional<JobResult<Analysis>> result;
   Task task = jobs.analyse(std::move(project), how,
                            [&](JobResult<Analysis> answer) { result = std::move(answer); });
-  if (meanwhile)
-    meanwhile();
   Progress progress(loop, err, [&] { return "Running " + path; });
   loop.runUntil([&] { return result.has_value(); });
   if (!result)

@@ -22,9 +22,8 @@ public:
   /// The same with this text, and these values above all others.
   std::shared_ptr<const Project> openToRun(SourceFile file, const Defines &defines = {}) const;
 
-  /// Waits for the analysis, and calls `meanwhile` once that has started. Throws `Failure`.
-  Analysis analyse(std::shared_ptr<const Project> project, AnalyseOptions how,
-                   const std::function<void()> &meanwhile = {});
+  /// Waits for the analysis. Throws `Failure`.
+  Analysis analyse(std::shared_ptr<const Project> project, AnalyseOptions how);
   /// Waits for all the answers. Throws `Failure` if the tool is at fault.
   std::vector<JobResult<RunResult>> render(const std::shared_ptr<const Project> &project,
                                            const std::vector<RenderRequest> &queries);
@@ -47,6 +46,10 @@ public:
   Console err;
   EventLoop loop;
   JobRunner jobs;
+
+private:
+  /// While this is held, a large payload is not read again for each script.
+  SourceFile givenPayload;
 };
 
 } // namespace tlsp::cli

@@ -50,10 +50,13 @@ const std::string *Converter::uriOfSameFile(const std::string &path) const {
   if (const std::string *exact = openUri(path))
     return exact;
   auto [known, isNew] = found.try_emplace(path);
-  if (isNew)
+  if (!isNew || path.empty())
+    return known->second;
+  if (byResolvedPath.empty())
     for (const auto &[openPath, uri] : openUris)
-      if (isSameFile(path, openPath))
-        known->second = &uri;
+      byResolvedPath[resolvedPath(openPath)] = &uri;
+  if (auto same = byResolvedPath.find(resolvedPath(path)); same != byResolvedPath.end())
+    known->second = same->second;
   return known->second;
 }
 

@@ -18,7 +18,10 @@ public:
   void noteOpened(const std::string &path, const std::string &uri);
   void noteClosed(const std::string &path);
   /// To be called when a file changes, since a symbolic link may lead elsewhere now.
-  void forgetLinks() { found.clear(); }
+  void forgetLinks() {
+    found.clear();
+    byResolvedPath.clear();
+  }
   /// The URI of the document that is open with this very path; else null.
   const std::string *openUri(const std::string &path) const;
   /// The same, or that of a document which is this file by another name.
@@ -41,6 +44,7 @@ private:
   std::map<std::string, std::string> openUris;
   /// The answers of `uriOfSameFile`, which cost system calls: a trace has thousands of locations.
   mutable std::map<std::string, const std::string *> found;
+  mutable std::map<std::string, const std::string *> byResolvedPath;
 };
 
 } // namespace tlsp::lsp

@@ -152,10 +152,10 @@ std::vector<const PlacedFinding *> Diagnostics::findingsIn(const std::string &ur
   std::map<const std::string *, bool> belongs;
   for (const auto &[owner, report] : reports) {
     for (const PlacedFinding &placed : report.findings) {
-      auto [verdict, isNew] = belongs.try_emplace(&placed.file().text());
+      auto [verdict, isNew] = belongs.try_emplace(&placed.file().path());
       if (isNew)
-        verdict->second = uriOf(placed) == uri &&
-                          (!document || document->source().text() == placed.file().text());
+        verdict->second =
+            uriOf(placed) == uri && (!document || document->source().hasSameText(placed.file()));
       const Finding &finding = placed.finding;
       if (verdict->second && seen.emplace(finding.span.range, finding.rule, finding.message).second)
         found.push_back(&placed);

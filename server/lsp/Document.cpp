@@ -45,7 +45,7 @@ void Document::replace(Range range, std::string_view replacement) {
   std::string edited;
   edited.reserve(text.size() - range.size() + replacement.size());
   edited.append(text.text(), 0, range.begin).append(replacement).append(text.text(), range.end);
-  text = SourceFile(path(), std::move(edited));
+  text = SourceFile::forJobs(path(), std::move(edited));
   known.edit(splice, text);
   builtNames.reset();
   builtProject = nullptr;

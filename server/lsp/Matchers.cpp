@@ -1,7 +1,7 @@
 #include "server/lsp/Matchers.h"
 
 #include "core/ide/hover/MatcherHover.h"
-#include "core/jobs/Async.h"
+#include "core/jobs/Awaiting.h"
 
 namespace tlsp::lsp {
 

@@ -51,7 +51,7 @@ void PreviewJson::addString(const std::string &value) {
 void PreviewJson::addOps(const RenderedPayload &payload) {
   constexpr std::size_t kNumbersPerOp = 10;
   ColumnUnit unit = trace.convert.unit;
-  SourceFile shown({}, payload.text);
+  SourceFile shown("", payload.text);
   text += '[';
   // Small numbers are shorter to send, and several times faster to read.
   std::array<std::int64_t, kNumbersPerOp> previous{};

@@ -53,9 +53,11 @@ void Scheduler::restart(Document &document, Cause cause) {
   work.wantsRun =
       when == RunWhen::OnType || (when == RunWhen::OnSave && (cause == Cause::Load || awaited));
   work.due = false;
-  work.job = loop.after(0ms, [this, &document] {
+  work.run = nullptr;
+  work.early.reset();
+  work.analysis = loop.after(0ms, [this, &document] {
     announce(document);
-    analyse(document, false);
+    works.at(&document).analysis = analyse(document, false);
   });
   work.pause =
       loop.after(cause == Cause::Edit ? document.settings().debounce : 0ms, [this, &document] {
@@ -86,6 +88,11 @@ void Scheduler::hurry(Document &document) {
   }
 }
 
+void Scheduler::expectPreview(const Document &document, RenderRequest request) {
+  if (auto found = works.find(&document); found != works.end())
+    found->second.preview = request;
+}
+
 void Scheduler::forget(const Document &document) {
   auto found = works.find(&document);
   if (found == works.end())
@@ -102,25 +109,38 @@ void Scheduler::stop() {
   works.clear();
 }
 
-void Scheduler::analyse(Document &document, bool run) {
+Task Scheduler::analyse(Document &document, bool run) {
   std::shared_ptr<const Project> project = document.project();
-  works.at(&document).job = jobs.analyse(
-      project, {.run = run, .checkpoints = true, .asksDriver = run},
-      [this, &document, project, run](JobResult<Analysis> result) {
-        auto *error = std::get_if<JobError>(&result);
-        receive(document,
-                {document.version, project,
-                 error ? analysisOfFault(*project, *error) : std::get<Analysis>(std::move(result))},
-                run);
-      });
+  AnalyseOptions options{.run = run, .checkpoints = true, .asksDriver = run};
+  if (auto preview = run ? std::exchange(works.at(&document).preview, {}) : std::nullopt;
+      preview && preview->section < project->outline->sections.size() &&
+      preview->payloadSection < std::max<std::size_t>(project->inputs.payloadSections.size(), 1))
+    options.renderings = {*preview};
+  return jobs.analyse(project, options,
+                      [this, &document, project, run](JobResult<Analysis> result) {
+                        auto *error = std::get_if<JobError>(&result);
+                        Outcome outcome{document.version, project,
+                                        error ? analysisOfFault(*project, *error)
+                                              : std::get<Analysis>(std::move(result))};
+                        if (Work &work = works.at(&document); run && !work.progress.outcome)
+                          work.early = std::move(outcome);
+                        else
+                          receive(document, std::move(outcome), run);
+                      });
 }
 
 void Scheduler::receive(Document &document, Outcome outcome, bool ran) {
   Work &work = works.at(&document);
   // A driver has its say on a script that cannot run, too.
   bool complete = ran || !(isRunnable(outcome.analysis) || outcome.project->inputs.driver);
-  if (!complete)
+  if (!ran)
+    work.wasRunnable = !complete;
+  if (complete) {
+    work.run = nullptr;
+    work.early.reset();
+  } else {
     explainMissingRun(outcome.analysis, work.wantsRun ? RunWhen::OnType : document.settings().run);
+  }
   document.latest().learn(*outcome.project, outcome.analysis,
                           complete || document.settings().run == RunWhen::Never);
   work.progress.outcome = std::make_shared<Outcome>(std::move(outcome));
@@ -134,12 +154,18 @@ void Scheduler::receive(Document &document, Outcome outcome, bool ran) {
 
 void Scheduler::advance(Document &document) {
   Work &work = works.at(&document);
-  if (work.progress.state != State::Analysing || !work.progress.outcome || !work.due)
+  if (work.progress.state != State::Analysing || !work.due || !work.wantsRun)
+    return;
+  if (!work.run && (work.progress.outcome || work.wasRunnable)) {
+    work.runBegan = std::chrono::steady_clock::now();
+    work.run = analyse(document, true);
+  }
+  if (!work.progress.outcome)
     return;
   work.progress.state = State::Running;
-  work.runBegan = std::chrono::steady_clock::now();
   announce(document);
-  analyse(document, true);
+  if (std::optional<Outcome> early = std::exchange(work.early, {}))
+    receive(document, std::move(*early), true);
 }
 
 void Scheduler::announce(const Document &document) {

@@ -41,6 +41,8 @@ public:
   void demandRun(Document &document);
   /// Ends the pause before a run that is to come.
   void hurry(Document &document);
+  /// The next run is to print this on its way.
+  void expectPreview(const Document &document, RenderRequest request);
   void forget(const Document &document);
   /// Drops all work for good, and tells no listener.
   void stop();
@@ -77,13 +79,19 @@ private:
     bool wantsRun = false;
     bool due = false;
     std::chrono::steady_clock::time_point runBegan;
-    Task job;
+    Task analysis;
+    Task run;
     Task pause;
+    /// Whether the last text could be run. If so, a run that is due starts beside the analysis.
+    bool wasRunnable = false;
+    /// Of a run that has ended before the static analysis.
+    std::optional<Outcome> early;
+    std::optional<RenderRequest> preview;
     /// Their requests own them.
     std::vector<std::weak_ptr<Waiter>> waiters;
   };
 
-  void analyse(Document &document, bool run);
+  Task analyse(Document &document, bool run);
   void receive(Document &document, Outcome outcome, bool ran);
   void advance(Document &document);
   void announce(const Document &document);

@@ -36,7 +36,7 @@ std::string fixAll(const std::string &text, const std::vector<Rewrite> &rewrites
     }
     next = fixer.advance(std::move(findings));
   }
-  return fixer.text().text();
+  return std::string(fixer.text().text());
 }
 
 TEST(Fixer, RepeatsUntilNothingApplies) {

@@ -51,9 +51,10 @@ TEST_F(Limit, FileSize) {
   std::filesystem::resize_file(folder.write("huge.mlir", ""), bytesIn(100000));
   Outcome outcome = run({"--check", "huge.mlir"});
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("larger than the limit of 256 MB (--max-file-size)"));
-  EXPECT_THAT(check("// transform-lsp: payload=huge.mlir\n" + script(kTile, "")),
-              ElementsAre(AllOf(HasSubstr("bad-settings"), HasSubstr("256 MB (--max-file-size)"))));
+  EXPECT_THAT(outcome.err, HasSubstr("larger than the limit of 1024 MB (--max-file-size)"));
+  EXPECT_THAT(
+      check("// transform-lsp: payload=huge.mlir\n" + script(kTile, "")),
+      ElementsAre(AllOf(HasSubstr("bad-settings"), HasSubstr("1024 MB (--max-file-size)"))));
 
   std::string megabyte = "//" + std::string(bytesIn(1) - 2, 'x');
   EXPECT_THAT(check(megabyte, {"--max-file-size=1"}), IsEmpty());
@@ -64,7 +65,7 @@ TEST_F(Limit, FileSize) {
 TEST_F(Limit, InputThatNeverEnds) {
   int endless = open("/dev/zero", O_RDONLY | O_CLOEXEC);
   int out = open(folder.write("out", "").c_str(), O_WRONLY | O_CLOEXEC);
-  EXPECT_EQ(waitFor(start({"--check", "-"}, endless, out, out)), 2);
+  EXPECT_EQ(waitFor(start({"--check", "-", "--max-file-size=256"}, endless, out, out)), 2);
   EXPECT_THAT(contents("out"), HasSubstr("limit of 256 MB (--max-file-size)"));
   close(endless);
   close(out);

@@ -2,6 +2,7 @@
 #include "test/support/Paths.h"
 #include "test/support/Processes.h"
 
+#include "core/jobs/JobClock.h"
 #include <csignal>
 #include <gmock/gmock.h>
 #include <unistd.h>
@@ -37,6 +38,21 @@ std::string endlessScript() {
                     "    transform.debug.emit_remark_at %fn, \"before\" : !op\n"
                     "    transform.include @endless failures(propagate) (%fn) : (!op) -> ()",
                 kTranspose, kEndless);
+}
+
+TEST(Jobs, TheTimeLimitCountsTheScriptAndObservingHasALongerOne) {
+  auto ticksUntil = [](double limit, bool isObserving) {
+    JobClock clock;
+    clock.start(1);
+    int ticks = 1;
+    for (; clock.tick(isObserving) != limit && ticks < 100'000; ++ticks) {
+    }
+    return ticks;
+  };
+  auto *handler = std::signal(SIGPROF, SIG_IGN);
+  EXPECT_NEAR(ticksUntil(1, false), 100, 1);
+  EXPECT_NEAR(ticksUntil(60, true), 6000, 1);
+  std::signal(SIGPROF, handler);
 }
 
 TEST(Jobs, ATimeoutIsBlamedOnTheStepWithItsCallsAndKeepsEarlierFindings) {

@@ -41,7 +41,7 @@ void check(std::string_view input) {
   const auto *decoded = std::get_if<DecodedFile>(&result);
   if (!decoded)
     return;
-  const std::string &text = decoded->source.text();
+  const std::string text(decoded->source.text());
   // `--fix` writes a file back this way.
   REQUIRE(encodeText(text, decoded->encoding) == input);
   checkProjectFile(text);

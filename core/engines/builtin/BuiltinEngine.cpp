@@ -5,6 +5,7 @@
 #include "core/engines/builtin/Renderer.h"
 #include "core/engines/builtin/StepVerifier.h"
 #include "core/source/Assert.h"
+#include "core/trace/Activity.h"
 #include "core/trace/OpCounts.h"
 
 namespace tlsp {
@@ -23,12 +24,15 @@ std::optional<RunSummary> BuiltinEngine::whyNotRunnable(const Program &program) 
 }
 
 RunResult BuiltinEngine::run(Program &program, RunRequest request, RunChecks *checks) {
-  precondition(request.render || checks, "a run is either checked or rendered");
-  if (request.render)
-    if (std::optional<RunSummary> refusal = refuseToRender(program, *request.render))
+  precondition(request.onlyRenders ? request.render.has_value() : checks != nullptr,
+               "a run is checked, or else rendered");
+  if (auto refusal = request.render ? refuseToRender(program, *request.render) : std::nullopt) {
+    if (request.onlyRenders)
       return {.run = std::move(*refusal), .step = request.render->step};
+    request.render.reset();
+  }
 
-  host.startRunClock();
+  host.startRunClock(1);
   Run run(program);
   host.takeOutput();
   std::string printed;
@@ -39,49 +43,66 @@ RunResult BuiltinEngine::run(Program &program, RunRequest request, RunChecks *ch
     return output.out + output.error;
   };
 
-  // A job that starts from a checkpoint comes back into this call, with its own request.
-  std::optional<Renderer> renderer;
-  Checkpointer checkpointer(host, program, run, request, [&](Range oldText, auto isNew) {
-    if (request.render)
-      renderer.emplace(program, run, *request.render);
-    return renderer || checks->scriptEdited(oldText, isNew);
-  });
   if (run.refusal)
     return *run.refusal;
-  if (request.render) {
-    renderer.emplace(program, run, *request.render);
-  } else {
-    run.options.observers = checks->watchRun();
-    run.options.hasError = [&](mlir::Operation *op) { return checks->stopsRun(op); };
-  }
+
+  const std::vector<StepObserver *> rules =
+      checks ? checks->watchRun() : std::vector<StepObserver *>();
+  run.options.hasError = [&](mlir::Operation *op) {
+    return request.onlyRenders ? isMistaken(program, op) : checks->stopsRun(op);
+  };
+  std::optional<Renderer> renderer;
+  auto serveRequest = [&] {
+    run.options.observers = rules;
+    if (request.onlyRenders) {
+      run.options.observers.clear();
+      run.options.onStep = nullptr;
+    }
+    renderer.reset();
+    if (request.render)
+      run.options.observers.push_back(
+          &renderer.emplace(run, *request.render, request.onlyRenders, printed));
+  };
+  // A job that starts from a checkpoint comes back into this call, with its own request.
+  Checkpointer checkpointer(host, program, run, request, [&](const ScriptEdit &edit) {
+    if (!request.onlyRenders && !checks->scriptEdited(edit))
+      return false;
+    serveRequest();
+    return true;
+  });
+  serveRequest();
 
   std::vector<NameCount> before =
       request.trace ? countPayload(run.table) : std::vector<NameCount>();
   RunResult result = run.execute();
   host.stopRunClock();
-  if (renderer)
-    return renderer->finish(std::move(result.run), std::move(printed));
+  if (request.onlyRenders)
+    return renderer->finish(std::move(result.run), [&] { return verifyPayload(program); });
 
+  RunSummary bare = result.run;
   result.run.payloadBefore = std::move(before);
-  for (StepObserver *observer : run.options.observers)
+  for (StepObserver *observer : rules)
     observer->afterRun(result.run);
   if (result.run.status == RunStatus::Applied || result.failedStep) {
     // The verifier may crash on what a step has left.
     host.sendResult(result);
     result.invalidPayload = verifyPayload(program);
   }
+  if (renderer && renderer->isComplete(result)) {
+    Activity::current().phase = Activity::Phase::Printing;
+    host.sendRendering({*request.render,
+                        renderer->finish(std::move(bare), [&] { return result.invalidPayload; })});
+  }
   return result;
 }
 
 void BuiltinEngine::verifyEachStep(Program &program, StepId base, StepId before,
                                    StepObserver &observer, Suspect suspect) {
-  // The steps before one that hangs may have taken most of the time limit.
-  if (before != kNoStep)
-    host.startRunClock();
   StepVerifier verifier(program, before, suspect);
   Run run(program);
   run.options.base = base;
   run.options.observers = {&verifier, &observer};
+  run.options.timesObservers = true;
   if (!run.refusal)
     run.execute();
 }

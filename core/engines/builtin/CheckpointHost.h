@@ -4,6 +4,7 @@
 #include "core/trace/RunRequest.h"
 #include "core/trace/SoundPayload.h"
 
+#include "core/engines/builtin/CheckpointPlace.h"
 #include <functional>
 
 namespace tlsp {
@@ -13,20 +14,13 @@ struct CheckpointPlan {
   /// Lets it read the edited scripts alone.
   SoundPayload payload;
   /// Where the author is editing.
-  std::optional<Offset> focus;
+  std::optional<Span> focus;
   /// Less work than this is not worth a checkpoint.
   std::uint32_t leastMilliseconds = 0;
 };
 
-struct CheckpointPlace {
-  /// The text that may change: from the end of the last executed statement to the entry point's
-  /// closing brace.
-  Range tail;
-  StepId lastStep = kNoStep;
-};
-
-/// A checkpoint is a fork of a run, paused between two statements of the entry point. A later job
-/// can start from it if the text has changed only in the statements that are still to run.
+/// A checkpoint is a fork of a run, paused before a statement of the entry point. A later job
+/// can start from it if the text has changed only where the run has not been yet.
 class CheckpointHost : public EngineHost {
 public:
   /// Null if the job neither starts from a checkpoint nor is to leave any.

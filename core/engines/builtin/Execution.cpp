@@ -3,6 +3,7 @@
 #include "core/ir/MlirWording.h"
 #include "core/ir/ScriptOps.h"
 
+#include "core/trace/Activity.h"
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 
 namespace tlsp {
@@ -36,15 +37,17 @@ static Status refuseRepeated(mlir::Operation *op, const RepeatedPayload &repeate
          << wording::kRepeatedEntity;
 }
 
-static void touchOperands(RunState &run, const Frame &frame) {
+static void expectChanges(RunState &run, const Frame &frame) {
+  llvm::SmallVector<mlir::Operation *> ops;
   for (const Payload &payload : frame.operands) {
-    for (mlir::Operation *op : payload.ops)
-      run.table.touch(op);
-    for (mlir::Value value : payload.values)
-      run.table.touch(ownerOf(value));
+    llvm::append_range(ops, payload.ops);
+    llvm::append_range(ops, llvm::map_range(payload.values, ownerOf));
   }
   if (frame.operands.empty())
-    run.table.touch(run.table.root());
+    ops.push_back(run.table.root());
+  const KnownOp &known = knownOp(frame.op);
+  run.table.expectChanges(ops, /*isLocal=*/!known.name.empty() && !known.takesWholeFunctions &&
+                                   frame.op->getNumRegions() == 0);
 }
 
 static void noteChanges(RunState &run, Frame &frame, const transform::TransformState &state,
@@ -79,7 +82,12 @@ static bool readResults(RunState &run, Frame &frame, const transform::TransformS
                         const PendingApply &pending) {
   for (mlir::OpResult handle : frame.op->getResults()) {
     Payload payload = pending.result(handle.getResultNumber());
-    if (!llvm::all_of(payload.ops, [&](mlir::Operation *op) { return run.table.isAlive(op); })) {
+    auto isKnown = [&] {
+      return llvm::all_of(payload.ops, [&](mlir::Operation *op) { return run.table.isAlive(op); });
+    };
+    if (!isKnown())
+      run.table.catchUp();
+    if (!isKnown()) {
       run.table.touch(run.table.root());
       noteChanges(run, frame, state, true);
       frame.draft.step.changedPayload = true;
@@ -180,7 +188,7 @@ Status execute(RunState &run, Frame &frame, transform::TransformState &state,
   bool modifies = mayChangePayloadItself(frame.op);
   bool restructures = modifies && !llvm::isa<transform::AnnotateOp>(frame.op);
   if (restructures)
-    touchOperands(run, frame);
+    expectChanges(run, frame);
   frame.outerTrials = run.table.trials.size();
   auto erased = [&](mlir::Operation *op) {
     run.table.noteErased(op);
@@ -204,8 +212,10 @@ Status execute(RunState &run, Frame &frame, transform::TransformState &state,
   };
   std::uint64_t fingerprint = run.table.fingerprint();
   auto started = std::chrono::steady_clock::now();
+  bool wasObserving = std::exchange(Activity::current().isObserving, false);
   PendingApply::Applied applied =
       pending.apply({erased, replacing, replacementNotFound, matchFailed});
+  Activity::current().isObserving = wasObserving;
   frame.own = std::chrono::steady_clock::now() - started - frame.overhead;
   frame.draft.step.microseconds = frame.own / std::chrono::microseconds(1);
   if (!applied.failedByTracking)

@@ -1,5 +1,7 @@
 #include "core/engines/builtin/FunctionPrinter.h"
 
+#include "core/syntax/Outline.h"
+
 #include "mlir/IR/OpImplementation.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -75,19 +77,31 @@ std::optional<Span> FunctionPrinter::spanOf(mlir::Location location) {
   return known->second;
 }
 
+/// `%a`, for text that ends in `%a, %b:2 =`; empty if it ends otherwise.
+static llvm::StringRef firstResultName(llvm::StringRef text) {
+  auto isInName = [](char c) { return llvm::isAlnum(c) || llvm::StringRef("$._-").contains(c); };
+  llvm::StringRef name;
+  for (char separator = '='; (text = text.rtrim()).consume_back({&separator, 1}); separator = ',') {
+    text = text.rtrim();
+    if (llvm::StringRef group = text.rtrim("0123456789").rtrim(); group.consume_back(":"))
+      text = group.rtrim();
+    std::size_t length = llvm::find_if_not(llvm::reverse(text), isInName) - text.rbegin();
+    if (!text.drop_back(length).ends_with("%"))
+      break;
+    name = text.take_back(length + 1);
+    text = text.drop_back(length + 1);
+  }
+  return name;
+}
+
 /// The name without its `%` of the value that is defined at, or by the op at, this location.
 llvm::StringRef FunctionPrinter::writtenName(mlir::Location location) {
   std::optional<Span> span = spanOf(location);
   if (!span)
     return {};
   llvm::StringRef name = source.text(*span);
-  if (!name.starts_with("%")) {
-    const Outline &outline =
-        outlines.try_emplace(span->file, source.file(span->file)).first->second;
-    const Statement *statement = outline.statementAt(span->range.begin);
-    if (statement && outline.nameRange(*statement).begin == span->range.begin)
-      name = outline.text(outline.tokens[statement->firstToken]);
-  }
+  if (!name.starts_with("%"))
+    name = firstResultName(source.file(span->file).slice({0, span->range.begin}));
   return name.consume_front("%") ? name : "";
 }
 

@@ -2,12 +2,9 @@
 
 #include "core/engines/builtin/PayloadTable.h"
 #include "core/ir/SourceIndex.h"
-#include "core/syntax/Outline.h"
 #include "core/trace/RunRequest.h"
 
 #include "mlir/IR/AsmState.h"
-
-#include <map>
 
 namespace tlsp {
 
@@ -23,6 +20,8 @@ public:
   RenderedPayload print(mlir::Operation *root, unsigned indent, mlir::OpPrintingFlags flags);
   /// An op without a parent, with the aliases and resources that it needs.
   std::string printAsFile(mlir::Operation *root, mlir::FallbackAsmResourceMap &resources);
+  /// The text has changed.
+  void forgetSpans() { spans.clear(); }
 
 private:
   class Names;
@@ -32,7 +31,6 @@ private:
 
   const SourceIndex &source;
   const PayloadTable &table;
-  std::map<FileId, Outline> outlines;
   llvm::DenseMap<mlir::Location, std::optional<Span>> spans;
 };
 

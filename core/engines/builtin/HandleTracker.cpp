@@ -46,6 +46,13 @@ void HandleTracker::define(mlir::Value handle, const Payload &payload) {
     owners[value] = ownerOf(value);
 }
 
+void HandleTracker::follow(std::span<const TextMove> moves) {
+  for (auto &[handle, entry] : dead) {
+    moveSpans(entry.invalidation.victim, moves);
+    moveSpans(entry.invalidation.ancestor, moves);
+  }
+}
+
 bool HandleTracker::isUnsafe(mlir::Value handle) const {
   auto found = dead.find(handle);
   return found != dead.end() && (found->second.knownToInterpreter || found->second.dangling);

@@ -46,6 +46,8 @@ public:
   void noteRemoved(const RunningStep &step, const State &state,
                    llvm::ArrayRef<PayloadTable::Removed> removed);
 
+  void follow(std::span<const TextMove> moves);
+
   bool isUnsafe(mlir::Value handle) const;
   /// Tells ops and values apart, also from later ones with their addresses.
   using Identities = llvm::SmallVector<std::pair<const void *, PayloadId>, 0>;

@@ -11,34 +11,66 @@
 namespace tlsp {
 namespace {
 
-/// Whether each has been freed. Never destroyed, since `free` is called to the very end.
-thread_local llvm::DenseMap<void *, bool> *held = nullptr;
+struct Held {
+  struct Block {
+    mlir::Operation *op;
+    bool isFreed = false;
+  };
+  llvm::DenseMap<void *, Block> blocks;
+  std::vector<mlir::Operation *> freed;
+};
+
+/// Never destroyed, since `free` is called to the very end.
+thread_local Held *held = nullptr;
 
 bool putsOff(void *memory) {
   if (!held)
     return false;
-  auto found = held->find(memory);
-  return found != held->end() && (found->second = true);
+  auto found = held->blocks.find(memory);
+  if (found == held->blocks.end())
+    return false;
+  found->second.isFreed = true;
+  held->freed.push_back(found->second.op);
+  return true;
 }
 
 } // namespace
 
 void *holdMemory(mlir::Operation *op) {
   if (!held)
-    held = new llvm::DenseMap<void *, bool>;
+    held = new Held;
   // An op's results lie before it in the same block, the last one first.
   void *memory = op->getNumResults() == 0 ? static_cast<void *>(op)
                                           : op->getResults().back().getAsOpaquePointer();
-  held->try_emplace(memory, false);
+  held->blocks.try_emplace(memory, Held::Block{op});
   return memory;
 }
 
 void releaseMemory(void *memory) {
-  precondition(held && held->contains(memory), "the memory is held");
-  bool wasFreed = held->lookup(memory);
-  held->erase(memory);
+  precondition(held && held->blocks.contains(memory), "the memory is held");
+  bool wasFreed = held->blocks.at(memory).isFreed;
+  held->blocks.erase(memory);
   if (wasFreed)
     std::free(memory);
+}
+
+std::vector<mlir::Operation *> takeFreedOps() {
+  return held ? std::exchange(held->freed, {}) : std::vector<mlir::Operation *>();
+}
+
+bool seesFreedOps() {
+  static const bool sees = [] {
+    mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+    context.allowUnregisteredDialects();
+    mlir::Operation *op =
+        mlir::Operation::create(mlir::OperationState(mlir::UnknownLoc::get(&context), "a.b"));
+    void *memory = holdMemory(op);
+    op->destroy();
+    bool wasSeen = std::erase(held->freed, op) > 0;
+    releaseMemory(memory);
+    return wasSeen;
+  }();
+  return sees;
 }
 
 } // namespace tlsp

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 namespace mlir {
 class Operation;
 } // namespace mlir
@@ -13,5 +15,10 @@ namespace tlsp {
 void *holdMemory(mlir::Operation *op);
 /// Frees it, if that was put off.
 void releaseMemory(void *memory);
+
+/// The held ops that have been freed since the last call. They may not be read.
+std::vector<mlir::Operation *> takeFreedOps();
+/// False under a sanitizer, and where a host program's own `free` has taken the place of ours.
+bool seesFreedOps();
 
 } // namespace tlsp

@@ -149,11 +149,12 @@ RenderedPayload assemble(const RenderedPayload &frame,
 
 } // namespace
 
-const RenderedPayload &PayloadPrinter::printFunction(mlir::Operation *function) {
+const RenderedPayload &PayloadPrinter::printFunction(mlir::Operation *function,
+                                                     const mlir::OpPrintingFlags &flags) {
   llvm::hash_code fingerprint = fingerprintOf(function, table);
   Printed &known = functions[function];
   if (known.rendered.text.empty() || known.fingerprint != fingerprint)
-    known = {fingerprint, printer.print(function, indentOf(function), {})};
+    known = {fingerprint, printer.print(function, indentOf(function), flags)};
   return known.rendered;
 }
 
@@ -168,17 +169,19 @@ RenderedPayload PayloadPrinter::printWithoutScript(RenderStyle style) {
   if (style == RenderStyle::File)
     return {printer.printAsFile(table.root(), program.resources)};
 
+  mlir::OpPrintingFlags flags;
+  if (style == RenderStyle::Editor)
+    flags.elideLargeElementsAttrs(kMostShownElements);
   Members members;
   members.collect(table.root());
   std::vector<const RenderedPayload *> printed;
   for (mlir::Operation *function : members.functions) {
-    printed.push_back(&printFunction(function));
+    printed.push_back(&printFunction(function, flags));
     // These attributes are numbered through the whole text.
     if (llvm::StringRef(printed.back()->text).contains("distinct["))
-      return assemble(printer.print(table.root(), 0, {}), {});
+      return assemble(printer.print(table.root(), 0, flags), {});
   }
   // With marks in it, the module itself would not verify.
-  mlir::OpPrintingFlags flags;
   flags.assumeVerified().printGenericOpForm(llvm::any_of(
       members.others, [](mlir::Operation *op) { return mlir::failed(mlir::verify(op)); }));
   for (mlir::Operation *function : members.functions)
@@ -186,7 +189,21 @@ RenderedPayload PayloadPrinter::printWithoutScript(RenderStyle style) {
   return assemble(printer.print(table.root(), 0, flags), printed);
 }
 
+const RenderedPayload &PayloadPrinter::printOriginal(RenderStyle style) {
+  if (!original)
+    original = print(style);
+  return *original;
+}
+
+void PayloadPrinter::follow(std::span<const TextMove> moves) {
+  printer.forgetSpans();
+  moveSpans(original, moves);
+  for (auto &[function, printed] : functions)
+    moveSpans(printed.rendered, moves);
+}
+
 RenderedPayload PayloadPrinter::print(RenderStyle style) {
+  llvm::SaveAndRestore observing(Activity::current().isObserving, true);
   llvm::SaveAndRestore phase(Activity::current().phase, Activity::Phase::Printing);
   if (style != RenderStyle::MlirOpt)
     return printWithoutScript(style);

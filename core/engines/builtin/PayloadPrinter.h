@@ -13,6 +13,11 @@ public:
       : program(program), table(table), printer(program.source, table) {}
 
   RenderedPayload print(RenderStyle style);
+  /// For the first time, call it before any step. A process is asked for one style only.
+  const RenderedPayload &printOriginal(RenderStyle style);
+  bool hasOriginal() const { return original.has_value(); }
+  /// The files have changed like this.
+  void follow(std::span<const TextMove> moves);
 
 private:
   struct Printed {
@@ -21,12 +26,14 @@ private:
   };
 
   RenderedPayload printWithoutScript(RenderStyle style);
-  const RenderedPayload &printFunction(mlir::Operation *function);
+  const RenderedPayload &printFunction(mlir::Operation *function,
+                                       const mlir::OpPrintingFlags &flags);
 
   const Program &program;
   const PayloadTable &table;
   FunctionPrinter printer;
   std::map<mlir::Operation *, Printed> functions;
+  std::optional<RenderedPayload> original;
 };
 
 } // namespace tlsp

@@ -34,6 +34,20 @@ std::uint64_t hashAttributes(mlir::Operation *op, std::uint32_t place) {
       .value;
 }
 
+/// Changes if one of the ops is moved or changed in place.
+std::uint64_t hashInPlace(llvm::ArrayRef<mlir::Operation *> ops) {
+  Hash hash;
+  for (mlir::Operation *op : ops) {
+    hash.add(hashAttributes(op, 0)).add(op->getBlock());
+    hash.add(op->getBlock() ? op->getPrevNode() : nullptr);
+    for (mlir::Value operand : op->getOperands())
+      hash.add(operand.getAsOpaquePointer());
+    for (mlir::Type type : op->getResultTypes())
+      hash.add(type.getAsOpaquePointer());
+  }
+  return hash.value;
+}
+
 } // namespace
 
 std::uint64_t PayloadTable::Unit::share() const { return Hash().add(order).add(fingerprint).value; }
@@ -43,14 +57,18 @@ public:
   Update(PayloadTable &table, StepId step) : table(table), step(step), stamp(++table.updates) {}
 
   Changes run() {
-    if (hasSameUnits())
-      visitTouched();
-    else
+    std::vector<mlir::Operation *> freed = takeFreedOps();
+    std::optional<LocalStep> local = std::exchange(table.localStep, {});
+    if (!hasSameUnits())
       visitAll();
+    else if (local && table.touchedUnits.size() == 1)
+      visitNeighbourhood(*local, freed);
+    else
+      visitTouched();
     table.touchedUnits.clear();
-    for (mlir::Operation *address : unconfirmed) {
+    for (auto [address, id] : unconfirmed) {
       auto entry = table.entries.find(address);
-      if (entry != table.entries.end() && entry->second.seenIn != stamp)
+      if (entry != table.entries.end() && entry->second.id == id && entry->second.seenIn != stamp)
         remove(address, entry->second);
     }
     return std::move(changes);
@@ -91,6 +109,28 @@ private:
     }
   }
 
+  void visitNeighbourhood(const LocalStep &local, llvm::ArrayRef<mlir::Operation *> freed) {
+    for (mlir::Operation *address : freed)
+      if (const Entry *entry = table.find(address))
+        remove(address, *entry);
+    Unit &unit = table.units[local.unit];
+    local.neighbourhood.findNewOps([&](mlir::Operation *op) { return table.find(op); },
+                                   [&](mlir::Operation *op) {
+                                     Entry &entry = visitOp(op);
+                                     entry.attributes = hashAttributes(op, entry.place);
+                                     unit.ops.emplace_back(op, entry.id);
+                                   });
+    if (!changes.added.empty() || !changes.removed.empty() ||
+        hashInPlace(local.neighbourhood.ops()) != local.hashBefore) {
+      table.total -= unit.share();
+      ++unit.fingerprint;
+      table.total += unit.share();
+    }
+    unit.touched = false;
+    if (std::exchange(unit.unwalkedStep, step) == kNoStep)
+      table.unwalkedUnits.push_back(local.unit);
+  }
+
   void visitAll() {
     table.layout.clear();
     table.total = 0;
@@ -109,14 +149,15 @@ private:
 
   void walk(mlir::Operation *op, Unit &unit) {
     unit.touched = false;
+    unit.unwalkedStep = kNoStep;
     llvm::append_range(unconfirmed, unit.ops);
     unit.ops.clear();
     unit.fingerprint = 0;
     ++table.walks;
     bool isModule = llvm::isa<mlir::ModuleOp>(op);
     op->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *inner) {
-      unit.ops.push_back(inner);
       Entry &entry = visitOp(inner);
+      unit.ops.emplace_back(inner, entry.id);
       entry.walk = table.walks;
       entry.place = static_cast<std::uint32_t>(unit.ops.size());
       entry.attributes = hashAttributes(inner, entry.place);
@@ -174,10 +215,7 @@ private:
     auto module = llvm::dyn_cast<mlir::ModuleOp>(op);
     if (!module)
       return;
-    std::vector<Child> children;
-    for (mlir::Operation &child : module.getOps())
-      children.push_back({&child, child.getName(), child.getLoc()});
-    table.layout.emplace_back(module, std::move(children));
+    table.layout.emplace_back(module, childrenOf(module));
     for (mlir::Operation &child : module.getOps())
       visitUnit(&child);
   }
@@ -218,7 +256,7 @@ private:
   PayloadId place = 0;
   std::uint32_t unitsSeen = 0;
   /// What the units held before this walk.
-  std::vector<mlir::Operation *> unconfirmed;
+  std::vector<std::pair<mlir::Operation *, PayloadId>> unconfirmed;
   Changes changes;
 };
 
@@ -229,17 +267,61 @@ const PayloadTable::Entry *PayloadTable::find(mlir::Operation *op) const {
   return found == entries.end() ? nullptr : &found->second;
 }
 
+std::vector<PayloadTable::Child> PayloadTable::childrenOf(mlir::Operation *module) {
+  std::vector<Child> children;
+  for (mlir::Operation &child : module->getRegion(0).getOps())
+    children.push_back({&child, child.getName(), child.getLoc()});
+  return children;
+}
+
+mlir::Operation *PayloadTable::unitOf(mlir::Operation *op) const {
+  while (op && !units.contains(op))
+    op = op->getParentOp();
+  return op;
+}
+
+void PayloadTable::expectChanges(llvm::ArrayRef<mlir::Operation *> ops, bool isLocal) {
+  // A walk is exact. These keep the time that all walks take in proportion to the function's size.
+  constexpr std::size_t kMostOpsAlwaysWalked = 256;
+  constexpr std::uint32_t kStepsAlwaysWalked = 16;
+  mlir::Operation *owner =
+      isLocal && !ops.empty() && trials.empty() ? unitOf(ops.front()) : nullptr;
+  if (owner &&
+      llvm::all_of(ops, [&](mlir::Operation *op) { return op != owner && unitOf(op) == owner; })) {
+    Unit &unit = units[owner];
+    if (++unit.localSteps > kStepsAlwaysWalked && unit.ops.size() > kMostOpsAlwaysWalked &&
+        !unit.touched && seesFreedOps()) {
+      Neighbourhood neighbourhood(ops, owner);
+      if (llvm::all_of(neighbourhood.ops(), [&](mlir::Operation *op) { return find(op); })) {
+        std::uint64_t hash = hashInPlace(neighbourhood.ops());
+        localStep = {owner, std::move(neighbourhood), hash};
+        return touch(owner);
+      }
+    }
+  }
+  for (mlir::Operation *op : ops)
+    if (mlir::Operation *unit = unitOf(op);
+        unit && (units.at(unit).unwalkedStep != kNoStep || llvm::isa<mlir::ModuleOp>(unit)))
+      catchUp();
+  for (mlir::Operation *op : ops)
+    touch(op);
+}
+
+void PayloadTable::catchUp() {
+  for (mlir::Operation *op : std::exchange(unwalkedUnits, {})) {
+    if (auto unit = units.find(op); unit != units.end() && unit->second.unwalkedStep != kNoStep) {
+      touch(op);
+      update(unit->second.unwalkedStep);
+    }
+  }
+}
+
 void PayloadTable::touch(mlir::Operation *op) {
   if (auto module = llvm::dyn_cast<mlir::ModuleOp>(op); module && units.contains(op))
     for (mlir::Operation &child : module.getOps())
       touch(&child);
-  for (; op; op = op->getParentOp()) {
-    if (auto unit = units.find(op); unit != units.end()) {
-      if (!std::exchange(unit->second.touched, true))
-        touchedUnits.push_back(op);
-      return;
-    }
-  }
+  if (mlir::Operation *owner = unitOf(op); owner && !std::exchange(units[owner].touched, true))
+    touchedUnits.push_back(owner);
 }
 
 void PayloadTable::noteErased(mlir::Operation *op) {
@@ -251,10 +333,8 @@ void PayloadTable::noteErased(mlir::Operation *op) {
 
 void PayloadTable::noteAttributes(mlir::Operation *op) {
   auto found = entries.find(op);
-  mlir::Operation *owner = op;
-  while (found != entries.end() && owner && !units.contains(owner))
-    owner = owner->getParentOp();
-  if (found == entries.end() || !owner)
+  mlir::Operation *owner = found == entries.end() ? nullptr : unitOf(op);
+  if (!owner)
     return;
   Entry &entry = found->second;
   Unit &unit = units[owner];
@@ -266,6 +346,13 @@ void PayloadTable::noteAttributes(mlir::Operation *op) {
 
 void PayloadTable::noteScript(mlir::Operation *root) {
   root->walk([&](mlir::Operation *op) { scriptOps.insert(op); });
+}
+
+void PayloadTable::noteSwappedScripts(llvm::ArrayRef<mlir::Operation *> scripts) {
+  for (mlir::Operation *script : scripts)
+    noteScript(script);
+  for (auto &[module, children] : layout)
+    children = childrenOf(module);
 }
 
 PayloadTable::Changes PayloadTable::update(StepId step) { return Update(*this, step).run(); }

@@ -2,6 +2,7 @@
 
 #include "core/engines/StepObserver.h"
 
+#include "core/engines/builtin/Neighbourhood.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace tlsp {
@@ -13,7 +14,8 @@ mlir::Operation *ownerOf(mlir::Value value);
 ///
 /// Passes bypass the rewriter's listener, so it finds changes by walking. An op is taken to be the
 /// same as long as its address, name and location are, and the listener has not seen it erased.
-/// Only the functions that a step's operands lie in are walked again.
+/// Only the functions that a step's operands lie in are walked again. Where a large function has
+/// had many steps, most of them look only at the `Neighbourhood` of their operands.
 class PayloadTable {
 public:
   struct Entry {
@@ -55,14 +57,19 @@ public:
   /// A hash of the payload as of the last update. Equal ops in the place of others leave it alone.
   std::uint64_t fingerprint() const { return total; }
 
+  /// Call it before a step that may restructure these ops, and `update` after it.
+  /// `isLocal` says that the step leaves alone what is far from them.
+  void expectChanges(llvm::ArrayRef<mlir::Operation *> ops, bool isLocal);
+  /// Takes in the ops that steps have left outside their neighbourhoods.
+  void catchUp();
   /// Says that the next `update` must look at the function that `op` lies in, or in a module at
   /// all.
   void touch(mlir::Operation *op);
   void noteErased(mlir::Operation *op);
   /// Takes in new attributes of the op, without a walk.
   void noteAttributes(mlir::Operation *op);
-  /// These ops are part of a script, and of no payload.
-  void noteScript(mlir::Operation *root);
+  /// Some of these have taken the place of others.
+  void noteSwappedScripts(llvm::ArrayRef<mlir::Operation *> scripts);
   Changes update(StepId step);
 
   /// `alternatives` works on detached copies of its scope; each is given with its original.
@@ -71,12 +78,20 @@ public:
 
 private:
   class Update;
+  /// These ops are part of a script, and of no payload.
+  void noteScript(mlir::Operation *root);
+  mlir::Operation *unitOf(mlir::Operation *op) const;
 
   mlir::Operation *top;
   llvm::DenseMap<mlir::Operation *, Entry> entries;
   /// The ops in each function, or other child of a module, as of its last walk.
   struct Unit {
-    std::vector<mlir::Operation *> ops;
+    /// Some may be gone, and another op may have their address.
+    std::vector<std::pair<mlir::Operation *, PayloadId>> ops;
+    /// How many steps have worked on single ops in it.
+    std::uint32_t localSteps = 0;
+    /// The last of those, if it has not been walked since.
+    StepId unwalkedStep = kNoStep;
     std::uint32_t seenIn = 0;
     bool touched = true;
     /// Its place among the units, in walk order.
@@ -88,12 +103,21 @@ private:
   };
   llvm::DenseMap<mlir::Operation *, Unit> units;
   std::vector<mlir::Operation *> touchedUnits;
+  std::vector<mlir::Operation *> unwalkedUnits;
+  /// Of the step that is running, if its unit is not to be walked.
+  struct LocalStep {
+    mlir::Operation *unit;
+    Neighbourhood neighbourhood;
+    std::uint64_t hashBefore;
+  };
+  std::optional<LocalStep> localStep;
   /// The children of each module, outer modules first. Empty if there are trials to look at too.
   struct Child {
     mlir::Operation *op;
     mlir::OperationName name;
     mlir::Location location;
   };
+  static std::vector<Child> childrenOf(mlir::Operation *module);
   std::vector<std::pair<mlir::Operation *, std::vector<Child>>> layout;
   llvm::DenseSet<mlir::Operation *> scriptOps;
   std::uint32_t updates = 0;

@@ -29,15 +29,15 @@ std::optional<RunSummary> refuseToRender(const Program &program, const RenderReq
   return obstacle;
 }
 
-Renderer::Renderer(const Program &program, Run &run, const RenderRequest &request)
-    : program(program), printer(run.printer), request(request), rendering{.step = request.step} {
-  run.options.observers = {this};
-  run.options.onStep = nullptr;
-  run.options.hasError = [&program](mlir::Operation *op) { return findMistake(program, op); };
+bool isMistaken(const Program &program, mlir::Operation *op) { return findMistake(program, op); }
+
+Renderer::Renderer(Run &run, const RenderRequest &request, bool endsRun, const std::string &output)
+    : program(run.program), printer(run.printer), request(request), endsRun(endsRun),
+      output(output), rendering{.step = request.step} {
   if (request.withOriginal)
-    rendering.original = print();
+    rendering.original = printer.printOriginal(request.style);
   if (request.step == kNoStep && request.withBefore)
-    rendering.before = request.withOriginal ? rendering.original : print();
+    rendering.before = printer.printOriginal(request.style);
 }
 
 bool Renderer::beforeStep(const RunningStep &step) {
@@ -46,7 +46,7 @@ bool Renderer::beforeStep(const RunningStep &step) {
     if (request.withBefore)
       rendering.before = print();
   }
-  return !outcome && !(started && request.stopsBefore);
+  return !endsRun || (!outcome && !(started && request.stopsBefore));
 }
 
 void Renderer::afterStep(const RunningStep &step, const StepResult &result) {
@@ -55,15 +55,23 @@ void Renderer::afterStep(const RunningStep &step, const StepResult &result) {
     return;
   outcome = result.outcome;
   failure = result.failure;
+  rendering.output = output;
   rendering.after =
       started && request.withBefore && !result.changedPayload ? rendering.before : print();
   if (request.verify)
     rendering.invalidPayload = verifyPayload(program);
 }
 
-RunResult Renderer::finish(RunSummary summary, std::string output) {
+bool Renderer::isComplete(const RunResult &checked) const {
+  if (outcome == StepOutcome::Success)
+    return true;
+  return (outcome || request.step == kNoStep) &&
+         (checked.matchesUpstream || checked.run.status == RunStatus::Applied);
+}
+
+RunResult Renderer::finish(RunSummary summary,
+                           llvm::function_ref<std::vector<MlirDiagnostic>()> verify) {
   rendering.run = std::move(summary);
-  rendering.output = std::move(output);
   RunSummary &run = rendering.run;
   if (outcome) {
     // What came after the step, if only our own stop, is not part of the answer.
@@ -78,6 +86,7 @@ RunResult Renderer::finish(RunSummary summary, std::string output) {
       run = {RunStatus::Failed, "a step inside it failed", run.entry};
     return std::move(rendering);
   }
+  rendering.output = output;
   if (request.stopsBefore)
     return std::move(rendering);
   bool whole = request.step == kNoStep;
@@ -88,7 +97,7 @@ RunResult Renderer::finish(RunSummary summary, std::string output) {
     return std::move(rendering);
   if (!whole) {
     run = {RunStatus::Unavailable, "the run has no such step", run.entry};
-  } else if (std::vector<MlirDiagnostic> errors = verifyPayload(program); !errors.empty()) {
+  } else if (std::vector<MlirDiagnostic> errors = verify(); !errors.empty()) {
     run.status = RunStatus::Failed;
     run.reason = "the script left the payload invalid: " + errors.front().message;
   }

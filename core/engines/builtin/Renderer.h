@@ -4,13 +4,17 @@
 
 namespace tlsp {
 
-/// Watches a run to print the payload around one step, and then ends the run.
+/// Watches a run to print the payload around one step.
 class Renderer final : public StepObserver {
 public:
-  /// Becomes the run's only observer, and prints what is wanted of the payload before the script.
-  Renderer(const Program &program, Run &run, const RenderRequest &request);
+  /// Prints what is wanted of the payload before the script. `output` is what the script has
+  /// printed, and grows as it runs.
+  Renderer(Run &run, const RenderRequest &request, bool endsRun, const std::string &output);
 
-  RunResult finish(RunSummary summary, std::string output);
+  /// Whether it has seen all that a run for it alone would show, in one that rules may have ended.
+  bool isComplete(const RunResult &checked) const;
+  /// `verify` gives the errors of the payload as the run has left it.
+  RunResult finish(RunSummary summary, llvm::function_ref<std::vector<MlirDiagnostic>()> verify);
 
   bool beforeStep(const RunningStep &step) override;
   void afterStep(const RunningStep &step, const StepResult &result) override;
@@ -21,6 +25,8 @@ private:
   const Program &program;
   PayloadPrinter &printer;
   RenderRequest request;
+  bool endsRun;
+  const std::string &output;
   RunResult rendering;
   bool started = false;
   /// How the step went, once it has ended.
@@ -32,5 +38,7 @@ private:
 
 /// Why a run for this request would be pointless; no value if it can start.
 std::optional<RunSummary> refuseToRender(const Program &program, const RenderRequest &request);
+/// Whether `mlir-opt` would reject the op whatever dialects it had.
+bool isMistaken(const Program &program, mlir::Operation *op);
 
 } // namespace tlsp

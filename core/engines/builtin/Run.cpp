@@ -22,6 +22,11 @@ public:
   RunResult applyEntries(mlir::Operation *root) {
     const Program &program = run.program;
     Interception interception(program.context, *this);
+    if (run.options.onPause) {
+      Activity::current().isObserving = true;
+      run.options.onPause({nullptr, lastId, {}, [](std::span<const TextMove>) {}});
+      Activity::current().isObserving = false;
+    }
     run.result.run = {RunStatus::Applied, "", run.source.nameSpan(program.entries.front())};
     for (mlir::Operation *entry : program.entries) {
       bool applied = mlir::succeeded(
@@ -49,6 +54,15 @@ public:
               PendingApply &pending) override {
     if (run.halted)
       return unwind(op, top);
+    // Not by a scope: a job that starts from a checkpoint has its activity elsewhere.
+    Activity::current().isObserving = !run.options.timesObservers;
+    Status status = observe(op, state, pending);
+    Activity::current().isObserving = false;
+    return status;
+  }
+
+private:
+  Status observe(mlir::Operation *op, transform::TransformState &state, PendingApply &pending) {
     auto entered = std::chrono::steady_clock::now();
     Frame frame;
     frame.id = ++lastId;
@@ -79,7 +93,6 @@ public:
     return unwind(op, frame.above);
   }
 
-private:
   void defineArguments(Frame &frame, const transform::TransformState &state) {
     for (mlir::Value argument : frame.op->getBlock()->getArguments()) {
       Payload payload = run.readable(mappedPayload(state, argument));
@@ -88,7 +101,7 @@ private:
     }
   }
 
-  void pause(const Frame &frame, const transform::TransformState &state) {
+  void pause(Frame &frame, const transform::TransformState &state) {
     if (run.sawScript || !frame.op->getNextNode() || terminatorAfter(frame.op))
       return;
     auto isAsDefined = [&](mlir::Value handle) {
@@ -99,7 +112,16 @@ private:
                                  (!run.handles.isUnsafe(handle) &&
                                   given == run.handles.identify(mappedPayload(state, handle)))));
     };
-    run.options.onPause({frame.op, lastId, isAsDefined});
+    auto follow = [&](std::span<const TextMove> moves) {
+      Activity::Frame &entry = Activity::current().frames.front();
+      moveSpans(entry.name, moves);
+      moveSpans(entry.statement, moves);
+      moveSpans(frame.above->draft.step, moves);
+      moveSpans(run.result, moves);
+      run.handles.follow(moves);
+      run.trace.forgetSpans();
+    };
+    run.options.onPause({frame.op, lastId, isAsDefined, follow});
   }
 
   /// `collect_matching` crashes on a definite failure, so its matcher says no until it returns.

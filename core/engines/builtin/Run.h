@@ -7,13 +7,16 @@
 
 namespace tlsp {
 
-/// The run is between two statements of the entry point, and will go on.
+/// The run is before a statement of the entry point, and will go on.
 struct Pause {
+  /// Null before the first, when the interpreter has not seen the script yet.
   mlir::Operation *last = nullptr;
   StepId lastStep = kNoStep;
   /// Whether a handle of the entry point holds just what it was given, and something. If so,
   /// whether it has a later use has made no difference yet.
   llvm::function_ref<bool(mlir::Value)> isAsDefined;
+  /// Moves the places in the text that the run has noted.
+  llvm::function_ref<void(std::span<const TextMove>)> follow;
 };
 
 /// They may be changed during a pause.
@@ -28,6 +31,8 @@ struct RunOptions {
   /// What was printed since the last call.
   std::function<std::string()> takeOutput = {};
   std::function<void(const Pause &)> onPause = {};
+  /// Whether the time limit counts their work as well as the script's.
+  bool timesObservers = false;
 };
 
 /// One pass of upstream's interpreter over a program's entries, in which every step is watched.

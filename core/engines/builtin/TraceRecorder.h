@@ -33,6 +33,8 @@ public:
                       llvm::ArrayRef<std::pair<mlir::Value, Invalidation>> invalidated);
   void finish(mlir::Operation *op, StepDraft draft);
   void endMatcherAttempt(bool accepted);
+  /// The text has changed.
+  void forgetSpans() { operandSpans.clear(); }
 
 private:
   Association &add(StepDraft &draft, Association::Role role, mlir::Value handle,

@@ -88,8 +88,10 @@ public:
             (program.source.isWritten(op) && program.source.nameSpan(op) == wanted.stepName))
           probes.printAround.push_back(op);
       });
-    ProbedRun run(driver, program, request, probes,
-                  probes.asFile ? probedCall({}) : probedCall({"--mlir-print-debuginfo"}));
+    DriverCall call = probes.asFile ? probedCall({}) : probedCall({"--mlir-print-debuginfo"});
+    if (wanted.style == RenderStyle::Editor)
+      elideLargeConstants(call);
+    ProbedRun run(driver, program, request, probes, call);
     const std::vector<StepExecution *> &entries = run.executions.entries;
     if (entries.empty())
       return {.run = run.invocation.output.succeeded()
@@ -126,6 +128,13 @@ private:
     DriverCall call = callWith(command.arguments, flags);
     call.unbuffered = facts.buffersOutput;
     return call;
+  }
+
+  /// The flag may be given only once.
+  static void elideLargeConstants(DriverCall &call) {
+    const std::string flag = "-mlir-elide-elementsattrs-if-larger";
+    if (llvm::none_of(call.arguments, [&](llvm::StringRef given) { return given.contains(flag); }))
+      call.arguments.push_back("-" + flag + "=" + std::to_string(kMostShownElements));
   }
 
   /// The generic form gives the exact types of any op.
@@ -268,7 +277,7 @@ std::optional<RunSummary> DriverEngine::whyNotRunnable(const Program &program) c
 
 RunResult DriverEngine::run(Program &program, RunRequest request, RunChecks *checks) {
   DriverRun run(host, driver, facts, program, request);
-  return request.render ? run.render(*request.render) : run.check(*checks);
+  return request.onlyRenders ? run.render(*request.render) : run.check(*checks);
 }
 
 std::vector<MlirDiagnostic> DriverEngine::checkText(Program &program, const RunRequest &request,

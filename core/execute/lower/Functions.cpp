@@ -14,7 +14,7 @@ namespace {
 
 /// A driver's scripts may hold ops that we cannot read.
 std::string withoutScripts(const Outline &outline) {
-  std::string text = outline.file.text();
+  std::string text(outline.file.text());
   for (const Statement &statement : outline.statements)
     if (isScriptRoot(outline, statement))
       std::fill(text.begin() + statement.range.begin, text.begin() + statement.range.end, ' ');

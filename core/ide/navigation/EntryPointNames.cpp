@@ -70,7 +70,7 @@ findEntryPointInProjectFile(const Project &project, std::string_view name, const
   if (!file ||
       readProjectFile(*file, absolutePath(project.inputs.main().path())).layer.entryPoint != name)
     return found;
-  for (const auto &[path, place] : findJsonPlaces(blankJsonComments(file->text())))
+  for (const auto &[path, place] : findJsonPlaces(blankJsonComments(std::string(file->text()))))
     if (path.ends_with("/entryPoint") &&
         llvm::StringRef(file->slice(place.value)).ltrim('@') == llvm::StringRef(name))
       found.push_back(

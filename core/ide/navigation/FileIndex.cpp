@@ -24,24 +24,12 @@ bool isSkipped(const fs::path &folder) {
          fs::exists(folder / "CMakeCache.txt", error);
 }
 
-bool isSame(const SourceFile &left, const SourceFile &right) {
-  return left.path() == right.path() || isSameFile(left.path(), right.path());
-}
-
-void addOnce(LinkedFiles &linked, IndexedFilePtr file) {
-  if (std::ranges::none_of(linked.files, [&](const IndexedFilePtr &other) {
-        return isSame(other->source(), file->source());
-      }))
-    linked.files.push_back(std::move(file));
-}
-
 } // namespace
 
 IndexedFilePtr FileIndex::find(const SourceFile &source) const {
   auto found = std::ranges::find_if(indexed, [&](const IndexedFilePtr &file) {
     const SourceFile &known = file->source();
-    return known.path() == source.path() &&
-           (&known.text() == &source.text() || known.text() == source.text());
+    return known.path() == source.path() && known.hasSameText(source);
   });
   return found == indexed.end() ? nullptr : *found;
 }
@@ -65,13 +53,33 @@ IndexedFilePtr FileIndex::of(const SourceFile &source) {
 
 LinkedFiles FileIndex::withLibraries(const Project &project) {
   LinkedFiles linked{{of(project.outline)}};
+  std::set<std::string> seen{resolvedPath(project.inputs.main().path())};
   for (FileId id : project.inputs.libraries)
-    addOnce(linked, of(project.inputs.files[id]));
+    if (const SourceFile &library = project.inputs.files[id];
+        seen.insert(resolvedPath(library.path())).second)
+      linked.files.push_back(of(library));
   return linked;
 }
 
-void FileIndex::searchFolder(const std::string &folder, bool below,
-                             std::map<std::string, Read> &found, bool &complete) {
+std::optional<SourceFile> FileIndex::read(const fs::directory_entry &entry) {
+  std::error_code ignored;
+  Read now{entry.last_write_time(ignored), entry.file_size(ignored)};
+  if (now.size > kLargestFile)
+    return std::nullopt;
+  std::string path = entry.path().string();
+  if (auto known = onDisk.find(path); known != onDisk.end() &&
+                                      known->second.modified == now.modified &&
+                                      known->second.size == now.size)
+    return known->second.source;
+  ReadResult result = readSourceFile(path);
+  if (!std::holds_alternative<DecodedFile>(result))
+    return std::nullopt;
+  now.source = std::get<DecodedFile>(result).source;
+  return (onDisk[path] = std::move(now)).source;
+}
+
+Async<bool> FileIndex::searchFolder(std::string folder, bool below,
+                                    std::map<std::string, SourceFile> &found, Pace &pace) {
   std::error_code error;
   std::size_t entries = 0;
   std::uintmax_t bytes = 0;
@@ -79,56 +87,46 @@ void FileIndex::searchFolder(const std::string &folder, bool below,
            entry(folder, fs::directory_options::skip_permission_denied, error),
        end;
        !error && entry != end; entry.increment(error)) {
-    if (++entries > kMostEntries || bytes > kMostBytes) {
-      complete = false;
-      return;
-    }
+    if (++entries > kMostEntries || bytes > kMostBytes)
+      co_return false;
+    co_await pace.pause("Reading files", found.size());
     std::error_code ignored;
     if (entry->is_directory(ignored) && (!below || isSkipped(entry->path())))
       entry.disable_recursion_pending();
     if (entry->path().extension() != ".mlir" || !entry->is_regular_file(ignored))
       continue;
-    Read read{entry->last_write_time(ignored), entry->file_size(ignored)};
-    if (read.size > kLargestFile)
-      continue;
-    std::string path = entry->path().string();
-    if (auto known = onDisk.find(path); known != onDisk.end() &&
-                                        known->second.modified == read.modified &&
-                                        known->second.size == read.size)
-      read = known->second;
-    else if (ReadResult result = readSourceFile(path); std::holds_alternative<DecodedFile>(result))
-      read.source = std::get<DecodedFile>(result).source;
-    else
-      continue;
-    bytes += read.size;
-    found.emplace(std::move(path), std::move(read));
+    if (std::optional<SourceFile> source = read(*entry)) {
+      bytes += source->size();
+      found.emplace(source->path(), *source);
+    }
   }
+  co_return true;
 }
 
-const std::vector<OutlineSymbol> &FileIndex::symbolsOnDisk(const std::string &path) {
-  Read &read = onDisk.at(path);
-  if (!read.symbols) {
-    Outline outline(read.source);
-    read.symbols = listSymbols(Names(outline));
+const std::vector<OutlineSymbol> &FileIndex::symbolsOnDisk(const SourceFile &source) {
+  Read &known = onDisk[source.path()];
+  if (known.source.sharedText() != source.sharedText())
+    known = {.source = source};
+  if (!known.symbols) {
+    Outline outline(source);
+    known.symbols = listSymbols(Names(outline));
   }
-  return *read.symbols;
+  return *known.symbols;
 }
 
-FoundFiles FileIndex::search(const SearchScope &scope) {
+Async<FoundFiles> FileIndex::search(SearchScope scope, Pace &pace) {
   FoundFiles found{scope.openFiles};
-  std::map<std::string, Read> fresh;
+  std::map<std::string, SourceFile> byPath;
   for (const std::string &folder : scope.folders)
-    searchFolder(folder, true, fresh, found.complete);
+    found.complete &= co_await searchFolder(folder, true, byPath, pace);
   for (const std::string &folder : scope.flatFolders)
-    searchFolder(folder, false, fresh, found.complete);
-  onDisk = std::move(fresh);
-  std::set<std::string_view> open;
+    found.complete &= co_await searchFolder(folder, false, byPath, pace);
+  std::erase_if(onDisk, [&](const auto &entry) { return !byPath.contains(entry.first); });
   for (const SourceFile &file : scope.openFiles)
-    open.insert(file.path());
-  for (const auto &[path, read] : onDisk)
-    if (!open.contains(path))
-      found.files.push_back(read.source);
-  return found;
+    byPath.erase(file.path());
+  for (const auto &[path, source] : byPath)
+    found.files.push_back(source);
+  co_return found;
 }
 
 } // namespace tlsp

@@ -3,6 +3,7 @@
 #include "core/ide/navigation/Structure.h"
 #include "core/project/Project.h"
 
+#include "core/ide/navigation/Pace.h"
 #include <filesystem>
 #include <map>
 
@@ -53,9 +54,9 @@ public:
   /// The project's main file, then its libraries.
   LinkedFiles withLibraries(const Project &project);
   /// The open files, and the `.mlir` files of the folders.
-  FoundFiles search(const SearchScope &scope);
-  /// Of a file that the last search read from disk.
-  const std::vector<OutlineSymbol> &symbolsOnDisk(const std::string &path);
+  Async<FoundFiles> search(SearchScope scope, Pace &pace);
+  /// Of a file that a search has read from disk. The next search may drop them.
+  const std::vector<OutlineSymbol> &symbolsOnDisk(const SourceFile &source);
 
 private:
   struct Read {
@@ -65,8 +66,11 @@ private:
     std::optional<std::vector<OutlineSymbol>> symbols;
   };
   IndexedFilePtr find(const SourceFile &source) const;
-  void searchFolder(const std::string &folder, bool below, std::map<std::string, Read> &found,
-                    bool &complete);
+  /// Gives whether it has seen all of the folder.
+  Async<bool> searchFolder(std::string folder, bool below, std::map<std::string, SourceFile> &found,
+                           Pace &pace);
+  /// No value if it is too large, or cannot be read.
+  std::optional<SourceFile> read(const std::filesystem::directory_entry &entry);
 
   /// The most recent last.
   std::vector<IndexedFilePtr> indexed;

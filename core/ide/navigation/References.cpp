@@ -19,18 +19,22 @@ public:
   SequenceSearch(FileIndex &index, const Project &home, std::string_view name, SearchScope scope)
       : index(index), home(home), name(name), scope(std::move(scope)) {}
 
-  References find(TokenId asked) && {
+  Async<References> find(TokenId asked, Pace &pace) {
     fileAt(home.inputs.main().path()).indexed = index.of(home.outline);
-    FoundFiles found = index.search(withNearbyFolders());
-    for (const SourceFile &source : found.files)
+    FoundFiles found = co_await index.search(withNearbyFolders(), pace);
+    for (auto [done, source] : llvm::enumerate(found.files)) {
       if (File &file = fileAt(source.path()); !file.source && !file.indexed)
         file.source = source;
+      co_await pace.pause("Following links", done, found.files.size());
+    }
     addScript(home);
     if (home.inputs.payload)
       found.files.push_back(home.inputs.files[*home.inputs.payload]);
-    for (const SourceFile &source : found.files)
+    for (auto [done, source] : llvm::enumerate(found.files)) {
       if (&fileAt(source.path()) != &homeFile())
         addScript(open(source));
+      co_await pace.pause("Reading scripts", done, found.files.size());
+    }
 
     auto start = llvm::find_if(homeFile().parties, [&](unsigned id) {
       return llvm::count_if(parties[id].mentions.occurrences,
@@ -41,7 +45,7 @@ public:
     references.gap = found.complete ? findGap(references)
                                     : "the workspace is too large to find every script that uses "
                                       "this sequence; open a smaller folder to rename it";
-    return references;
+    co_return references;
   }
 
 private:
@@ -108,7 +112,7 @@ private:
     overrides.payload = source.path();
     overrides.driver.clear();
     // The project file may give libraries and an entry point even to a plain payload.
-    bool isPlain = !llvm::StringRef(source.text()).contains("transform");
+    bool isPlain = !source.contains("transform");
     return openProject(std::make_shared<Outline>(isPlain ? SourceFile(source.path(), "") : source),
                        overrides, [this](const std::string &path) { return read(path); });
   }
@@ -121,8 +125,7 @@ private:
 
   File &searched(const std::string &path) {
     File &file = fileAt(path);
-    if (std::exchange(file.isSearched, true) || !read(path) ||
-        !llvm::StringRef(file.source->text()).contains(name))
+    if (std::exchange(file.isSearched, true) || !read(path) || !file.source->contains(name))
       return file;
     if (!file.indexed)
       file.indexed = index.of(*file.source);
@@ -253,13 +256,13 @@ private:
 
 } // namespace
 
-References findReferences(FileIndex &index, const Project &project, const Mention &mention,
-                          SearchScope scope, bool wholeGroup) {
+Async<References> findReferences(FileIndex &index, const Project &project, Mention mention,
+                                 SearchScope scope, Pace &pace, bool wholeGroup) {
   IndexedFilePtr home = index.of(project.outline);
   if (!mayCrossFiles(*home, mention))
-    return {.occurrences = findOccurrences(home, mention, wholeGroup), .linked = {{home}}};
-  return SequenceSearch(index, project, home->names.bareName(mention.token), std::move(scope))
-      .find(mention.token);
+    co_return {.occurrences = findOccurrences(home, mention, wholeGroup), .linked = {{home}}};
+  SequenceSearch search(index, project, home->names.bareName(mention.token), std::move(scope));
+  co_return co_await search.find(mention.token, pace);
 }
 
 } // namespace tlsp

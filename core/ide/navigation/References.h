@@ -19,7 +19,7 @@ struct References {
 /// `mention` lies in the project's main file. A named sequence is followed through every script of
 /// the scope that links its files: to the sequences that call it from another library, to each
 /// script that gives it a body, and to the settings that make it the entry point.
-References findReferences(FileIndex &index, const Project &project, const Mention &mention,
-                          SearchScope scope, bool wholeGroup = false);
+Async<References> findReferences(FileIndex &index, const Project &project, Mention mention,
+                                 SearchScope scope, Pace &pace, bool wholeGroup = false);
 
 } // namespace tlsp

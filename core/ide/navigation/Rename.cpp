@@ -139,12 +139,12 @@ Renaming renameAll(const References &references, const Mention &mention, std::st
     return {{}, spelled + " is already used on " + describePlace(*rival, home)};
 
   Renaming renaming;
+  std::map<std::string_view, std::size_t> places;
   auto replace = [&](const SourceFile &file, Range range) {
-    auto target = std::ranges::find(renaming.files, file.path(),
-                                    [](const FileEdits &other) { return other.file.path(); });
-    if (target == renaming.files.end())
-      target = renaming.files.insert(target, {file, {}});
-    target->edits.push_back({range, name.str()});
+    auto [place, isNew] = places.try_emplace(file.path(), renaming.files.size());
+    if (isNew)
+      renaming.files.push_back({file, {}});
+    renaming.files[place->second].edits.push_back({range, name.str()});
   };
   for (const Occurrence &place : references.occurrences)
     replace(place.file->source(), place.file->names.bareRange(place.token));

@@ -39,6 +39,13 @@ public:
           context.report(op, std::move(finding));
   }
 
+  std::vector<Finding *> heldFindings() override {
+    std::vector<Finding *> held;
+    for (auto &[op, finding] : idle)
+      held.push_back(&finding);
+    return held;
+  }
+
 private:
   std::optional<Finding> examine(const RunningStep &step,
                                  llvm::ArrayRef<mlir::Operation *> targets) const {

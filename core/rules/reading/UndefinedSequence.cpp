@@ -18,7 +18,7 @@ struct Definition {
 
 std::optional<Definition> findDefinition(const SourceIndex &source, FileId file,
                                          const std::string &symbol) {
-  if (source.file(file).text().find(symbol) == std::string::npos)
+  if (!source.file(file).contains(symbol))
     return std::nullopt;
   Outline outline(source.file(file));
   for (const Statement &statement : outline.statements) {

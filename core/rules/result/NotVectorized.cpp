@@ -50,6 +50,10 @@ public:
       context.report(pendingOp, std::move(*pending));
   }
 
+  std::vector<Finding *> heldFindings() override {
+    return pending ? std::vector{&*pending} : std::vector<Finding *>();
+  }
+
 private:
   std::optional<Finding> describeLeftovers(mlir::Operation *step,
                                            llvm::ArrayRef<mlir::Operation *> roots) const {

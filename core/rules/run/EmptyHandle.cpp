@@ -76,6 +76,14 @@ public:
         context.report(op, std::move(*finding));
   }
 
+  std::vector<Finding *> heldFindings() override {
+    std::vector<Finding *> held;
+    for (auto &[op, finding] : searches)
+      if (finding)
+        held.push_back(&*finding);
+    return held;
+  }
+
 private:
   Finding describe(const RunningStep &step) const {
     std::string root = source.name(step.op->getOperand(0));

@@ -35,7 +35,7 @@ public:
     record.candidates += candidate ? 1 : 0;
     if (!record.closest || ended.isCloserThan(record.closest->progress))
       record.closest = {std::move(ended), rejectedBy, candidate ? anOp(candidate->getName()) : "",
-                        candidate ? source.span(candidate->getLoc()) : std::nullopt};
+                        candidate ? mlir::LocationAttr(candidate->getLoc()) : nullptr};
   }
 
   void afterRun(const RunSummary &summary) override {
@@ -54,7 +54,7 @@ private:
     mlir::Operation *rejectedBy;
     /// Empty if a driver tried it.
     std::string candidate;
-    std::optional<Span> source;
+    mlir::LocationAttr location;
   };
   /// An op that a matcher accepts, and the earlier one that took it.
   struct Shadow {
@@ -128,7 +128,8 @@ private:
                  " fails ", where);
       if (!closest.progress.complaint.empty())
         finding.message += " (" + closest.progress.complaint + ")";
-      relate(finding, closest.source, "the closest candidate");
+      if (closest.location)
+        relate(finding, source.span(closest.location), "the closest candidate");
     }
     relate(finding, predicate, "rejected here");
     context.report(caller, std::move(finding));

@@ -78,9 +78,10 @@ private:
   /// An unregistered op can be in the payload all the same.
   bool isWrittenInGenericForm(llvm::StringRef name) const {
     std::string written = concat('"', name, "\"(");
-    return llvm::any_of(context.program.inputs.files, [&](const SourceFile &file) {
-      return file.text().find(written) != std::string::npos;
-    });
+    const Program &program = context.program;
+    return program.inputs.main().find(written, program.section) ||
+           llvm::any_of(llvm::drop_begin(program.inputs.files),
+                        [&](const SourceFile &file) { return file.contains(written); });
   }
 
   RuleContext &context;

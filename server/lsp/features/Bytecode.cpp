@@ -8,16 +8,16 @@ namespace tlsp::lsp {
 namespace {
 
 void convert(Session &session, const Request &request, const SourceFile &file, bool toText) {
-  session.ask(request, projectOfSettings(), BytecodeQuery{file.path(), file.text(), toText},
-              [request, toText](const JobResult<Conversion> &result) {
-                const auto *done = std::get_if<Conversion>(&result);
-                if (!done || !done->error.empty())
-                  throw RpcError(ErrorCode::RequestFailed,
-                                 "cannot convert the file: " +
-                                     (done ? done->error : std::get<JobError>(result).message));
-                request.reply(
-                    {{"output", toText ? done->output : llvm::encodeBase64(done->output)}});
-              });
+  session.ask(
+      request, projectOfSettings(), BytecodeQuery{file.path(), std::string(file.text()), toText},
+      [request, toText](const JobResult<Conversion> &result) {
+        const auto *done = std::get_if<Conversion>(&result);
+        if (!done || !done->error.empty())
+          throw RpcError(ErrorCode::RequestFailed,
+                         "cannot convert the file: " +
+                             (done ? done->error : std::get<JobError>(result).message));
+        request.reply({{"output", toText ? done->output : llvm::encodeBase64(done->output)}});
+      });
 }
 
 } // namespace

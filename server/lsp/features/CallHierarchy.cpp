@@ -24,13 +24,15 @@ Json rangesOf(const Session &session, const SourceFile &file, const std::vector<
 }
 
 /// The item for what a mention in the project's main file refers to; null if that is not found.
-Json itemOfTarget(Session &session, const Project &project, const Mention &mention,
-                  const std::string &uri) {
-  std::optional<Occurrence> target = findDefinition(session.files.withLibraries(project), mention);
-  if (!target || target->role != Occurrence::Role::Definition)
-    target = findDefinition(
-        referencesTo(session, project, session.workspace.find(uri), mention).linked, mention);
-  return target ? itemOf(session, *target->file, target->statement(), uri) : Json();
+Async<Json> itemOfTarget(Search &search, std::shared_ptr<const Project> project, Mention mention,
+                         std::string uri) {
+  Session &session = search.session;
+  std::optional<Occurrence> target = findDefinition(session.files.withLibraries(*project), mention);
+  if (!target || target->role != Occurrence::Role::Definition) {
+    References all = co_await search.referencesTo(project, session.workspace.find(uri), mention);
+    target = findDefinition(all.linked, mention);
+  }
+  co_return target ? itemOf(session, *target->file, target->statement(), uri) : Json();
 }
 
 /// An item that the client sends back. Its file need not be open.
@@ -49,51 +51,56 @@ struct Subject {
   Offset offset = 0;
 };
 
-Json incomingCalls(Session &session, const Subject &subject) {
-  Json calls = Json::array();
-  std::optional<Mention> mention = subject.file->names.mentionAt(subject.offset);
+Async<std::string> prepareCallHierarchy(Search &search) {
+  const Document &document = search.document();
+  IndexedFilePtr home = search.session.files.of(document.outline());
+  std::optional<Mention> mention =
+      subjectAt(*home, search.session.cursor(search.params(), document));
   if (!mention || mention->kind != NameKind::Symbol)
-    return calls;
-  References references =
-      referencesTo(session, *subject.project, session.workspace.find(subject.uri), *mention);
-  for (const Caller &caller : findCallers(references.occurrences))
-    calls.push_back({{"from", itemOf(session, *caller.file, caller.statement, subject.uri)},
-                     {"fromRanges", rangesOf(session, caller.file->source(), caller.sites)}});
-  return calls;
+    co_return "null";
+  Json item = co_await itemOfTarget(search, document.project(), *mention, document.uri);
+  co_return serialise(item.is_null() ? item : Json::array({item}));
 }
 
-Json outgoingCalls(Session &session, const Subject &subject) {
-  Json calls = Json::array();
+Async<std::string> incomingCalls(Search &search) {
+  Session &session = search.session;
+  Subject subject(session, search.params().at("item"));
+  std::optional<Mention> mention = subject.file->names.mentionAt(subject.offset);
+  if (!mention || mention->kind != NameKind::Symbol)
+    co_return "[]";
+  References references =
+      co_await search.referencesTo(subject.project, session.workspace.find(subject.uri), *mention);
+  std::vector<Caller> callers = findCallers(references.occurrences);
+  co_return co_await search.encodeEach(callers.size(), [&](std::size_t index) {
+    const Caller &caller = callers[index];
+    return serialise({{"from", itemOf(session, *caller.file, caller.statement, subject.uri)},
+                      {"fromRanges", rangesOf(session, caller.file->source(), caller.sites)}});
+  });
+}
+
+Async<std::string> outgoingCalls(Search &search) {
+  Session &session = search.session;
+  Subject subject(session, search.params().at("item"));
   std::optional<TokenId> token = subject.file->outline().tokenAt(subject.offset);
   if (!token)
-    return calls;
+    co_return "[]";
+  Json calls = Json::array();
   for (const Callee &callee : findCallees(*subject.file, subject.file->names.statementOf(*token)))
-    if (Json item = itemOfTarget(session, *subject.project, callee.mention, subject.uri);
+    if (Json item = co_await itemOfTarget(search, subject.project, callee.mention, subject.uri);
         !item.is_null())
       calls.push_back({{"to", std::move(item)},
                        {"fromRanges", rangesOf(session, subject.file->source(), callee.sites)}});
-  return calls;
+  co_return serialise(calls);
 }
 
 } // namespace
 
 void addCallHierarchy(Session &session) {
   session.capabilities["callHierarchyProvider"] = true;
-  session.answer(
-      "textDocument/prepareCallHierarchy", [&](const Json &params, Document &document) -> Json {
-        IndexedFilePtr home = session.files.of(document.outline());
-        std::optional<Mention> mention = subjectAt(*home, session.cursor(params, document));
-        if (!mention || mention->kind != NameKind::Symbol)
-          return nullptr;
-        Json item = itemOfTarget(session, *document.project(), *mention, document.uri);
-        return item.is_null() ? item : Json::array({item});
-      });
-  session.rpc.onRequest("callHierarchy/incomingCalls", [&](const Request &request) {
-    request.reply(incomingCalls(session, {session, request.params().at("item")}));
-  });
-  session.rpc.onRequest("callHierarchy/outgoingCalls", [&](const Request &request) {
-    request.reply(outgoingCalls(session, {session, request.params().at("item")}));
-  });
+  Search::serve(session, "textDocument/prepareCallHierarchy", "Finding the definition",
+                prepareCallHierarchy);
+  Search::serve(session, "callHierarchy/incomingCalls", "Finding callers", incomingCalls);
+  Search::serve(session, "callHierarchy/outgoingCalls", "Finding callees", outgoingCalls);
 }
 
 } // namespace tlsp::lsp

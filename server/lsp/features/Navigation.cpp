@@ -24,44 +24,51 @@ Json originsOf(const IndexedFile &file, Offset offset) {
   return locations;
 }
 
-Json definition(Session &session, const Json &params, const Document &document) {
+Async<std::string> definition(Search &search) {
+  Session &session = search.session;
+  const Document &document = search.document();
   IndexedFilePtr home = session.files.of(document.outline());
-  Offset offset = session.cursor(params, document);
+  Offset offset = session.cursor(search.params(), document);
   if (Json origins = originsOf(*home, offset); !origins.empty())
-    return origins;
+    co_return serialise(origins);
   std::optional<Mention> mention = subjectAt(*home, offset);
   if (!mention)
-    return Json::array();
-  const Project &project = *document.project();
+    co_return "[]";
   std::optional<Occurrence> found = findDefinition({{home}}, *mention);
   auto isSettled = [&] { return found && found->role == Role::Definition; };
   if (!isSettled())
-    found = findDefinition(session.files.withLibraries(project), *mention);
-  if (!isSettled())
-    found = findDefinition(referencesTo(session, project, &document, *mention).linked, *mention);
-  return found ? Json::array({locationOf(session, *found, document)}) : Json::array();
+    found = findDefinition(session.files.withLibraries(*document.project()), *mention);
+  if (!isSettled()) {
+    References all = co_await search.referencesTo(document.project(), &document, *mention);
+    found = findDefinition(all.linked, *mention);
+  }
+  co_return serialise(found ? Json::array({locationOf(session, *found, document)}) : Json::array());
 }
 
-Json declaration(Session &session, const Json &params, const Document &document) {
+Async<std::string> declaration(Search &search) {
+  Session &session = search.session;
+  const Document &document = search.document();
   IndexedFilePtr home = session.files.of(document.outline());
-  std::optional<Mention> mention = subjectAt(*home, session.cursor(params, document));
-  std::optional<Occurrence> found = mention ? findDefinition({{home}}, *mention) : std::nullopt;
-  return found ? Json::array({locationOf(session, *found, document)})
-               : definition(session, params, document);
+  std::optional<Mention> mention = subjectAt(*home, session.cursor(search.params(), document));
+  if (std::optional<Occurrence> found = mention ? findDefinition({{home}}, *mention) : std::nullopt)
+    co_return serialise(Json::array({locationOf(session, *found, document)}));
+  co_return co_await definition(search);
 }
 
-Json references(Session &session, const Json &params, const Document &document) {
-  Json locations = Json::array();
+Async<std::string> references(Search &search) {
+  Session &session = search.session;
+  const Document &document = search.document();
   IndexedFilePtr home = session.files.of(document.outline());
-  std::optional<Mention> mention = subjectAt(*home, session.cursor(params, document));
+  std::optional<Mention> mention = subjectAt(*home, session.cursor(search.params(), document));
   if (!mention)
-    return locations;
-  bool all = lookUp(params, "context/includeDeclaration") == true;
-  References found = referencesTo(session, *document.project(), &document, *mention);
-  for (const Occurrence &place : found.occurrences)
-    if (all || place.role == Role::Use)
-      locations.push_back(locationOf(session, place, document));
-  return locations;
+    co_return "[]";
+  References found = co_await search.referencesTo(document.project(), &document, *mention);
+  if (lookUp(search.params(), "context/includeDeclaration") != true)
+    std::erase_if(found.occurrences,
+                  [](const Occurrence &place) { return place.role != Role::Use; });
+  co_return co_await search.encodeEach(found.occurrences.size(), [&](std::size_t index) {
+    return serialise(locationOf(session, found.occurrences[index], document));
+  });
 }
 
 Json highlights(Session &session, const Json &params, const Document &document) {
@@ -80,13 +87,15 @@ Json highlights(Session &session, const Json &params, const Document &document) 
 void addNavigation(Session &session) {
   for (auto [name, handler] :
        {std::pair{"definition", &definition}, std::pair{"declaration", &declaration},
-        std::pair{"references", &references}, std::pair{"documentHighlight", &highlights}}) {
+        std::pair{"references", &references}}) {
     session.capabilities[std::string(name) + "Provider"] = true;
-    session.answer(std::string("textDocument/") + name,
-                   [&session, handler](const Json &params, Document &document) {
-                     return handler(session, params, document);
-                   });
+    Search::serve(session, std::string("textDocument/") + name,
+                  std::string("Finding ") + (handler == references ? "" : "the ") + name, handler);
   }
+  session.capabilities["documentHighlightProvider"] = true;
+  session.answer("textDocument/documentHighlight", [&](const Json &params, Document &document) {
+    return highlights(session, params, document);
+  });
 }
 
 } // namespace tlsp::lsp

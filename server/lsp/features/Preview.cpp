@@ -2,7 +2,7 @@
 
 #include "core/ide/preview/LoopNests.h"
 #include "core/ide/preview/Preview.h"
-#include "core/jobs/Async.h"
+#include "core/jobs/Awaiting.h"
 #include "server/lsp/Features.h"
 #include "server/lsp/PreviewJson.h"
 #include "server/lsp/Renderings.h"
@@ -68,55 +68,43 @@ public:
       const Analysis &known = document.latest().analysis();
       PreviewTarget target = targetOf(session, *document.outline(), known, wanted);
       if (!refusal(known, target, wanted))
-        guess(document, queryFor(known, target, wanted));
+        expect(document, queryFor(*document.project(), known, target, wanted));
     }
     session.scheduler.whenSettled(request, document,
-                                  [this, request, uri = document.uri, wanted = std::move(wanted),
+                                  [this, request, &document, wanted = std::move(wanted),
                                    done = std::move(done)](const auto &outcome) {
-                                    render(request, uri, outcome, wanted, done);
+                                    render(request, document, outcome, wanted, done);
                                   });
   }
 
-  /// A client that showed a step of the last run will want it of this one too.
-  void follow(const Document &document, const Progress &progress) {
-    if (progress.state == Progress::State::Running && last && last->uri == document.uri)
-      guess(document, std::exchange(last, std::nullopt)->query);
-    else if (!progress.outcome && progress.state == Progress::State::Idle)
-      renderings.dropGuess();
-  }
-
 private:
-  static RenderRequest queryFor(const Analysis &analysis, PreviewTarget target,
-                                const PreviewRequest &wanted) {
+  static RenderRequest queryFor(const Project &project, const Analysis &analysis,
+                                PreviewTarget target, const PreviewRequest &wanted) {
     return {.section = target.section,
             .step = target.step,
             .style = wanted.style,
             .withOriginal = wanted.original,
             .payloadSection = analysis.sections[target.section].payloadSection,
-            .stepName = stepNameOf(analysis, target.step)};
+            .stepName = project.inputs.driver ? stepNameOf(analysis, target.step) : std::nullopt};
   }
 
-  void guess(const Document &document, const RenderRequest &query) {
-    last.reset();
-    if (query.section < document.outline()->sections.size() &&
-        (query.payloadSection == 0 ||
-         query.payloadSection < document.project()->inputs.payloadSections.size()))
-      renderings.guess(document.project(), query);
+  /// Which step a preview means is known only after the run, but the last run gives a good guess.
+  void expect(const Document &document, const RenderRequest &query) {
+    if (query.style == RenderStyle::Editor && !query.stopsBefore)
+      session.scheduler.expectPreview(document, query);
   }
 
-  void render(const Request &request, const std::string &uri,
+  void render(const Request &request, const Document &document,
               const std::shared_ptr<const Outcome> &outcome, const PreviewRequest &wanted,
               const Shown &done) {
     const Analysis &analysis = outcome->analysis;
     PreviewTarget target = targetOf(session, *outcome->project->outline, analysis, wanted);
-    if (std::optional<RunResult> refused = refusal(analysis, target, wanted)) {
-      renderings.dropGuess();
+    if (std::optional<RunResult> refused = refusal(analysis, target, wanted))
       return done(*outcome, nullptr, std::move(*refused));
-    }
 
     const SectionAnalysis &section = analysis.sections[target.section];
     const Step *step = findStep(analysis, target.step);
-    RenderRequest query = queryFor(analysis, target, wanted);
+    RenderRequest query = queryFor(*outcome->project, analysis, target, wanted);
 
     // Running it again would only crash or hang again, so show how far the run got.
     const Step *widest = step || section.steps.empty() ? step : &section.steps.front();
@@ -127,9 +115,9 @@ private:
       query.stopsBefore = true;
     }
 
-    if (wanted.style == RenderStyle::Editor)
-      last = {uri, query};
-    renderings.get(request, outcome->project, query,
+    // A client that shows a step of this run will want it of the next one too.
+    expect(document, query);
+    renderings.get(request, *outcome, query,
                    [outcome, step, aborted, done, &section](JobResult<RunResult> result) {
                      if (auto *error = std::get_if<JobError>(&result))
                        return done(*outcome, step, withoutText(RunStatus::Failed, error->message));
@@ -140,14 +128,8 @@ private:
                    });
   }
 
-  struct Asked {
-    std::string uri;
-    RenderRequest query;
-  };
-
   Session &session;
   Renderings renderings;
-  std::optional<Asked> last;
 };
 
 Json encodeStep(const TraceJson &json, const Analysis &analysis, const Step &step) {
@@ -264,18 +246,14 @@ std::optional<Json> previewCommand(const Session &session, const Document &docum
 
 void addPreview(Session &session) {
   auto previewer = std::make_shared<Previewer>(session);
-  session.scheduler.listen([previewer](const Document &document, const Progress &progress) {
-    previewer->follow(document, progress);
+  session.onDocumentRequest("transform/preview",
+                            [&, previewer](const Request &request, Document &document) {
+                              preview(session, *previewer, request, document);
+                            });
+  session.onCommand(kShowPayload, [&, previewer, scratch = std::make_shared<ScratchFiles>()](
+                                      const Request &request) {
+    showPayload(session, *previewer, request, *scratch);
   });
-  session.onDocumentRequest("transform/preview", [&, &previewer = *previewer](
-                                                     const Request &request, Document &document) {
-    preview(session, previewer, request, document);
-  });
-  session.onCommand(kShowPayload,
-                    [&, &previewer = *previewer,
-                     scratch = std::make_shared<ScratchFiles>()](const Request &request) {
-                      showPayload(session, previewer, request, *scratch);
-                    });
 }
 
 } // namespace tlsp::lsp

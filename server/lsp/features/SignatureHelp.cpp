@@ -9,7 +9,7 @@ namespace {
 Json encode(const Session &session, const Signature &signature) {
   bool byOffsets = session.clientSupports(
       "textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport");
-  SourceFile label({}, signature.label);
+  SourceFile label("", signature.label);
   auto column = [&](Offset offset) { return label.position(offset, session.convert.unit).column; };
   Json parameters = Json::array();
   for (const Signature::Parameter &parameter : signature.parameters) {

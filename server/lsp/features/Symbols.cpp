@@ -48,7 +48,9 @@ Json documentSymbols(const Session &session, const Document &document) {
   return flat;
 }
 
-Json workspaceSymbols(Session &session, const std::string &query) {
+Async<std::string> workspaceSymbols(Search &search) {
+  Session &session = search.session;
+  auto query = search.params().at("query").get<std::string>();
   Json found = Json::array();
   auto addMatches = [&](const SourceFile &file, const std::string &uri,
                         const std::vector<OutlineSymbol> &symbols) {
@@ -61,11 +63,13 @@ Json workspaceSymbols(Session &session, const std::string &query) {
     if (document.isMlir())
       addMatches(document.source(), uri, listSymbols(document.names()));
   SearchScope scope = searchScope(session, nullptr);
-  FoundFiles files = session.files.search(scope);
-  for (const SourceFile &file : std::span(files.files).subspan(scope.openFiles.size()))
-    if (found.size() < kMostWorkspaceSymbols)
-      addMatches(file, {}, session.files.symbolsOnDisk(file.path()));
-  return found;
+  FoundFiles files = co_await session.files.search(scope, search);
+  for (std::size_t index = scope.openFiles.size();
+       index < files.files.size() && found.size() < kMostWorkspaceSymbols; ++index) {
+    addMatches(files.files[index], {}, session.files.symbolsOnDisk(files.files[index]));
+    co_await search.pause("Reading symbols", index, files.files.size());
+  }
+  co_return serialise(found);
 }
 
 } // namespace
@@ -76,9 +80,7 @@ void addSymbols(Session &session) {
   session.answer("textDocument/documentSymbol", [&](const Json &, Document &document) {
     return documentSymbols(session, document);
   });
-  session.rpc.onRequest("workspace/symbol", [&](const Request &request) {
-    request.reply(workspaceSymbols(session, request.params().at("query").get<std::string>()));
-  });
+  Search::serve(session, "workspace/symbol", "Finding symbols", workspaceSymbols);
 }
 
 } // namespace tlsp::lsp
