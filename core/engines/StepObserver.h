@@ -122,6 +122,13 @@ public:
   /// `candidate` if a driver ran it.
   virtual void triedMatcher(const RunningStep & /*step*/, mlir::Operation * /*matcher*/,
                             mlir::Operation * /*candidate*/, mlir::Operation * /*rejectedBy*/) {}
+  /// Most attempts in a library of matchers end at once, on an op of the wrong kind. Once a matcher
+  /// has rejected an op like that, later such attempts are not steps: they are only counted, and
+  /// told of here when `step` ends.
+  virtual void skippedAttempts(const RunningStep & /*step*/, mlir::Operation * /*matcher*/,
+                               std::size_t /*count*/) {}
+  /// Whether it needs those as steps all the same.
+  virtual bool watchesEveryAttempt() const { return false; }
 
   /// The findings that it keeps for later. An edit of the script moves them, so between steps an
   /// observer keeps places in the text in no other form.

@@ -278,11 +278,23 @@ private:
     return std::move(errors.front());
   }
 
+  /// The check that an op declares an effect on each result takes quadratic time, and no text can
+  /// make a split fail it.
+  static llvm::LogicalResult verifyAlone(mlir::Operation *op) {
+    auto split = llvm::dyn_cast<transform::SplitHandleOp>(op);
+    constexpr unsigned kManyResults = 256;
+    if (split && op->getNumResults() > kManyResults && op->getNumOperands() == 1 &&
+        op->getNumRegions() == 0 && op->getNumSuccessors() == 0 &&
+        op->getDiscardableAttrs().empty())
+      return llvm::success(llvm::succeeded(split.verifyInvariantsImpl()) &&
+                           llvm::succeeded(split.verify()));
+    return mlir::verify(op, /*verifyRecursively=*/false);
+  }
+
   void verifyOp(mlir::Operation *op) {
     constexpr int kMostRepairs = 3;
     for (int repairs = 0;; ++repairs) {
-      std::optional<Diagnostics> error =
-          firstError(op, [&] { return mlir::verify(op, /*verifyRecursively=*/false); });
+      std::optional<Diagnostics> error = firstError(op, [&] { return verifyAlone(op); });
       if (!error)
         return;
       std::string message = error->front().message;

@@ -1,9 +1,9 @@
 #include "core/ir/SourceIndex.h"
 
 #include "core/ir/Excerpt.h"
+#include "core/source/Spelling.h"
 #include "core/syntax/TokenReader.h"
 
-#include "core/source/Spelling.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "llvm/Support/Path.h"
 

@@ -2,8 +2,8 @@
 
 #include "core/project/Inputs.h"
 #include "core/syntax/Lexer.h"
-
 #include "core/trace/TextMove.h"
+
 #include "mlir/IR/Location.h"
 #include "mlir/IR/Operation.h"
 #include "llvm/ADT/DenseMap.h"

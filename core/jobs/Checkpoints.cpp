@@ -1,9 +1,9 @@
 #include "core/jobs/Checkpoints.h"
 
+#include "core/jobs/JobStatus.h"
 #include "core/project/Surroundings.h"
 #include "core/syntax/ScriptLayout.h"
 
-#include "core/jobs/JobStatus.h"
 #include <algorithm>
 
 namespace tlsp {

@@ -1,8 +1,8 @@
 #include "core/jobs/ForkChannel.h"
 
+#include "core/jobs/EncodedInputs.h"
 #include "core/jobs/FileDescriptor.h"
 
-#include "core/jobs/EncodedInputs.h"
 #include <cerrno>
 #include <cstring>
 #include <sys/socket.h>

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/jobs/Checkpoints.h"
+#include "core/jobs/EncodedInputs.h"
 #include "core/jobs/EventLoop.h"
 #include "core/jobs/WarmProcess.h"
 
-#include "core/jobs/EncodedInputs.h"
 #include <deque>
 #include <limits>
 

@@ -3,8 +3,10 @@
 #include "core/execute/run/Runtime.h"
 #include "core/ir/HarmfulPasses.h"
 #include "core/jobs/DriverLauncher.h"
+#include "core/jobs/EncodedInputs.h"
 #include "core/jobs/FileDescriptor.h"
 #include "core/jobs/ForkChannel.h"
+#include "core/jobs/JobClock.h"
 #include "core/jobs/Lifeline.h"
 #include "core/jobs/Sanitizer.h"
 #include "core/jobs/Wire.h"
@@ -16,8 +18,6 @@
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/raw_ostream.h"
 
-#include "core/jobs/EncodedInputs.h"
-#include "core/jobs/JobClock.h"
 #include <atomic>
 #include <csignal>
 #include <fstream>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/source/Fields.h"
 #include "core/source/SourceFile.h"
 
-#include "core/source/Fields.h"
 #include <algorithm>
 #include <cstring>
 #include <map>

@@ -3,6 +3,7 @@
 #include "core/lifetime/PayloadModel.h"
 
 #include "llvm/ADT/MapVector.h"
+
 #include <map>
 
 namespace tlsp::lifetime {

@@ -16,6 +16,7 @@ public:
   bool stopsRun(mlir::Operation *op) const override;
   void report(Finding) override {}
   std::vector<StepObserver *> watchRun() override { return {this}; }
+  bool watchesEveryAttempt() const override { return true; }
   bool scriptEdited(const ScriptEdit &) override { return false; }
 
   MatcherTables result;

@@ -1,6 +1,7 @@
 #include "core/source/SourceFile.h"
 
 #include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/Endian.h"
 
 #include <algorithm>
 #include <unistd.h>
@@ -14,6 +15,15 @@ Offset characterLength(std::string_view text) {
     return 1;
   const auto *bytes = reinterpret_cast<const llvm::UTF8 *>(text.data());
   return std::max(1U, llvm::getUTF8SequenceSize(bytes, bytes + text.size()));
+}
+
+bool isAscii(std::string_view text) {
+  std::uint64_t bits = 0;
+  for (; text.size() >= sizeof bits; text.remove_prefix(sizeof bits))
+    bits |= llvm::support::endian::read64le(text.data());
+  for (char byte : text)
+    bits |= static_cast<unsigned char>(byte);
+  return (bits & 0x8080808080808080U) == 0;
 }
 
 std::uint32_t columnWidth(Offset length, ColumnUnit unit) {
@@ -74,6 +84,10 @@ std::string_view SourceFile::lineEnding() const {
 LineColumn SourceFile::position(Offset offset, ColumnUnit unit) const {
   offset = std::min(offset, size());
   LineColumn result{lineOf(offset), 0};
+  Offset at = lineStarts()[result.line];
+  constexpr Offset kShortLine = 512;
+  if (offset - at < kShortLine && isAscii(slice({at, offset})))
+    return {result.line, offset - at};
 
   // Goes on from the last call, so that converting all of one long line takes linear time.
   thread_local struct {
@@ -82,7 +96,6 @@ LineColumn SourceFile::position(Offset offset, ColumnUnit unit) const {
     Offset at = 0;
     std::uint32_t column = 0;
   } last;
-  Offset at = lineStarts()[result.line];
   if (at < last.at && last.at <= offset && last.unit == unit && last.file.lock() == shared) {
     at = last.at;
     result.column = last.column;

@@ -1,6 +1,7 @@
 #include "core/syntax/Lexer.h"
 
 #include "core/source/SourceText.h"
+
 #include <algorithm>
 #include <array>
 

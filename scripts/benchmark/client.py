@@ -83,8 +83,9 @@ class Server:
             if not length:
                 raise RuntimeError("the server has ended")
             message: Message = json.loads(self.output.read(length))
-            if message.get("method") == "transform/status" and message["params"]["state"] == "idle":
-                self.idle_version = message["params"]["version"]
+            status = message["params"] if message.get("method") == "transform/status" else {}
+            if status.get("state") == "idle" and status["uri"] == self.uri:
+                self.idle_version = status["version"]
             if "method" not in message:
                 self.answers[message["id"]] = message
             if matches(message):

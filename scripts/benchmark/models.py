@@ -40,7 +40,7 @@ def edit_tile_size(server: Server, clock: Clock, previewed: Message | None = Non
         server.write(edit)
         preview = server.request("transform/preview", {**where, "ops": True})
         step = "step %c16" if server.version % 2 == 0 else "step %c8"
-        if preview["status"] != "applied" or step not in preview["after"]["text"]:
+        if preview["status"] != "applied" or step not in preview["after"]:
             raise RuntimeError(f"no preview of the edit: {preview.get('reason')}")
 
     elapsed = clock(work)

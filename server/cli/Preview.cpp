@@ -1,9 +1,11 @@
 #include "core/ide/preview/Preview.h"
+
 #include "core/ide/preview/LoopNests.h"
 #include "core/source/Spelling.h"
 #include "server/cli/Commands.h"
 #include "server/cli/Diff.h"
 #include "server/cli/Session.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace tlsp::cli {

@@ -1,6 +1,7 @@
 #include "server/lsp/Searching.h"
 
 #include "core/project/Files.h"
+
 #include <algorithm>
 
 namespace tlsp::lsp {

@@ -1,8 +1,8 @@
+#include "core/jobs/JobClock.h"
 #include "test/support/Analyse.h"
 #include "test/support/Paths.h"
 #include "test/support/Processes.h"
 
-#include "core/jobs/JobClock.h"
 #include <csignal>
 #include <gmock/gmock.h>
 #include <unistd.h>

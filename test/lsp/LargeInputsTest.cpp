@@ -25,7 +25,7 @@ protected:
   std::string preview(bool asFile) {
     Json params = client.at(uri, "tile_using_for");
     params["asFile"] = asFile;
-    return client.request("transform/preview", params)["after"]["text"];
+    return client.request("transform/preview", params)["after"];
   }
   std::string uri;
 };

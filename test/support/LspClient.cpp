@@ -21,12 +21,12 @@ namespace {
 constexpr int kPatienceMilliseconds = 60000;
 
 Json positionOf(const std::string &text, std::size_t offset) {
-  LineColumn place = SourceFile({}, text).position(static_cast<Offset>(offset), ColumnUnit::Utf16);
+  LineColumn place = SourceFile("", text).position(static_cast<Offset>(offset), ColumnUnit::Utf16);
   return {{"line", place.line}, {"character", place.column}};
 }
 
 Range rangeOf(const std::string &text, const Json &range) {
-  SourceFile file({}, text);
+  SourceFile file("", text);
   auto offset = [&](const Json &position) {
     return file.offset({position.at("line"), position.at("character")}, ColumnUnit::Utf16);
   };

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/engines/EngineHost.h"
+#include "core/engines/builtin/CheckpointPlace.h"
 #include "core/trace/RunRequest.h"
 #include "core/trace/SoundPayload.h"
 
-#include "core/engines/builtin/CheckpointPlace.h"
 #include <functional>
 
 namespace tlsp {

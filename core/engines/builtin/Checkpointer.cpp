@@ -48,10 +48,9 @@ void Checkpointer::leaveCheckpoint(const Pause &pause) {
     place.unreached.push_back(text.span);
   Inputs before = program.inputs;
   std::optional<RunRequest> asked = host.leaveCheckpoint(place, [&] {
-    if (pause.last)
-      run.printer.print(RenderStyle::Editor);
-    else
+    if (!pause.last)
       run.printer.printOriginal(RenderStyle::Editor);
+    run.printer.printAhead();
   });
   if (asked) {
     request = *asked;

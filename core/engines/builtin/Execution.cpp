@@ -2,8 +2,8 @@
 #include "core/engines/builtin/TrackingFailures.h"
 #include "core/ir/MlirWording.h"
 #include "core/ir/ScriptOps.h"
-
 #include "core/trace/Activity.h"
+
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 
 namespace tlsp {

@@ -98,6 +98,10 @@ public:
     return {std::move(status), false};
   }
 
+  mlir::DiagnosedSilenceableFailure applyUnwatched() override {
+    return installed().applies.lookup(table)(table, op, rewriter, results, state);
+  }
+
   Payload result(unsigned number) const override {
     Payload payload;
     llvm::append_range(payload.ops, results.operations[number]);

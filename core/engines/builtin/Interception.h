@@ -29,6 +29,8 @@ public:
   };
 
   virtual Applied apply(Events events) = 0;
+  /// For an op that changes nothing.
+  virtual mlir::DiagnosedSilenceableFailure applyUnwatched() = 0;
   /// What the op set a result to. The interpreter maps that only after the hook returns.
   virtual Payload result(unsigned number) const = 0;
 

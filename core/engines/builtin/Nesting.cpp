@@ -1,6 +1,7 @@
 #include "core/engines/builtin/RunState.h"
 #include "core/ir/ScriptOps.h"
 
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 
 namespace tlsp {
@@ -46,6 +47,39 @@ void enterParent(RunState &run, Frame &frame, const transform::TransformState &s
       startAlternative(run, *parent, frame.op->getBlock(), state);
   }
   frame.matcher = parent->tryingMatcher ? parent->tryingMatcher : parent->matcher;
+}
+
+/// Whether the op is a matcher's first, and fails on its candidate's name or interface alone.
+static bool rejectsByKind(mlir::Operation *op, mlir::Operation *candidate) {
+  if (op->getPrevNode() || !candidate || op->getNumOperands() != 1 ||
+      op->getOperand(0) != op->getBlock()->getArgument(0))
+    return false;
+  if (auto byName = llvm::dyn_cast<transform::MatchOperationNameOp>(op))
+    return !llvm::is_contained(byName.getOpNames(), candidate->getName().getIdentifier());
+  return isTransformOp(op, "match.structured") && !suppressesFailures(op) &&
+         !llvm::isa<mlir::linalg::LinalgOp>(candidate);
+}
+
+bool skipsAttempt(RunState &run, Frame &parent, mlir::Operation *op,
+                  const transform::TransformState &state) {
+  auto skipped = parent.skippedAttempts.find(op);
+  if (skipped == parent.skippedAttempts.end() ||
+      (parent.dueAction && parent.dueAction == mlir::SymbolTable::getSymbolName(op->getParentOp())))
+    return false;
+  Payload first = mappedPayload(state, op->getOperand(0));
+  if (first.ops.size() != 1 || !run.table.find(first.ops.front()) ||
+      !rejectsByKind(op, first.ops.front()))
+    return false;
+  ++skipped->second;
+  ++parent.draft.step.rejections;
+  parent.dueAction = {};
+  return true;
+}
+
+static void tellSkippedAttempts(RunState &run, const Frame &matching) {
+  for (auto [statement, count] : matching.skippedAttempts)
+    for (StepObserver *observer : run.options.observers)
+      observer->skippedAttempts(matching, statement->getParentOp(), count);
 }
 
 mlir::Operation *terminatorAfter(mlir::Operation *op) {
@@ -101,9 +135,14 @@ static void endAttempt(RunState &run, Frame &matching, mlir::Operation *failedSt
   for (StepObserver *observer : run.options.observers)
     observer->triedMatcher(matching, matcher, matching.candidate, rejectedBy);
   noteVerdict(matching, matcher, /*accepted=*/!failedStatement);
+  if (failedStatement && !matching.matcher && run.table.find(matching.candidate) &&
+      rejectsByKind(failedStatement, matching.candidate) &&
+      llvm::none_of(run.options.observers, std::mem_fn(&StepObserver::watchesEveryAttempt)))
+    matching.skippedAttempts.try_emplace(failedStatement, 0);
 }
 
 void leaveParent(RunState &run, Frame &frame) {
+  tellSkippedAttempts(run, frame);
   Step &record = frame.draft.step;
   record.outcome = frame.result.outcome;
   record.payloadOps = static_cast<std::uint32_t>(run.table.size());

@@ -4,6 +4,7 @@
 
 #include "mlir/IR/Operation.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/Support/MemAlloc.h"
 
 #include <cstdlib>
 #include <dlfcn.h>
@@ -18,13 +19,25 @@ struct Held {
   };
   llvm::DenseMap<void *, Block> blocks;
   std::vector<mlir::Operation *> freed;
+
+  /// How many blocks start near an address, or a multiple of the span away. Every call of `free`
+  /// asks, and this is far quicker than the map.
+  std::uint8_t &countNear(void *memory) const {
+    constexpr unsigned kGranuleBits = 5;
+    return counts[(reinterpret_cast<std::uintptr_t>(memory) >> kGranuleBits) % kCounts];
+  }
+  static constexpr std::size_t kCounts = 1U << 22U;
+  /// A count that has reached this stays.
+  static constexpr std::uint8_t kSaturated = 255;
+  /// From `calloc`, so that only the pages which are used take memory.
+  std::uint8_t *counts = static_cast<std::uint8_t *>(llvm::safe_calloc(kCounts, 1));
 };
 
 /// Never destroyed, since `free` is called to the very end.
 thread_local Held *held = nullptr;
 
 bool putsOff(void *memory) {
-  if (!held)
+  if (!held || held->countNear(memory) == 0)
     return false;
   auto found = held->blocks.find(memory);
   if (found == held->blocks.end())
@@ -42,7 +55,9 @@ void *holdMemory(mlir::Operation *op) {
   // An op's results lie before it in the same block, the last one first.
   void *memory = op->getNumResults() == 0 ? static_cast<void *>(op)
                                           : op->getResults().back().getAsOpaquePointer();
-  held->blocks.try_emplace(memory, Held::Block{op});
+  if (std::uint8_t &count = held->countNear(memory);
+      held->blocks.try_emplace(memory, Held::Block{op}).second && count != Held::kSaturated)
+    ++count;
   return memory;
 }
 
@@ -50,6 +65,8 @@ void releaseMemory(void *memory) {
   precondition(held && held->blocks.contains(memory), "the memory is held");
   bool wasFreed = held->blocks.at(memory).isFreed;
   held->blocks.erase(memory);
+  if (std::uint8_t &count = held->countNear(memory); count != Held::kSaturated)
+    --count;
   if (wasFreed)
     std::free(memory);
 }

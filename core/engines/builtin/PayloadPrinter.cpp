@@ -1,5 +1,6 @@
 #include "core/engines/builtin/PayloadPrinter.h"
 
+#include "core/engines/builtin/Hash.h"
 #include "core/ir/OpaqueOp.h"
 #include "core/ir/ScriptVerifier.h"
 #include "core/trace/Activity.h"
@@ -85,28 +86,32 @@ unsigned indentOf(mlir::Operation *op) {
 }
 
 /// Covers all that the op's text and its list of ops depend on.
-llvm::hash_code fingerprintOf(mlir::Operation *root, const PayloadTable &table) {
-  llvm::hash_code hash = indentOf(root);
-  auto add = [&](const auto &...parts) { hash = llvm::hash_combine(hash, parts...); };
+std::uint64_t fingerprintOf(mlir::Operation *root, const PayloadTable &table) {
+  Hash hash{indentOf(root)};
   root->walk([&](mlir::Operation *op) {
     const PayloadTable::Entry *entry = table.find(op);
-    add(op, entry ? entry->id : 0, op->getName(), op->getBlock(), op->getRawDictionaryAttrs(),
-        op->hashProperties());
+    hash.add(op)
+        .add(entry ? entry->id : 0)
+        .add(op->getName().getAsOpaquePointer())
+        .add(op->getBlock());
+    hash.add(op->getRawDictionaryAttrs().getAsOpaquePointer()).add(op->hashProperties());
     for (mlir::Value operand : op->getOperands())
-      add(operand);
+      hash.add(operand.getAsOpaquePointer());
     for (mlir::Type type : op->getResultTypes())
-      add(type);
+      hash.add(type.getAsOpaquePointer());
     for (mlir::Block *successor : op->getSuccessors())
-      add(successor);
+      hash.add(successor);
     for (mlir::Region &region : op->getRegions()) {
       for (mlir::Block &block : region) {
-        add(&region, &block);
+        hash.add(&region).add(&block);
         for (mlir::BlockArgument argument : block.getArguments())
-          add(argument, argument.getType(), argument.getLoc());
+          hash.add(argument.getAsOpaquePointer())
+              .add(argument.getType().getAsOpaquePointer())
+              .add(argument.getLoc().getAsOpaquePointer());
       }
     }
   });
-  return hash;
+  return hash.value;
 }
 
 /// Puts each function in the place of its mark.
@@ -114,6 +119,14 @@ RenderedPayload assemble(const RenderedPayload &frame,
                          llvm::ArrayRef<const RenderedPayload *> functions) {
   const std::string mark = '"' + OpaqueOp::getOperationName().str() + '"';
   RenderedPayload whole;
+  std::size_t bytes = frame.text.size() + 1;
+  std::size_t ops = frame.ops.size();
+  for (const RenderedPayload *function : functions) {
+    bytes += function->text.size();
+    ops += function->ops.size();
+  }
+  whole.text.reserve(bytes);
+  whole.ops.reserve(ops);
   /// For each mark: where it ends in the frame, and how far the text after it has moved.
   std::vector<std::pair<Offset, Offset>> moves{{0, 0}};
   std::vector<std::size_t> framing;
@@ -151,7 +164,7 @@ RenderedPayload assemble(const RenderedPayload &frame,
 
 const RenderedPayload &PayloadPrinter::printFunction(mlir::Operation *function,
                                                      const mlir::OpPrintingFlags &flags) {
-  llvm::hash_code fingerprint = fingerprintOf(function, table);
+  std::uint64_t fingerprint = fingerprintOf(function, table);
   Printed &known = functions[function];
   if (known.rendered.text.empty() || known.fingerprint != fingerprint)
     known = {fingerprint, printer.print(function, indentOf(function), flags)};
@@ -195,9 +208,13 @@ const RenderedPayload &PayloadPrinter::printOriginal(RenderStyle style) {
   return *original;
 }
 
+void PayloadPrinter::printAhead() { ahead = {table.version(), print(RenderStyle::Editor)}; }
+
 void PayloadPrinter::follow(std::span<const TextMove> moves) {
   printer.forgetSpans();
   moveSpans(original, moves);
+  if (ahead)
+    moveSpans(ahead->second, moves);
   for (auto &[function, printed] : functions)
     moveSpans(printed.rendered, moves);
 }
@@ -205,6 +222,8 @@ void PayloadPrinter::follow(std::span<const TextMove> moves) {
 RenderedPayload PayloadPrinter::print(RenderStyle style) {
   llvm::SaveAndRestore observing(Activity::current().isObserving, true);
   llvm::SaveAndRestore phase(Activity::current().phase, Activity::Phase::Printing);
+  if (auto made = std::exchange(ahead, {}); made && made->first == table.version())
+    return std::move(made->second);
   if (style != RenderStyle::MlirOpt)
     return printWithoutScript(style);
   RenderedPayload rendered;

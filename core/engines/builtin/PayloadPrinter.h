@@ -15,13 +15,15 @@ public:
   RenderedPayload print(RenderStyle style);
   /// For the first time, call it before any step. A process is asked for one style only.
   const RenderedPayload &printOriginal(RenderStyle style);
+  /// For an editor, so that forks of this process find the work done.
+  void printAhead();
   bool hasOriginal() const { return original.has_value(); }
   /// The files have changed like this.
   void follow(std::span<const TextMove> moves);
 
 private:
   struct Printed {
-    llvm::hash_code fingerprint = 0;
+    std::uint64_t fingerprint = 0;
     RenderedPayload rendered;
   };
 
@@ -34,6 +36,8 @@ private:
   FunctionPrinter printer;
   std::map<mlir::Operation *, Printed> functions;
   std::optional<RenderedPayload> original;
+  /// With the table's version at the time.
+  std::optional<std::pair<std::uint32_t, RenderedPayload>> ahead;
 };
 
 } // namespace tlsp

@@ -1,5 +1,6 @@
 #include "core/engines/builtin/PayloadTable.h"
 
+#include "core/engines/builtin/Hash.h"
 #include "core/engines/builtin/OpMemory.h"
 #include "core/ir/ScriptOps.h"
 
@@ -13,18 +14,6 @@ mlir::Operation *ownerOf(mlir::Value value) {
 }
 
 namespace {
-
-/// Far cheaper than `llvm::hash_combine`, which counts as every op is hashed after every step.
-struct Hash {
-  std::uint64_t value = 0;
-
-  Hash &add(std::uint64_t word) {
-    value = (value ^ word) * 0x9E3779B97F4A7C15U + 1;
-    value ^= value >> 32U;
-    return *this;
-  }
-  Hash &add(const void *address) { return add(reinterpret_cast<std::uintptr_t>(address)); }
-};
 
 std::uint64_t hashAttributes(mlir::Operation *op, std::uint32_t place) {
   return Hash()
@@ -336,6 +325,7 @@ void PayloadTable::noteAttributes(mlir::Operation *op) {
   mlir::Operation *owner = found == entries.end() ? nullptr : unitOf(op);
   if (!owner)
     return;
+  ++annotations;
   Entry &entry = found->second;
   Unit &unit = units[owner];
   total -= unit.share();

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/engines/StepObserver.h"
-
 #include "core/engines/builtin/Neighbourhood.h"
+
 #include "llvm/ADT/DenseSet.h"
 
 namespace tlsp {
@@ -56,6 +56,8 @@ public:
   std::size_t size() const { return entries.size(); }
   /// A hash of the payload as of the last update. Equal ops in the place of others leave it alone.
   std::uint64_t fingerprint() const { return total; }
+  /// Grows with each step that may have changed the payload.
+  std::uint32_t version() const { return updates + annotations; }
 
   /// Call it before a step that may restructure these ops, and `update` after it.
   /// `isLocal` says that the step leaves alone what is far from them.
@@ -121,6 +123,7 @@ private:
   std::vector<std::pair<mlir::Operation *, std::vector<Child>>> layout;
   llvm::DenseSet<mlir::Operation *> scriptOps;
   std::uint32_t updates = 0;
+  std::uint32_t annotations = 0;
   std::uint32_t serials = 0;
   std::uint32_t walks = 0;
   std::uint64_t total = 0;

@@ -54,6 +54,10 @@ public:
               PendingApply &pending) override {
     if (run.halted)
       return unwind(op, top);
+    if (top && skipsAttempt(run, *top, op, state)) {
+      ++lastId;
+      return pending.applyUnwatched();
+    }
     // Not by a scope: a job that starts from a checkpoint has its activity elsewhere.
     Activity::current().isObserving = !run.options.timesObservers;
     Status status = observe(op, state, pending);

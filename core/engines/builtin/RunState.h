@@ -6,6 +6,8 @@
 #include "core/engines/builtin/TraceRecorder.h"
 #include "core/ir/Diagnostics.h"
 
+#include "llvm/ADT/MapVector.h"
+
 #include <chrono>
 
 namespace tlsp {
@@ -30,6 +32,9 @@ struct Frame : RunningStep {
   mlir::Operation *candidate = nullptr;
   mlir::Operation *rejectedBy = nullptr;
   mlir::StringAttr dueAction;
+  /// By the first statement of a matcher that has rejected an op for its kind: how many more it
+  /// has rejected so.
+  llvm::MapVector<mlir::Operation *, std::size_t> skippedAttempts;
   /// Of `alternatives`: how many trial copies there were before it.
   std::size_t outerTrials = 0;
 };
@@ -85,6 +90,10 @@ execute(RunState &run, Frame &frame, mlir::transform::TransformState &state, Pen
 // Nesting.cpp: a step's place under its parent.
 void enterParent(RunState &run, Frame &frame, const mlir::transform::TransformState &state);
 void leaveParent(RunState &run, Frame &frame);
+/// Whether `op` starts a matcher of `parent` and will only repeat that the candidate is of the
+/// wrong kind. If so the attempt is counted, and need not be watched.
+bool skipsAttempt(RunState &run, Frame &parent, mlir::Operation *op,
+                  const mlir::transform::TransformState &state);
 /// The terminator that directly follows the op, or null.
 mlir::Operation *terminatorAfter(mlir::Operation *op);
 /// Fills in what will become of a failure that starts at `step`.

@@ -2,6 +2,7 @@
 
 #include "core/engines/builtin/Preparation.h"
 #include "core/ir/ScriptOps.h"
+
 #include <map>
 
 namespace tlsp {

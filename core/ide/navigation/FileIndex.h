@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/ide/navigation/Pace.h"
 #include "core/ide/navigation/Structure.h"
 #include "core/project/Project.h"
 
-#include "core/ide/navigation/Pace.h"
 #include <filesystem>
 #include <map>
 

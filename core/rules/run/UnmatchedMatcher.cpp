@@ -38,6 +38,11 @@ public:
                         candidate ? mlir::LocationAttr(candidate->getLoc()) : nullptr};
   }
 
+  void skippedAttempts(const RunningStep &step, mlir::Operation *matcher,
+                       std::size_t count) override {
+    records[{step.op, matcher}].candidates += count;
+  }
+
   void afterRun(const RunSummary &summary) override {
     if (summary.status != RunStatus::Applied)
       return;
