@@ -7,6 +7,8 @@
 #include "core/rules/reading/NextStep.h"
 #include "core/rules/result/InvalidPayload.h"
 
+#include "llvm/Support/BuryPointer.h"
+
 namespace tlsp {
 
 /// Never destroyed: the process is about to end, and a payload is slow to take apart.
@@ -33,7 +35,9 @@ analyse(JobContext &job, const SectionQuery &query, Program &program, Engine &en
   std::optional<RunSummary> obstacle = engine.whyNotRunnable(program);
   if (obstacle)
     addNextStep(program, *obstacle);
-  SectionChecks checks(job, program, std::move(obstacle), request.trace);
+  // Never destroyed either: some rules keep copies of the payload.
+  auto &checks = *new SectionChecks(job, program, std::move(obstacle), request.trace);
+  llvm::BuryPointer(&checks);
   if (unreadable && sectionOfStep(request.base) == 0)
     checks.log.report(nullptr, *unreadable);
   StaticResult found = checks.analyseStatically();

@@ -59,7 +59,11 @@ std::uint32_t SourceFile::lineCount() const {
 
 std::uint32_t SourceFile::lineOf(Offset offset) const {
   const std::vector<Offset> &starts = lineStarts();
-  return static_cast<std::uint32_t>(std::ranges::upper_bound(starts, offset) - starts.begin() - 1);
+  // Without branches, which a search mispredicts half the time: a preview asks this for each op.
+  std::size_t line = 0;
+  for (std::size_t count = starts.size(); count > 1; count -= count / 2)
+    line += starts[line + count / 2] <= offset ? count / 2 : 0;
+  return static_cast<std::uint32_t>(line);
 }
 
 Range SourceFile::lineRange(std::uint32_t line) const {

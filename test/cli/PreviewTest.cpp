@@ -93,6 +93,19 @@ TEST_F(Preview, DiffShowsOnlyWhatTheStepChanged) {
   EXPECT_EQ(run({"--preview", "a.mlir", "--diff", "--line=3"}).out, "");
 }
 
+TEST_F(Preview, DiffKeepsLargeConstants) {
+  std::string digits;
+  for (int element = 0; element < 150; ++element)
+    digits += "0102";
+  folder.write("a.mlir",
+               script(R"(
+    %w = transform.structured.match ops{["arith.constant"]} in %root : (!op) -> !op
+    transform.annotate %w "seen" : !op)",
+                      "%w = arith.constant dense<\"0x" + digits + "\"> : tensor<300xi8>"));
+  EXPECT_THAT(run({"--preview", "a.mlir", "--diff"}).out,
+              HasSubstr("{seen} dense<\"0x" + digits + "\">"));
+}
+
 TEST_F(Preview, TakesABytecodePayloadALibraryAndAnEntryPoint) {
   folder.write("model.mlir", kMatmulPayload);
   ASSERT_EQ(runMlirOpt({"model.mlir", "--emit-bytecode", "-o", "model.mlirbc"}).status, 0);

@@ -71,5 +71,23 @@ INSTANTIATE_TEST_SUITE_P(
         "%p = transform.structured.pack %mm packed_sizes = [2, 2, 2] : (!op) -> !op",
         "transform.structured.vectorize %mm : !op"));
 
+/// Too many results for upstream's verifier, which takes quadratic time.
+std::string hugeSplit(const std::string &attributes, const std::string &lastType) {
+  constexpr int kResults = 300;
+  std::string types;
+  for (int result = 1; result < kResults; ++result)
+    types += "!op, ";
+  return "%parts:" + std::to_string(kResults) + " = transform.split_handle %root " + attributes +
+         " : (!op) -> (" + types + lastType + ")";
+}
+
+TEST(HugeSplit, IsStillVerified) {
+  auto found = [](const std::string &body) { return analyse(script(body, "")).brief(); };
+  auto isInvalid = testing::ElementsAre("3: error invalid-op transform.split_handle");
+  EXPECT_THAT(found(hugeSplit("", "!op")), testing::IsEmpty());
+  EXPECT_THAT(found(hugeSplit("{overflow_result = 300}", "!op")), isInvalid);
+  EXPECT_THAT(found(hugeSplit("", "!value")), isInvalid);
+}
+
 } // namespace
 } // namespace tlsp::test

@@ -102,6 +102,21 @@ TEST(Run, CountsRejectionsAndKeepsOnlyAcceptedAttempts) {
   EXPECT_EQ(stepsNamed(result, "annotate").at(0).sequence, "mark");
 }
 
+TEST(Run, CountsEveryOpThatAMatcherRefusedForItsName) {
+  Analysed result = analyse(script(R"(
+    %fn = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
+    %r = transform.foreach_match in %fn @is_fill -> @mark : (!op) -> !op)",
+                                   R"(func.func @f(%a: f32) -> f32 {
+      %b = arith.negf %a : f32
+      %c = arith.negf %b : f32
+      %d = arith.negf %c : f32
+      return %d : f32
+    })",
+                                   kMatcher));
+  EXPECT_THAT(result.only("unmatched-matcher").message, HasSubstr("none of the 4 ops"));
+  EXPECT_EQ(stepsNamed(result, "foreach_match").at(0).rejections, 4U);
+}
+
 TEST(Run, StopsInsideACollectingMatcherWithoutCrashing) {
   Analysed result = analyse(
       script("%r = transform.collect_matching @m in %root : (!op) -> !op", kMatmulPayload, R"(

@@ -8,6 +8,8 @@
 #include "core/trace/Activity.h"
 #include "core/trace/OpCounts.h"
 
+#include "llvm/Support/BuryPointer.h"
+
 namespace tlsp {
 
 static std::vector<NameCount> countPayload(const PayloadTable &table) {
@@ -33,7 +35,9 @@ RunResult BuiltinEngine::run(Program &program, RunRequest request, RunChecks *ch
   }
 
   host.startRunClock(1);
-  Run run(program);
+  // Never destroyed: the job is about to end, and its answer would wait for that.
+  Run &run = *new Run(program);
+  llvm::BuryPointer(&run);
   host.takeOutput();
   std::string printed;
   run.options.base = request.base;

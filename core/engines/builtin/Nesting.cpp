@@ -1,7 +1,7 @@
 #include "core/engines/builtin/RunState.h"
+#include "core/ir/MatchedKind.h"
 #include "core/ir/ScriptOps.h"
 
-#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
 
 namespace tlsp {
@@ -47,17 +47,6 @@ void enterParent(RunState &run, Frame &frame, const transform::TransformState &s
       startAlternative(run, *parent, frame.op->getBlock(), state);
   }
   frame.matcher = parent->tryingMatcher ? parent->tryingMatcher : parent->matcher;
-}
-
-/// Whether the op is a matcher's first, and fails on its candidate's name or interface alone.
-static bool rejectsByKind(mlir::Operation *op, mlir::Operation *candidate) {
-  if (op->getPrevNode() || !candidate || op->getNumOperands() != 1 ||
-      op->getOperand(0) != op->getBlock()->getArgument(0))
-    return false;
-  if (auto byName = llvm::dyn_cast<transform::MatchOperationNameOp>(op))
-    return !llvm::is_contained(byName.getOpNames(), candidate->getName().getIdentifier());
-  return isTransformOp(op, "match.structured") && !suppressesFailures(op) &&
-         !llvm::isa<mlir::linalg::LinalgOp>(candidate);
 }
 
 bool skipsAttempt(RunState &run, Frame &parent, mlir::Operation *op,

@@ -1,5 +1,6 @@
 #include "core/rules/run/MatcherTrial.h"
 
+#include "core/ir/MatchedKind.h"
 #include "core/ir/ScriptOps.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
@@ -34,7 +35,8 @@ static bool isHarmless(mlir::Operation *sequence, unsigned depth = 0) {
 
 bool wouldAccept(const RunningStep &step, mlir::Operation *matcher, mlir::Operation *candidate) {
   auto sequence = llvm::dyn_cast<transform::NamedSequenceOp>(matcher);
-  if (!sequence || sequence.getNumArguments() != step.operands.size() || !isHarmless(sequence))
+  if (!sequence || sequence.isExternal() || sequence.getNumArguments() != step.operands.size() ||
+      rejectsByKind(&sequence.getBody().front().front(), candidate) || !isHarmless(sequence))
     return false;
   mlir::RaggedArray<transform::MappedValue> forwarded;
   for (const Payload &payload : llvm::drop_begin(step.operands)) {
