@@ -36,12 +36,12 @@ TEST(Files, RefusesWhatCouldBlockOrExhaustMemory) {
   std::filesystem::path pipe = folder.path() / "pipe.mlir";
   ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
   std::filesystem::path huge = folder.write("huge.mlir", "");
-  std::filesystem::resize_file(huge, (256U << 20U) + 1);
+  std::filesystem::resize_file(huge, (1024U << 20U) + 1);
 
   EXPECT_THAT(reasonOf(readSourceFile(pipe)), HasSubstr("not a regular file"));
   EXPECT_THAT(reasonOf(readSourceFile("/dev/zero")), HasSubstr("not a regular file"));
   EXPECT_EQ(reasonOf(readSourceFile(huge)),
-            "it is larger than the limit of 256 MB (--max-file-size)");
+            "it is larger than the limit of 1024 MB (--max-file-size)");
   EXPECT_EQ(reasonOf(readSourceFile(folder.path())), "it is a folder");
   EXPECT_EQ(reasonOf(readSourceFile(folder.path() / "none")), "No such file or directory");
 }

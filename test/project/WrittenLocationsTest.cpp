@@ -121,8 +121,8 @@ TEST(WrittenLocations, EndOnCyclesAndOnHugeLocations) {
 }
 
 TEST(WrittenLocations, AreNotSuspectedInAnAllocation) {
-  EXPECT_FALSE(mayHoldLocations("%m = memref.alloc() : memref<f32> // local"));
-  EXPECT_TRUE(mayHoldLocations("%m = memref.alloc() : memref<f32>loc (#l)"));
+  EXPECT_FALSE(mayHoldLocations(SourceFile("", "%m = memref.alloc() : memref<f32> // local")));
+  EXPECT_TRUE(mayHoldLocations(SourceFile("", "%m = memref.alloc() : memref<f32>loc (#l)")));
 }
 
 } // namespace

@@ -6,6 +6,7 @@
 #include "core/rules/support/Wording.h"
 
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/IR/Verifier.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace tlsp {
@@ -26,6 +27,14 @@ mlir::VectorType hugeResultOf(mlir::Operation *op) {
     if (auto vector = llvm::dyn_cast<mlir::VectorType>(type); vector && isHuge(vector.getShape()))
       return vector;
   return nullptr;
+}
+
+/// Given too few sizes, upstream takes the others from past the end of their list.
+bool allVerify(llvm::ArrayRef<mlir::Operation *> ops) {
+  mlir::ScopedDiagnosticHandler silence(ops.front()->getContext(), [](mlir::Diagnostic &) {});
+  return llvm::all_of(ops, [](mlir::Operation *op) {
+    return mlir::succeeded(mlir::verify(op, /*verifyRecursively=*/false));
+  });
 }
 
 class HugeVectorObserver : public RuleObserver {
@@ -64,7 +73,10 @@ public:
     for (mlir::Operation *op : result.created) {
       if (finding || hasHugeVector)
         break;
-      if (mlir::VectorType vector = hugeResultOf(op))
+      mlir::VectorType vector = hugeResultOf(op);
+      if (vector && !allVerify(result.created))
+        return;
+      if (vector)
         finding = describe(step.op, op, concat("makes a ", vector));
     }
     if (finding) {
