@@ -82,6 +82,7 @@ private:
          applying.size() < options.parallelism && (point = search.propose());)
       applying.push_back(apply(candidates.emplace_back(Candidate{{*point, TrialStatus::Same}})));
     std::vector<std::vector<ChangedFunction>> changes;
+    changes.reserve(applying.size());
     for (auto &one : applying)
       changes.push_back(co_await one);
     for (auto [index, changed] : llvm::enumerate(changes))

@@ -36,6 +36,7 @@ public:
     auto &changed = std::get<std::vector<ChangedFunction>>(found);
     std::deque<Reference> references;
     std::vector<Async<Comparison>> comparing;
+    comparing.reserve(changed.size());
     for (ChangedFunction &function : changed)
       comparing.push_back(
           references.emplace_back(executor, project, function.before).compare(function.after));

@@ -145,7 +145,7 @@ def hover_beside_edit(bench: Bench, text: str) -> tuple[float, float]:
 
         def longest() -> float:
             server.write(server.edit("transform.yield", " transform.yield"))
-            document = {"textDocument": {"uri": server.uri}}
+            document: Message = {"textDocument": {"uri": server.uri}}
             on_keyword = {**document, "position": server.position_of("named_sequence")}
             asked, waits = server.ask("transform/preview", {**document, "ops": True}), []
             while asked not in server.answers:

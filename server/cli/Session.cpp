@@ -76,7 +76,7 @@ Analysis Session::analyse(std::shared_ptr<const Project> project, AnalyseOptions
   std::string path = project->inputs.main().path();
 
   std::optional<JobResult<Analysis>> result;
-  Task task = jobs.analyse(std::move(project), how,
+  Task task = jobs.analyse(std::move(project), std::move(how),
                            [&](JobResult<Analysis> answer) { result = std::move(answer); });
   Progress progress(loop, err, [&] { return "Running " + path; });
   loop.runUntil([&] { return result.has_value(); });

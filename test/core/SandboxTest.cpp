@@ -122,7 +122,7 @@ protected:
     // With the payload first, an edit of the script moves nothing that a checkpoint knows.
     auto project = projectOf(kMatmulPayload + script(body, ""));
     std::optional<JobResult<Analysis>> result;
-    Task task = own->analyse(project, options,
+    Task task = own->analyse(project, std::move(options),
                              [&](JobResult<Analysis> answer) { result = std::move(answer); });
     loop().runUntil([&] { return result.has_value(); });
     if (const auto *error = std::get_if<JobError>(&*result))

@@ -84,7 +84,7 @@ std::string Analysed::fixed(const Fix &fix) const {
 Analysed analyse(std::shared_ptr<const Project> project, AnalyseOptions options) {
   JobResult<Analysis> result;
   bool done = false;
-  Task task = jobs().analyse(project, options, [&](JobResult<Analysis> answer) {
+  Task task = jobs().analyse(project, std::move(options), [&](JobResult<Analysis> answer) {
     result = std::move(answer);
     done = true;
   });
@@ -95,7 +95,7 @@ Analysed analyse(std::shared_ptr<const Project> project, AnalyseOptions options)
 }
 
 Analysed analyse(std::string text, AnalyseOptions options) {
-  return analyse(projectOf(std::move(text)), options);
+  return analyse(projectOf(std::move(text)), std::move(options));
 }
 
 } // namespace tlsp::test
