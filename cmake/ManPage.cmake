@@ -9,7 +9,7 @@ foreach(heading IN ITEMS Commands Options)
     message(FATAL_ERROR "--help has no list under '${heading}:'")
   endif()
   # A row is a name, perhaps a value in capitals, and what it does.
-  string(REGEX REPLACE "\n  ([^ \n]+)( [][A-Z.=]*) +" "\n.TP\n\\\\fB\\1\\\\fI\\2\\\\fR\n" rows
+  string(REGEX REPLACE "\n  ([^ \n]+)( [][A-Z.=:,]*) +" "\n.TP\n\\\\fB\\1\\\\fI\\2\\\\fR\n" rows
                        "${CMAKE_MATCH_1}")
   string(TOUPPER ${heading} name)
   string(STRIP "${rows}" ${name})

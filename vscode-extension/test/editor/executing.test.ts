@@ -14,7 +14,7 @@ test("a wrong schedule is found by the lens, and again on saving", async ({ code
   await expect(errors).toHaveCount(1);
 
   await code.configure({ "transformLsp.verify": "onSave" });
-  await code.goTo(text, "2} :");
+  await code.goTo(text, "2} : !transform");
   await code.overtype(1, "4");
   await expect(code.lens(editor, "different numbers")).toContainText("(out of date)");
   await expect(errors).toHaveCount(0);
@@ -41,7 +41,6 @@ test("a schedule is timed and tuned, and a trial applies as an edit", async ({ c
   await plot.getByRole("button", { name: /^rows=4 columns=8 depth=1/ }).click();
   await expect(editor).toContainText('<"columns"> = 8 from');
   await expect(code.lens(editor, "best of 4")).toContainText("(out of date)");
-  await code.page.screenshot({ path: test.info().outputPath("trials.png") });
   await code.run("View: Focus First Editor Group");
   await code.page.keyboard.press("Control+z");
   await expect(editor).toContainText('<"rows"> = 1 from');
@@ -65,6 +64,9 @@ test("the Matchers view says why an op was passed by, and the preview shows loop
     "not @m_red, line 76: expects dimension",
   );
   await code.rows("Matchers", "linalg.generic").first().locator(".monaco-tl-twistie").click();
+  // The view is short, and only the rows in sight exist.
+  await expect(code.rows("Matchers", "takes it")).toBeAttached();
+  for (let row = 0; row < 2; row++) await code.page.keyboard.press("ArrowDown");
   await expect(code.rows("Matchers", "@m_mmt_f16")).toContainText("would accept it");
   await code.rows("Matchers", "@m_mmt_f16").click();
   await code.expectCursor(34);
