@@ -75,8 +75,9 @@ test("the Matchers view says why an op was passed by, and the preview shows loop
   await code.open("mlp.mlir", text);
   await code.goTo(text, "%mm_k,");
   await code.run("Transform: Show Loop Nests in the Preview");
-  await expect(code.preview).toContainText(/scf.for 125 step 4\s+\/\/ line 77, tile_using_for/);
-  await code.page.screenshot({ path: test.info().outputPath("loops.png") });
+  await expect(code.preview).toContainText(
+    /scf.for\s125\sstep\s4\s+\/\/\sline\s77,\stile_using_for/,
+  );
   await code.run("Transform: Show IR in the Preview");
   await expect(code.preview).toContainText("tensor.extract_slice");
 });
