@@ -40,8 +40,10 @@ UnchangedSections::Known *UnchangedSections::update(const Project &project, bool
   auto follows = [&](std::size_t index, SectionResult &result) {
     Range old = result.section.range;
     Range now = sections[index].range;
-    TextMove move =
-        TextMove::of(kMainFile, {{0, old.begin}, now.begin}, known.inputs.main(), inputs.main());
+    TextMove move{kMainFile,
+                  {{0, old.begin}, now.begin},
+                  static_cast<std::int32_t>(inputs.main().lineOf(now.begin) -
+                                            known.inputs.main().lineOf(old.begin))};
     if (known.inputs.main().slice(old) != inputs.main().slice(now) ||
         (move.lines != 0 && mayNameLines(result)))
       return false;

@@ -40,13 +40,12 @@ SourceFile::SourceFile(std::string path, std::string text)
 SourceFile::SourceFile(std::shared_ptr<const SourceText> text, std::string path)
     : shared(std::make_shared<Shared>(Shared{std::move(path), std::move(text)})) {}
 
-SourceFile SourceFile::forJobs(std::string path, std::string text) {
-  auto fill = [&](int memory) {
-    return write(memory, text.data(), text.size()) == std::ssize(text);
-  };
-  if (auto sealed = text.size() >= SourceText::kLeastSealedBytes ? SourceText::seal(fill) : nullptr)
-    return {std::move(sealed), std::move(path)};
-  return {std::move(path), std::move(text)};
+SourceFile SourceFile::forJobs() const {
+  if (size() < SourceText::kLeastSealedBytes || shared->text->sealId() != 0)
+    return *this;
+  std::shared_ptr<const SourceText> sealed = SourceText::seal(
+      [&](int memory) { return write(memory, text().data(), size()) == std::ssize(text()); });
+  return sealed ? SourceFile(std::move(sealed), path()) : *this;
 }
 
 std::string_view SourceFile::slice(Range range) const {
@@ -64,6 +63,15 @@ std::uint32_t SourceFile::lineOf(Offset offset) const {
   for (std::size_t count = starts.size(); count > 1; count -= count / 2)
     line += starts[line + count / 2] <= offset ? count / 2 : 0;
   return static_cast<std::uint32_t>(line);
+}
+
+std::uint32_t SourceFile::countLineBreaksAround(Range range) const {
+  std::string_view bytes = text();
+  std::uint32_t count = 0;
+  for (Offset at = std::max(range.begin, 1U); at <= range.end; ++at)
+    count +=
+        bytes[at - 1] == '\n' || (bytes[at - 1] == '\r' && !bytes.substr(at).starts_with('\n'));
+  return count;
 }
 
 Range SourceFile::lineRange(std::uint32_t line) const {

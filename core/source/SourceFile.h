@@ -26,8 +26,8 @@ public:
   SourceFile() : SourceFile("", std::string()) {}
   SourceFile(std::string path, std::string text);
   SourceFile(std::shared_ptr<const SourceText> text, std::string path);
-  /// For a text that jobs will read: it is sealed if it is large.
-  static SourceFile forJobs(std::string path, std::string text);
+  /// The same for jobs to read: a large text is sealed.
+  SourceFile forJobs() const;
 
   const std::string &path() const { return shared->path; }
   /// A zero byte follows it.
@@ -48,6 +48,8 @@ public:
 
   std::uint32_t lineCount() const;
   std::uint32_t lineOf(Offset offset) const;
+  /// Those that end in the range or at its bounds. It reads no other text.
+  std::uint32_t countLineBreaksAround(Range range) const;
   /// The line without its terminator; a line past the end is empty and lies at the end.
   Range lineRange(std::uint32_t line) const;
   /// The blanks that start the line holding `offset`.

@@ -48,8 +48,8 @@ struct TextMove {
   static TextMove of(FileId file, Splice splice, const SourceFile &before,
                      const SourceFile &after) {
     return {file, splice,
-            static_cast<std::int32_t>(after.lineOf(splice.inserted().end) -
-                                      before.lineOf(splice.range.end))};
+            static_cast<std::int32_t>(after.countLineBreaksAround(splice.inserted()) -
+                                      before.countLineBreaksAround(splice.range))};
   }
 
   bool precedes(Span span) const {

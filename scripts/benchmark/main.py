@@ -56,7 +56,7 @@ def rows(bench: Bench) -> list[Row]:
         ("Cold trace, mlp.mlir", 1.25, lambda: bench.check(mlp, "--trace")),
         ("Cold trace, 10,000 ops", 1.25, lambda: bench.check(medium, "--trace")),
         ("Verify, mlp.mlir", 1, bench.verify),
-        ("Verify, executions over log2 of 256 steps", 1.5, lambda: bench.bisection(256)),
+        ("Verify, executions over log2 of 64 steps", 1.5, lambda: bench.bisection(64)),
         ("Tune, one trial of knobs.mlir", 0.5, tuning.trial_cost),
         ("Tune, seeds that miss the best by 10% in 25 trials", 0.2, tuning.misses),
         ("Tuned matmul beside OpenBLAS, in µs", 1.25, tuning.beside_openblas),

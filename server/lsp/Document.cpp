@@ -8,6 +8,7 @@ Document::Document(std::string uri, SourceFile source, std::int64_t version, Ove
 }
 
 const std::shared_ptr<const Outline> &Document::outline() const {
+  text = text.forJobs();
   if (!builtOutline)
     builtOutline = std::make_shared<Outline>(text);
   else if (unchanged)
@@ -45,7 +46,7 @@ void Document::replace(Range range, std::string_view replacement) {
   std::string edited;
   edited.reserve(text.size() - range.size() + replacement.size());
   edited.append(text.text(), 0, range.begin).append(replacement).append(text.text(), range.end);
-  text = SourceFile::forJobs(path(), std::move(edited));
+  text = SourceFile(path(), std::move(edited));
   known.edit(splice, text);
   builtNames.reset();
   builtProject = nullptr;

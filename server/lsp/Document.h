@@ -41,7 +41,8 @@ public:
   void outdate();
 
 private:
-  SourceFile text;
+  /// Sealed only when it is outlined, so that a burst of edits pays for that once.
+  mutable SourceFile text;
   Overlay overlay;
   EditorSettings editorSettings;
   LatestAnalysis known;

@@ -53,7 +53,7 @@ Document &Workspace::add(const std::string &uri, std::string text, std::int64_t 
     close(uri);
   std::string path = pathOfUri(uri);
   Document &document =
-      open.try_emplace(uri, uri, SourceFile::forJobs(path, std::move(text)), version, overlay())
+      open.try_emplace(uri, uri, SourceFile(path, std::move(text)).forJobs(), version, overlay())
           .first->second;
   if (!path.empty())
     convert.noteOpened(path, uri);

@@ -15,6 +15,14 @@ TEST(SourceFile, KnowsAllThreeLineEnds) {
   EXPECT_EQ(file.lineEnding(), "\r\n");
 }
 
+TEST(SourceFile, CountsTheLineBreaksAroundARange) {
+  SourceFile file("", "\na\r\n\r\rb\n\r");
+  for (Offset begin = 0; begin <= file.size(); ++begin)
+    for (Offset end = begin; end <= file.size(); ++end)
+      EXPECT_EQ(file.countLineBreaksAround({begin, end}),
+                file.lineOf(end) - (begin == 0 ? 0 : file.lineOf(begin - 1)));
+}
+
 TEST(SourceFile, CountsColumnsInEachUnit) {
   SourceFile file("", "é😀x");
   EXPECT_EQ(file.position(6, ColumnUnit::Byte).column, 6U);

@@ -3,6 +3,8 @@
 #include "core/execute/Queries.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -227,13 +229,36 @@ void checkLoadsAndStores(mlir::ModuleOp module) {
   });
 }
 
-void numberChecks(mlir::ModuleOp module) {
-  unsigned count = 0;
-  module.walk([&](mlir::cf::AssertOp check) {
+mlir::LogicalResult lowerChecks(mlir::ModuleOp module) {
+  namespace LLVM = mlir::LLVM;
+  llvm::SmallVector<mlir::cf::AssertOp> checks;
+  module.walk([&](mlir::cf::AssertOp check) { checks.push_back(check); });
+  if (checks.empty())
+    return mlir::success();
+  mlir::OpBuilder builder(module.getContext());
+  mlir::Type none = LLVM::LLVMVoidType::get(module.getContext());
+  mlir::Type pointer = LLVM::LLVMPointerType::get(module.getContext());
+  auto puts = LLVM::lookupOrCreateFn(builder, module, "puts", pointer, none);
+  auto abort = LLVM::lookupOrCreateFn(builder, module, "abort", {}, none);
+  if (mlir::failed(puts) || mlir::failed(abort))
+    return mlir::failure();
+
+  for (auto [index, check] : llvm::enumerate(checks)) {
     llvm::StringRef message = check.getMsg();
     char mark = message.consume_front(kOurs) ? kCheckMark : kAssertionMark;
-    check.setMsg(std::to_string(++count) + mark + " " + message.str());
-  });
+    std::string number = std::to_string(index + 1);
+    mlir::Location at = check.getLoc();
+    builder.setInsertionPoint(check);
+    auto branch = mlir::scf::IfOp::create(builder, at, check.getArg(), /*withElseRegion=*/true);
+    builder.setInsertionPointToStart(branch.elseBlock());
+    Value text = LLVM::createGlobalString(at, builder, "tlsp.check." + number,
+                                          number + mark + " " + message.str() + '\0',
+                                          LLVM::Linkage::Private);
+    LLVM::CallOp::create(builder, at, *puts, text);
+    LLVM::CallOp::create(builder, at, *abort, mlir::ValueRange());
+    check.erase();
+  }
+  return mlir::success();
 }
 
 } // namespace tlsp::execute

@@ -19,7 +19,8 @@ void checkArithmetic(mlir::ModuleOp module);
 /// That the transfers which say so are in bounds.
 void checkTransfers(mlir::ModuleOp module);
 void checkLoadsAndStores(mlir::ModuleOp module);
-/// Puts each assertion's position before its message, which tells how far a call got.
-void numberChecks(mlir::ModuleOp module);
+/// Puts each assertion's position before its message, which tells how far a call got, and
+/// lowers it. Upstream's lowering takes cubic time to find names for the messages.
+mlir::LogicalResult lowerChecks(mlir::ModuleOp module);
 
 } // namespace tlsp::execute

@@ -102,8 +102,7 @@ private:
       checkTransfers(module);
       checkLoadsAndStores(module);
     }
-    numberChecks(module);
-    return mlir::success();
+    return lowerChecks(module);
   }
 
   bool holds(llvm::StringRef dialect) {
