@@ -84,9 +84,13 @@ class Tuning:
     def trial_cost(self) -> tuple[float, float]:
         """The mean over all candidates, on each side."""
         report, ours = self.exhaustive
+        # The script must leave the added `main` alone.
+        script = KNOBS.read_text().replace(
+            'ops{["func.func"]}', 'attributes {sym_name = "project"}'
+        )
         start = time.perf_counter()
         for trial in report["trials"]:
-            text = selecting(KNOBS.read_text(), trial["choices"]) + MAIN
+            text = selecting(script, trial["choices"]) + MAIN
             flags = ("--transform-interpreter", "--test-transform-dialect-erase-schedule")
             self.runner.execute(self.runner.opt(text, *flags, *LOWERING))
         theirs = 1000 * (time.perf_counter() - start)
