@@ -61,14 +61,32 @@ def foreach_tiling(matmuls: int) -> str:
     return layers("model", matmuls) + module(entry(TILE_ALL[0], loop))
 
 
-def matcher_library(matchers: int, ops: int) -> str:
+def is_named(name: str) -> str:
+    return f'transform.match.operation_name %scope ["{name}"] : {OP}'
+
+
+def is_matmul_with_rows(rows: int) -> str:
+    size = "!transform.param<i64>"
+    return f"""{is_named("linalg.matmul")}
+    transform.match.structured %scope : {OP} {{
+    ^bb0(%op: {OP}):
+      %rows = transform.match.structured.dim %op[0] : ({OP}) -> {size}
+      %wanted = transform.param.constant {rows} : i64 -> {size}
+      transform.match.param.cmpi eq %rows, %wanted : {size}
+      transform.match.structured.yield
+    }}"""
+
+
+def matcher_library(matchers: int, ops: int, by_size: bool = False) -> str:
     """Each op is tried on every matcher, and only the last takes any."""
-    wanted = ["linalg.fill"] * (matchers - 1) + ["linalg.matmul"]
+    refusing = (
+        is_matmul_with_rows(100 + n) if by_size else is_named("linalg.fill")
+        for n in range(matchers - 1)
+    )
     definitions = [
         f"  transform.named_sequence @match{n}{READONLY} -> {OP} {{\n"
-        f'    transform.match.operation_name %scope ["{name}"] : {OP}\n'
-        f"    transform.yield %scope : {OP}\n  }}\n"
-        for n, name in enumerate(wanted)
+        f"    {test}\n    transform.yield %scope : {OP}\n  }}\n"
+        for n, test in enumerate((*refusing, is_named("linalg.matmul")))
     ]
     pairs = ", ".join(f"@match{n} -> @tag" for n in range(matchers))
     return layers("model", ops // 2) + module(

@@ -165,6 +165,11 @@ def model_rows(bench: Bench) -> list[Row]:
         ("Model: check of a foreach over 1,500 ops", 1.25, partial(bench.check, one_function)),
         ("Model: ten times that foreach", 12, partial(bench.growth, shapes.foreach_tiling, 1500)),
         ("Model: check of 200 matchers over 2,000 ops", 1.25, partial(bench.check, matchers)),
+        (
+            "Model: check of 200 matchers that compare sizes",
+            1.25,
+            lambda: bench.check(shapes.matcher_library(200, 2000, by_size=True)),
+        ),
         ("Model: edit of the first helper", 1.25, partial(edit_of, bench, first)),
         (
             "Model: edit of the first helper, processor time",

@@ -24,8 +24,18 @@ struct Competitor {
   unsigned calls = 0;
   std::vector<double> milliseconds;
 
-  std::optional<Fault> takeTurn() {
-    std::variant<double, Fault> taken = call.time(code.entry, std::max(calls, 1U));
+  /// A short call would pay for the caches that another's turn has emptied.
+  bool needsRewarming() const {
+    constexpr double kShortCallMilliseconds = 20;
+    return !milliseconds.empty() && milliseconds.back() < kShortCallMilliseconds;
+  }
+
+  std::optional<Fault> takeTurn(bool followsAnother) {
+    std::variant<double, Fault> taken;
+    if (followsAnother && needsRewarming())
+      taken = call.time(code.entry, calls);
+    if (!std::holds_alternative<Fault>(taken))
+      taken = call.time(code.entry, std::max(calls, 1U));
     if (const auto *fault = std::get_if<Fault>(&taken))
       return *fault;
     double seconds = std::get<double>(taken);
@@ -69,7 +79,7 @@ Timings timeInTurns(const TimeQuery &query, const Settings &settings,
     for (Competitor &competitor : competitors) {
       while (competitor.milliseconds.size() == round) {
         restartClock();
-        std::optional<Fault> fault = competitor.takeTurn();
+        std::optional<Fault> fault = competitor.takeTurn(competitors.size() > 1);
         if (fault && fault->description.empty())
           return {describeLimit(fault->kind, settings.limits),
                   fault->kind == Fault::Kind::OutOfTime};
