@@ -58,11 +58,12 @@ std::uint32_t SourceFile::lineCount() const {
 
 std::uint32_t SourceFile::lineOf(Offset offset) const {
   const std::vector<Offset> &starts = lineStarts();
-  // Without branches, which a search mispredicts half the time: a preview asks this for each op.
-  std::size_t line = 0;
-  for (std::size_t count = starts.size(); count > 1; count -= count / 2)
-    line += starts[line + count / 2] <= offset ? count / 2 : 0;
-  return static_cast<std::uint32_t>(line);
+  std::uint32_t &line = shared->lastLineFound;
+  for (std::uint32_t near : {line, line + 1})
+    if (near + 1 < starts.size() && starts[near] <= offset && offset < starts[near + 1])
+      return line = near;
+  return line = static_cast<std::uint32_t>(std::ranges::upper_bound(starts, offset) -
+                                           starts.begin() - 1);
 }
 
 std::uint32_t SourceFile::countLineBreaksAround(Range range) const {

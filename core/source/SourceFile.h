@@ -65,6 +65,8 @@ private:
   struct Shared {
     std::string path;
     std::shared_ptr<const SourceText> text;
+    /// Places are mostly asked for in text order, as for each op of a preview.
+    mutable std::uint32_t lastLineFound = 0;
   };
   const std::vector<Offset> &lineStarts() const { return sharedText()->lineStarts(); }
 

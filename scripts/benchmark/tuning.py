@@ -72,14 +72,13 @@ class Tuning:
             self.tune(KNOBS, "--trials=25", f"--seed={seed}")["best"]["choices"]
             for seed in range(1, SEEDS + 1)
         ]
-        return (
-            sum(
-                winner != best
-                and self.milliseconds(KNOBS, winner) > 1.1 * self.milliseconds(KNOBS, best)
-                for winner in winners
-            ),
-            SEEDS,
-        )
+
+        def slowdown(winner: dict[str, int]) -> float:
+            return statistics.median(
+                self.milliseconds(KNOBS, winner) / self.milliseconds(KNOBS, best) for _ in range(3)
+            )
+
+        return sum(winner != best and slowdown(winner) > 1.1 for winner in winners), SEEDS
 
     def trial_cost(self) -> tuple[float, float]:
         """The mean over all candidates, on each side."""
