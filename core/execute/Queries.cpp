@@ -5,7 +5,7 @@
 namespace tlsp::execute {
 
 const char *nameOf(Distribution distribution) {
-  return std::array{"mixed", "positive", "negative", "full-range", "0-or-1", "zero"}.at(
+  return std::array{"mixed", "positive", "negative", "full-range", "0-or-1", "zero", "all-1"}.at(
       static_cast<std::size_t>(distribution));
 }
 

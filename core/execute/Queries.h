@@ -91,10 +91,14 @@ enum class Distribution : std::uint8_t {
   Mixed,
   Positive,
   Negative,
-  /// The rest vary the integers alone: over their whole range, or as indices that are likely valid.
+  /// The rest vary the integers alone. This one takes their whole range.
   AllBits,
+  /// Likely valid as indices.
   Binary,
+  /// A long `or` saturates on any others.
   Zeros,
+  /// So does a long `and`, or product.
+  Ones,
 };
 /// As in "positive inputs".
 const char *nameOf(Distribution distribution);

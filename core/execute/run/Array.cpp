@@ -37,13 +37,16 @@ struct Steps {
   int least;
   int most;
   int divisor = 1;
+  /// Whether values get rarer towards both ends, so that no long maximum or minimum reaches one,
+  /// and a long product of floats stays near 1. For 64 values.
+  bool isBellShaped = false;
 };
 
 Steps stepsOf(const ValueType &type, Distribution distribution) {
   if (type.scalar.isFloat()) {
     if (distribution == Distribution::Positive)
       return {1, 64, 32};
-    return distribution == Distribution::Negative ? Steps{-64, -1, 32} : Steps{-8, 8, 4};
+    return distribution == Distribution::Negative ? Steps{-64, -1, 32, true} : Steps{-8, 8, 4};
   }
   // A lone condition is true in one trial and false in another.
   if (type.scalar.bits == 1 && !type.isBuffer() && type.lanes.empty() &&
@@ -51,13 +54,17 @@ Steps stepsOf(const ValueType &type, Distribution distribution) {
     return distribution == Distribution::Positive ? Steps{1, 1} : Steps{0, 0};
   if (distribution == Distribution::Zeros)
     return {0, 0};
+  if (distribution == Distribution::Ones)
+    return {1, 1};
   if (distribution == Distribution::Binary || type.scalar.bits == 1)
     return {0, 1};
   if (type.scalar.kind == ScalarType::Kind::Index)
     return {0, distribution == Distribution::Positive ? 3 : 7};
   if (distribution == Distribution::Positive)
     return {1, 7};
-  return distribution == Distribution::Negative ? Steps{-7, -1} : Steps{-8, 7};
+  if (distribution == Distribution::Negative)
+    return type.scalar.bits >= 8 && type.isBuffer() ? Steps{-64, -1, 1, true} : Steps{-7, -1};
+  return {-8, 7};
 }
 
 void fillRandomly(Array &array, const ValueType &type, Distribution distribution,
@@ -77,8 +84,9 @@ void fillRandomly(Array &array, const ValueType &type, Distribution distribution
   for (std::size_t offset = 0; offset < array.bytes.size(); offset += size) {
     // The standard's distributions differ from library to library.
     std::uint64_t drawn = random();
-    std::uint64_t bits =
-        mask & (takesAnyBits ? drawn : choices[(drawn >> 32U) * choices.size() >> 32U]);
+    std::size_t choice =
+        steps.isBellShaped ? std::popcount(drawn >> 1U) : (drawn >> 32U) * choices.size() >> 32U;
+    std::uint64_t bits = mask & (takesAnyBits ? drawn : choices[choice]);
     std::memcpy(array.bytes.data() + offset, &bits, size);
   }
 }

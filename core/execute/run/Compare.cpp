@@ -57,8 +57,8 @@ private:
       return exceeds(Fault::Kind::OutOfMemory);
     std::optional<Distribution> firstValid;
     for (Distribution distribution : distributions()) {
-      if (distribution > Distribution::AllBits && firstValid)
-        break;
+      if (distribution == Distribution::Binary && firstValid)
+        continue;
       result.trial.distribution = distribution;
       if (llvm::Error error = runTrial())
         return error;
@@ -81,7 +81,7 @@ private:
     if (query.only)
       return {query.only->distribution};
     if (signature.takesIntegers())
-      return {Mixed, Positive, Negative, AllBits, Binary, Zeros};
+      return {Mixed, Positive, Negative, AllBits, Binary, Zeros, Ones};
     return {Mixed, Positive, Negative};
   }
 

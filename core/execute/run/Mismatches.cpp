@@ -48,7 +48,8 @@ Mismatches::Mismatches(const Array &before, const Array &after, ScalarType narro
   }
   if (!settings.relativeTolerance && !settings.absoluteTolerance) {
     relative = defaultToleranceOf(narrowestFloat);
-    absolute = relative * typicalMagnitudeOf(before);
+    // Subnormal doubles have few digits, and no wider type to tell their rounding by.
+    absolute = std::max(relative * typicalMagnitudeOf(before), std::numeric_limits<double>::min());
   }
   for (std::size_t position = 0; position < before.size(); ++position) {
     if (double expected = before.floatAt(position); std::isnan(expected))

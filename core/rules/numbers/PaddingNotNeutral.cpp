@@ -77,6 +77,11 @@ struct PaddedLoop {
   /// For each input; null for one that the loop does not index.
   Constants padding;
 
+  /// Of the first padded input.
+  mlir::Type paddingType() const {
+    return llvm::cast<mlir::TypedAttr>(*llvm::find_if(padding, isSet)).getType();
+  }
+
   /// Folds one real iteration and then a padded one, so the partial result is one that can occur.
   std::optional<std::pair<Constants, Constants>> foldWith(int sample) {
     Constants arguments;
@@ -115,8 +120,9 @@ struct PaddedLoop {
            !findDisturbance();
   }
 
-  /// Zero in a minimum shows only on positive inputs, and in a maximum only on negative ones.
-  static constexpr std::array kSamples{3, -3};
+  /// Zero in a minimum shows only on positive inputs, in a maximum only on negative ones, and 1 in
+  /// an `or` only on even ones.
+  static constexpr std::array kSamples{3, -3, 2};
 
   static bool differ(mlir::Attribute before, mlir::Attribute after) {
     auto real = llvm::dyn_cast<mlir::FloatAttr>(before);
@@ -163,7 +169,7 @@ Constants neutralCandidates(mlir::Type type) {
 
 /// One value for all the padded inputs, or null.
 mlir::Attribute findNeutralPadding(PaddedLoop padded) {
-  mlir::Type type = llvm::cast<mlir::TypedAttr>(*llvm::find_if(padded.padding, isSet)).getType();
+  mlir::Type type = padded.paddingType();
   for (mlir::Attribute candidate : neutralCandidates(type)) {
     for (mlir::Attribute &value : padded.padding) {
       if (value && llvm::cast<mlir::TypedAttr>(value).getType() != type)
@@ -221,10 +227,13 @@ private:
       if (value && !llvm::is_contained(values, numberText(value)))
         values.push_back(numberText(value));
     const Disturbance &disturbance = *found;
+    mlir::Type type = padded.paddingType();
+    std::string input = type.isInteger(1) ? numberText(constantOf(type, disturbance.input))
+                                          : concat(disturbance.input);
     Finding finding{rule::kPaddingNotNeutral, Severity::Warning, source.nameSpan(step),
                     concat(displayName(step), " pads a reduction of the ", padded.op->getName(),
-                           " with ", listOf(values), ", which is not neutral: on inputs of ",
-                           disturbance.input, ", one padded element turns a partial result of ",
+                           " with ", listOf(values), ", which is not neutral: on inputs of ", input,
+                           ", one padded element turns a partial result of ",
                            numberText(disturbance.before), " into ", numberText(disturbance.after),
                            "; ", remedyFor(step, padded))};
     relate(finding, source.span(padded.op.getLoc()), "the reduction");
