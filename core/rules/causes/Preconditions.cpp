@@ -12,8 +12,8 @@ static llvm::ArrayRef<const Precondition *> preconditionsOf(mlir::Operation *op)
     llvm::StringMap<std::vector<const Precondition *>> byName;
     for (std::span<const Precondition> group :
          {bufferPreconditions(), convolutionPreconditions(), fusionPreconditions(),
-          gpuPreconditions(), loopPreconditions(), paddingPreconditions(), reductionPreconditions(),
-          structuredPreconditions()})
+          gpuPreconditions(), loopPreconditions(), navigationPreconditions(),
+          paddingPreconditions(), reductionPreconditions(), structuredPreconditions()})
       for (const Precondition &precondition : group)
         byName[concat("transform.", precondition.op)].push_back(&precondition);
     return byName;

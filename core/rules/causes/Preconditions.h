@@ -29,6 +29,7 @@ std::span<const Precondition> convolutionPreconditions();
 std::span<const Precondition> fusionPreconditions();
 std::span<const Precondition> gpuPreconditions();
 std::span<const Precondition> loopPreconditions();
+std::span<const Precondition> navigationPreconditions();
 std::span<const Precondition> paddingPreconditions();
 std::span<const Precondition> reductionPreconditions();
 std::span<const Precondition> structuredPreconditions();
