@@ -1,8 +1,5 @@
 #include "core/verify/Executor.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/xxhash.h"
-
 namespace tlsp {
 
 using execute::FunctionText;
@@ -10,6 +7,22 @@ using execute::FunctionText;
 ProjectRef Executor::withSettingsAlone(const Project &project) {
   return std::make_shared<Project>(
       Project{.inputs = {.files = {SourceFile()}, .settings = project.inputs.settings}});
+}
+
+template <typename Query>
+Async<JobResult<typename Query::Answer>> Executor::askOnce(const Project &project, Query query,
+                                                           std::uint32_t *asked) {
+  using Answer = Query::Answer;
+  KeptAnswers::Digest digest = KeptAnswers::digestOf(query);
+  if (const std::string *encoded = kept.find(digest))
+    co_return wire::decode<Answer>(*encoded);
+  if (asked)
+    ++*asked;
+  JobResult<Answer> result = co_await ask(project, std::move(query));
+  // An error is not kept, since other limits may let the job succeed.
+  if (const auto *answer = std::get_if<Answer>(&result))
+    kept.keep(digest, wire::encode(*answer));
+  co_return result;
 }
 
 Async<Analysis> Executor::analyse(ProjectRef project, AnalyseOptions options) {
@@ -37,7 +50,8 @@ Executor::findChangedFunctions(ProjectRef project, std::uint32_t section) {
   if (rendering.before.text == rendering.after.text)
     co_return std::vector<ChangedFunction>();
   auto splitting = ask(*project, execute::FunctionsQuery{std::move(rendering.after.text)});
-  auto before = co_await ask(*project, execute::FunctionsQuery{std::move(rendering.before.text)});
+  auto before =
+      co_await askOnce(*project, execute::FunctionsQuery{std::move(rendering.before.text)});
   auto after = co_await splitting;
   for (const auto *side : {&before, &after})
     if (const auto *error = std::get_if<JobError>(side))
@@ -77,19 +91,10 @@ Async<FunctionText> Executor::functionAfter(ProjectRef project, const Step &step
 Async<execute::CompiledFunction> Executor::compile(const Project &project,
                                                    execute::CompileQuery query,
                                                    std::uint32_t &compilations) {
-  llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(wire::encode(query)));
-  Digest digest{hash.low64, hash.high64};
-  if (auto found = keptByDigest.find(digest); found != keptByDigest.end()) {
-    kept.splice(kept.begin(), kept, found->second);
-    co_return found->second->second;
-  }
-  ++compilations;
-  auto result = co_await ask(project, std::move(query));
-  // Not kept, since other limits may let it succeed.
+  auto result = co_await askOnce(project, std::move(query), &compilations);
   if (const auto *error = std::get_if<JobError>(&result))
     co_return execute::CompiledFunction{.obstacle = error->message,
                                         .ranOutOfTime = error->ranOutOfTime};
-  keep(digest, std::get<execute::CompiledFunction>(result));
   co_return std::get<execute::CompiledFunction>(std::move(result));
 }
 
@@ -104,20 +109,6 @@ Async<execute::Timings> Executor::time(const Project &project, execute::TimeQuer
       co_return std::get<execute::Timings>(std::move(result));
   }
   co_return execute::Timings{"the editor kept the server busy while it was timed"};
-}
-
-void Executor::keep(Digest digest, const execute::CompiledFunction &code) {
-  constexpr std::size_t kMostBytes = std::size_t{128} << 20U;
-  auto bytesOf = [](const execute::CompiledFunction &entry) {
-    return sizeof entry + entry.object.size() + entry.obstacle.size();
-  };
-  if (keptByDigest.contains(digest))
-    return;
-  keptByDigest[digest] = kept.emplace(kept.begin(), digest, code);
-  for (keptBytes += bytesOf(code); keptBytes > kMostBytes; kept.pop_back()) {
-    keptBytes -= bytesOf(kept.back().second);
-    keptByDigest.erase(kept.back().first);
-  }
 }
 
 std::vector<ProjectRef> byPayloadSection(const ProjectRef &project) {

@@ -2,8 +2,7 @@
 
 #include "core/jobs/Awaiting.h"
 #include "core/jobs/JobRunner.h"
-
-#include <list>
+#include "core/verify/KeptAnswers.h"
 
 namespace tlsp {
 
@@ -22,7 +21,7 @@ struct ChangedFunction {
 };
 
 /// The jobs that executing a payload takes, as coroutines. All may throw `ToolFault`. It keeps
-/// compiled code, so that what an edit leaves alone is not compiled again.
+/// the original's functions and compiled code, so that an edit does not repeat what it left alone.
 class Executor {
 public:
   /// `others` are the program's other jobs, if it has any; both outlive this.
@@ -64,15 +63,16 @@ private:
 
   Async<JobResult<RunResult>> render(ProjectRef project, RenderRequest request);
 
-  using Digest = std::pair<std::uint64_t, std::uint64_t>;
-  void keep(Digest digest, const execute::CompiledFunction &code);
+  /// As `ask`, unless the answer was kept. If it was not, adds 1 to `asked`.
+  template <typename Query>
+  Async<JobResult<typename Query::Answer>> askOnce(const Project &project, Query query,
+                                                   std::uint32_t *asked = nullptr);
+
+  static constexpr std::size_t kMostKeptBytes = std::size_t{128} << 20U;
 
   JobRunner &jobs;
   const JobRunner *others;
-  /// The most recently used first.
-  std::list<std::pair<Digest, execute::CompiledFunction>> kept;
-  std::map<Digest, decltype(kept)::iterator> keptByDigest;
-  std::size_t keptBytes = 0;
+  KeptAnswers kept{kMostKeptBytes};
 };
 
 /// One for each section of a split payload, with that section alone; else the project itself.
