@@ -24,18 +24,24 @@ struct Competitor {
   unsigned calls = 0;
   std::vector<double> milliseconds;
 
-  /// A short call would pay for the caches that another's turn has emptied.
-  bool needsRewarming() const {
+  /// After another's turn, a short call takes some milliseconds to regain its speed.
+  std::optional<Fault> rewarm() {
     constexpr double kShortCallMilliseconds = 20;
-    return !milliseconds.empty() && milliseconds.back() < kShortCallMilliseconds;
+    constexpr double kRewarmingSeconds = 4e-3;
+    if (milliseconds.empty() || milliseconds.back() >= kShortCallMilliseconds)
+      return std::nullopt;
+    for (double end = processorSeconds() + kRewarmingSeconds; processorSeconds() < end;) {
+      std::variant<double, Fault> taken = call.time(code.entry, calls);
+      if (const auto *fault = std::get_if<Fault>(&taken))
+        return *fault;
+    }
+    return std::nullopt;
   }
 
   std::optional<Fault> takeTurn(bool followsAnother) {
-    std::variant<double, Fault> taken;
-    if (followsAnother && needsRewarming())
-      taken = call.time(code.entry, calls);
-    if (!std::holds_alternative<Fault>(taken))
-      taken = call.time(code.entry, std::max(calls, 1U));
+    if (std::optional<Fault> fault = followsAnother ? rewarm() : std::nullopt)
+      return fault;
+    std::variant<double, Fault> taken = call.time(code.entry, std::max(calls, 1U));
     if (const auto *fault = std::get_if<Fault>(&taken))
       return *fault;
     double seconds = std::get<double>(taken);
