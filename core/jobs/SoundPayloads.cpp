@@ -3,15 +3,7 @@
 #include "core/jobs/Wire.h"
 #include "core/syntax/ScriptLayout.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/xxhash.h"
-
 namespace tlsp {
-
-static SoundPayloads::Key hashOf(std::string_view text) {
-  llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(text));
-  return {hash.low64, hash.high64};
-}
 
 SoundPayloads::Lookup SoundPayloads::find(const Project &project, const Section &section) const {
   std::optional<SeparablePayload> payload = separatePayload(*project.outline, section);
@@ -20,11 +12,11 @@ SoundPayloads::Lookup SoundPayloads::find(const Project &project, const Section 
   const Inputs &inputs = project.inputs;
   std::string parts = wire::encode(inputs.settings, inputs.payload.has_value());
   for (Range range : payload->outsideScripts)
-    parts += wire::encode(hashOf(inputs.main().slice(range)));
+    parts += wire::encode(SourceText::hashOf(inputs.main().slice(range)));
   if (inputs.payload)
     parts += wire::encode(inputs.files[*inputs.payload].sharedText()->hash());
 
-  Lookup lookup{hashOf(parts)};
+  Lookup lookup{SourceText::hashOf(parts)};
   for (const auto &[key, hasOps] : recent)
     if (key == lookup.key)
       lookup.known = SoundPayload{payload->ops, hasOps};

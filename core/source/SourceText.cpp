@@ -118,11 +118,14 @@ const std::vector<Offset> &SourceText::lineStarts() const {
 }
 
 SourceText::Hash SourceText::hash() const {
-  if (!knownHash) {
-    llvm::XXH128_hash_t whole = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(view));
-    knownHash = {whole.low64, whole.high64};
-  }
+  if (!knownHash)
+    knownHash = hashOf(view);
   return *knownHash;
+}
+
+SourceText::Hash SourceText::hashOf(std::string_view bytes) {
+  llvm::XXH128_hash_t whole = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(bytes));
+  return {whole.low64, whole.high64};
 }
 
 } // namespace tlsp

@@ -50,6 +50,7 @@ public:
   std::optional<Offset> find(std::string_view needle, Range part) const;
   const std::vector<Offset> &lineStarts() const;
   Hash hash() const;
+  static Hash hashOf(std::string_view bytes);
 
 private:
   static std::shared_ptr<SourceText> mapBytes(int descriptor, std::size_t size);

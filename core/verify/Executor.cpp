@@ -9,16 +9,17 @@ ProjectRef Executor::withSettingsAlone(const Project &project) {
       Project{.inputs = {.files = {SourceFile()}, .settings = project.inputs.settings}});
 }
 
-template <typename Query>
-Async<JobResult<typename Query::Answer>> Executor::askOnce(const Project &project, Query query,
-                                                           std::uint32_t *asked) {
-  using Answer = Query::Answer;
-  KeptAnswers::Digest digest = KeptAnswers::digestOf(query);
+template <typename Q>
+Async<JobResult<typename Q::Answer>> Executor::askOnce(const Project &project, Q query,
+                                                       std::uint32_t *asked) {
+  using Answer = Q::Answer;
+  Query withKind(std::move(query));
+  KeptAnswers::Digest digest = SourceText::hashOf(wire::encode(withKind));
   if (const std::string *encoded = kept.find(digest))
     co_return wire::decode<Answer>(*encoded);
   if (asked)
     ++*asked;
-  JobResult<Answer> result = co_await ask(project, std::move(query));
+  JobResult<Answer> result = co_await ask(project, std::get<Q>(std::move(withKind)));
   // An error is not kept, since other limits may let the job succeed.
   if (const auto *answer = std::get_if<Answer>(&result))
     kept.keep(digest, wire::encode(*answer));

@@ -64,9 +64,9 @@ private:
   Async<JobResult<RunResult>> render(ProjectRef project, RenderRequest request);
 
   /// As `ask`, unless the answer was kept. If it was not, adds 1 to `asked`.
-  template <typename Query>
-  Async<JobResult<typename Query::Answer>> askOnce(const Project &project, Query query,
-                                                   std::uint32_t *asked = nullptr);
+  template <typename Q>
+  Async<JobResult<typename Q::Answer>> askOnce(const Project &project, Q query,
+                                               std::uint32_t *asked = nullptr);
 
   static constexpr std::size_t kMostKeptBytes = std::size_t{128} << 20U;
 

@@ -1,14 +1,6 @@
 #include "core/verify/KeptAnswers.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/xxhash.h"
-
 namespace tlsp {
-
-KeptAnswers::Digest KeptAnswers::hash(std::string_view bytes) {
-  llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(bytes));
-  return {hash.low64, hash.high64};
-}
 
 const std::string *KeptAnswers::find(Digest digest) {
   auto found = byDigest.find(digest);

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/jobs/Wire.h"
-
-#include "llvm/Support/TypeName.h"
+#include "core/source/SourceText.h"
 
 #include <list>
 #include <map>
@@ -12,22 +10,15 @@ namespace tlsp {
 /// Answers that depend on their query alone. Beyond `mostBytes`, the least recently used go.
 class KeptAnswers {
 public:
-  using Digest = std::pair<std::uint64_t, std::uint64_t>;
+  using Digest = SourceText::Hash;
 
   explicit KeptAnswers(std::size_t mostBytes) : mostBytes(mostBytes) {}
-
-  template <typename Query>
-  static Digest digestOf(const Query &query) {
-    return hash(wire::encode(std::string_view(llvm::getTypeName<Query>()), query));
-  }
 
   /// Encoded, and valid until the next `keep`. Null if there is none.
   const std::string *find(Digest digest);
   void keep(Digest digest, std::string answer);
 
 private:
-  static Digest hash(std::string_view bytes);
-
   std::size_t mostBytes;
   std::size_t bytes = 0;
   /// The most recently used first.
